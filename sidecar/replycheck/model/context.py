@@ -1,0 +1,120 @@
+"""What a reply is checked against."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import NamedTuple, TypedDict, Unpack
+
+from replycheck.model import limits, schema
+from replycheck.model.errors import FieldError, shown
+from replycheck.model.persona import Persona
+from replycheck.model.settings import host_names
+
+
+class Role(IntEnum):
+    PERSON = 1
+    AGENT = 2
+    STAFF = 3
+    SERVICE = 4
+
+
+class Message(NamedTuple):
+    role: Role
+    text: str
+    media_description: str = ""
+
+
+class Bubble(NamedTuple):
+    text: str
+    vocal: bool = False
+    media_description: str = ""
+
+
+MessageLike = Message | tuple[str | int, str] | tuple[str | int, str, str]
+
+
+class ContextFields(TypedDict, total=False):
+    """A Context as Python callers write it."""
+
+    job_id: str
+    persona_id: str
+    persona: Persona | Mapping[str, object] | None
+    history: Iterable[MessageLike]
+    instructions: str
+    known_texts: Iterable[str]
+    app_domains: Iterable[str]
+    asked_if_ai: bool
+    max_validation_passes: int | None
+    corrections_made: int
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    job_id: str = ""
+    persona_id: str = ""
+    persona: Persona | None = None
+    history: tuple[Message, ...] = ()  # oldest first
+    instructions: str = ""
+    known_texts: tuple[str, ...] = ()
+    app_domains: tuple[str, ...] = ()
+    asked_if_ai: bool = False
+    max_validation_passes: int | None = None
+    corrections_made: int = 0
+
+    def __post_init__(self) -> None:
+        if self.persona_id and self.persona is not None:
+            raise FieldError("persona", "give persona or persona_id, not both")
+        limits.require_at_most(len(self.job_id), limits.JOB_ID_CHARACTERS, "characters in job_id")
+        limits.require_at_most(len(self.history), limits.HISTORY_MESSAGES, "messages in history")
+        limits.require_at_most(len(self.known_texts), limits.KNOWN_TEXTS, "known_texts")
+        limits.require_at_most(len(self.app_domains), limits.LIST_ITEMS, "app_domains")
+        limits.require_at_most(self.characters, limits.CONTEXT_CHARACTERS, "characters in the context")
+
+    @classmethod
+    def of(cls, **fields: Unpack[ContextFields]) -> "Context":
+        persona = fields.get("persona")
+        try:
+            persona = None if persona is None else schema.build(Persona, persona)
+        except FieldError as error:
+            raise error.under("persona") from None
+        converted = {
+            "persona": persona,
+            "history": to_messages(fields.get("history", ())),
+            "known_texts": to_texts("known_texts", fields.get("known_texts", ())),
+            "app_domains": host_names("app_domains", to_texts("app_domains", fields.get("app_domains", ()))),
+        }
+        return cls(**{**fields, **converted})  # type: ignore[arg-type]
+
+    @property
+    def characters(self) -> int:
+        history = sum(len(message.text) + len(message.media_description) for message in self.history)
+        return history + len(self.instructions) + sum(map(len, self.known_texts))
+
+    def amended(self, known_texts: Sequence[str], history: Sequence[Message]) -> "Context":
+        return replace(self, known_texts=(*self.known_texts, *known_texts), history=(*self.history, *history))
+
+
+_ROLES: dict[object, Role] = {key: role for role in Role for key in (role.value, role.name.lower())}
+
+
+def to_messages(history: Iterable[MessageLike]) -> tuple[Message, ...]:
+    messages = []
+    for index, item in enumerate(history):
+        if not isinstance(item, tuple | list) or len(item) not in (2, 3):
+            raise FieldError(f"history[{index}]", f"expected (role, text), got {shown(item)}")
+        name, *texts = item
+        if (role := _ROLES.get(name.lower() if isinstance(name, str) else name)) is None:
+            raise FieldError(f"history[{index}]", f"role is {shown(name)}; use person, agent, staff or service")
+        messages.append(Message(role, *to_texts("history", texts)))
+    return tuple(messages)
+
+
+def to_texts(key: str, texts: Iterable[object]) -> tuple[str, ...]:
+    if isinstance(texts, str):
+        raise FieldError(key, "expected a list of texts, got one text")
+    checked = []
+    for text in texts:
+        if not isinstance(text, str):
+            raise FieldError(key, f"expected text, got {shown(text)}")
+        checked.append(text)
+    return tuple(checked)

@@ -1,0 +1,44 @@
+"""What a check reports."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from replycheck.model.codes import Code, Severity
+
+
+class Span(NamedTuple):
+    """Half-open, into the text as it was sent: in code points, and in UTF-16 units."""
+
+    start: int
+    end: int
+    start_utf16: int
+    end_utf16: int
+
+    @classmethod
+    def within(cls, text: str, start: int, end: int) -> "Span":
+        if text.isascii():
+            return cls(start, end, start, end)
+        start_utf16 = _utf16_length(text[:start])
+        return cls(start, end, start_utf16, start_utf16 + _utf16_length(text[start:end]))
+
+
+class Finding(NamedTuple):
+    code: Code
+    severity: Severity
+    message: str  # what is wrong and how to mend it, addressed to the writer
+    quote: str = ""
+    span: Span | None = None
+    bubble: int | None = None  # index in the reply; None for a fault of the whole
+
+    @property
+    def acts(self) -> bool:
+        """Whether it refuses the text. A shadow finding is only reported."""
+        return self.severity > Severity.SHADOW
+
+
+def worst(findings: Iterable[Finding]) -> Severity:
+    return max((finding.severity for finding in findings), default=Severity.OFF)
+
+
+def _utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -1,0 +1,87 @@
+"""The keys of settings.toml, with the factory defaults."""
+
+import ipaddress
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+from urllib.parse import urlsplit
+
+from replycheck.model.codes import Code, Severity
+from replycheck.model.errors import FieldError, shown
+
+_HOST = re.compile(r"(?:\*?\.)?([\w-]{1,63}(?:\.[\w-]{1,63}){0,20})\.?")
+
+
+def host_names(key: str, names: Iterable[str]) -> tuple[str, ...]:
+    """In lower case, without a leading `*.`. Each stands for itself and the names under it."""
+    hosts = []
+    for name in names:
+        if not (match := _HOST.fullmatch(name.strip().lower())):
+            raise FieldError(key, f"{shown(name)} is not a host name such as example.com")
+        hosts.append(match[1])
+    return tuple(hosts)
+
+
+def _require_timeout(seconds: float) -> None:
+    if not 0 < seconds <= 3600:
+        raise FieldError("timeout_s", f"must be above 0 and at most 3600, got {seconds}")
+
+
+@dataclass(frozen=True, slots=True)
+class LinkSettings:
+    timeout_s: float = 5.0
+    app_domains: tuple[str, ...] = ()
+    bare_domains: bool = False
+    skip_hosts: tuple[str, ...] = ()
+    allow_networks: tuple[str, ...] = ()
+    on_timeout: Literal["refuse", "allow"] = "refuse"
+    on_walled: Literal["allow", "refuse"] = "allow"
+    on_failure: Literal["hold", "send"] = "hold"
+
+    def __post_init__(self) -> None:
+        _require_timeout(self.timeout_s)
+        for key in ("app_domains", "skip_hosts"):
+            object.__setattr__(self, key, host_names(key, getattr(self, key)))
+        for network in self.allow_networks:
+            try:
+                ipaddress.ip_network(network)
+            except ValueError as error:
+                raise FieldError("allow_networks", f"{error}; write a CIDR such as 10.2.0.0/16") from None
+
+
+@dataclass(frozen=True, slots=True)
+class LlmSettings:
+    base_url: str = ""
+    model: str = ""
+    timeout_s: float = 20.0
+    on_failure: Literal["hold", "send"] = "hold"
+
+    def __post_init__(self) -> None:
+        _require_timeout(self.timeout_s)
+        if self.base_url:
+            try:
+                address = urlsplit(self.base_url)
+                valid = address.scheme in ("http", "https") and address.hostname and address.port != 0
+            except ValueError:
+                valid = False
+            if not valid:
+                raise FieldError("base_url", "expected an address such as http://127.0.0.1:8080/v1")
+            if address.username or address.password or address.query:
+                raise FieldError("base_url", "must hold no credentials or query; keys go in the environment")
+
+    @property
+    def configured(self) -> bool:
+        return bool(self.base_url and self.model)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    enable: bool = True
+    use_llm_validation: bool = True
+    max_validation_passes: int = 2
+    max_bubble_refusals: int = 20
+    when_asked_if_ai: Literal["answer", "handoff"] = "answer"
+    codes: Mapping[Code, Severity] = field(default_factory=dict, hash=False)  # over DEFAULT_SEVERITIES
+    links: LinkSettings = LinkSettings()
+    llm: LlmSettings = LlmSettings()

@@ -1,0 +1,62 @@
+"""What becomes of a reply. The enums have the numbers of the wire."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from replycheck.model.codes import Code
+from replycheck.model.findings import Finding
+
+
+class Outcome(IntEnum):
+    SEND = 1
+    REVISE = 2
+    DROP = 3
+    UNVALIDATED = 4
+    HANDOFF = 5
+
+
+class Reason(IntEnum):
+    """Why something was not validated, or not checked."""
+
+    UNSPECIFIED = 0
+    OUT_OF_PASSES = 1
+    TOO_MANY_REFUSALS = 2
+    LLM_OFF = 3
+    LLM_FAILED = 4
+    PROBE_FAILED = 5
+    DISABLED = 6
+
+
+class Unchecked(NamedTuple):
+    code: Code
+    reason: Reason
+    detail: str = ""
+
+
+class Usage(NamedTuple):
+    purpose: str
+    model: str
+    input_tokens: int = 0
+    cached_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Verdict(NamedTuple):
+    outcome: Outcome
+    reason: Reason
+    findings: tuple[Finding, ...]
+    feedback: str
+    unchecked: tuple[Unchecked, ...]
+    corrections_made: int
+    refused_bubbles: int
+    error_ref: str
+    config_revision: str
+    usage: tuple[Usage, ...] = ()
+
+
+class BubbleResult(NamedTuple):
+    accepted: bool
+    place: int | None  # its index in the reply, if accepted
+    findings: tuple[Finding, ...] = ()
+    feedback: str = ""
+    verdict: Verdict | None = None  # set only when this bubble ends the whole reply

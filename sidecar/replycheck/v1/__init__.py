@@ -1,0 +1,1 @@
+"""The generated protobuf and gRPC modules. `make proto` writes them."""

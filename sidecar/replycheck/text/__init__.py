@@ -1,0 +1,27 @@
+"""Reading text: the native scanner, banword matching and links. No rule and no I/O lives here."""
+
+from replycheck.text._native import (
+    Gate,
+    LinkFinder,
+    Memory,
+    PhraseTable,
+    Reading,
+    RunSet,
+    Scan,
+    WordSet,
+)
+from replycheck.text.kinds import Counter, Link, LinkKind
+
+__all__ = [
+    "Counter",
+    "Gate",
+    "Link",
+    "LinkFinder",
+    "LinkKind",
+    "Memory",
+    "PhraseTable",
+    "Reading",
+    "RunSet",
+    "Scan",
+    "WordSet",
+]

@@ -1,0 +1,108 @@
+"""Banword lines, and the index that finds them in a scan."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
+from typing import Any
+
+import ahocorasick
+
+from replycheck.text._native import Scan, Term, TermMatcher
+from replycheck.text.patterns import Pattern, PatternSet
+
+Entry = Term | Pattern
+
+# Building an automaton holds the GIL, so its size bounds the pause of a reload. Each further one costs
+# a pass per bubble; keys are sorted, so most of that pass stops at a word's first letter.
+KEYS_PER_AUTOMATON = 25_000
+LONGEST_LINE = 1_000
+
+_TRAILING_COMMENT = re.compile(r"\s#(?:\s.*)?$")
+
+
+def parse_line(line: str, source: str) -> list[Entry]:
+    """Nothing for a blank line or a comment. Raises ValueError for a line that cannot work."""
+    line = line.strip()
+    if not line or (line[0] == "#" and "\N{COMBINING ENCLOSING KEYCAP}" not in line[:3]):
+        return []
+    if len(line) > LONGEST_LINE:
+        raise ValueError(f"{len(line):,} characters, at most {LONGEST_LINE:,}; write one term a line")
+    allowed = line[0] == "!"
+    body = line[allowed:].lstrip()
+    if body[:3].lower() == "re:":
+        return [Pattern(body[3:].strip(), source, allowed)]
+    if "#" in body:
+        body = _TRAILING_COMMENT.sub("", body).rstrip()
+    exact = body[:1] == "="
+    body = body[exact:].lstrip()
+    open_start = body[:1] == "*" and "\N{COMBINING ENCLOSING KEYCAP}" not in body[:3]
+    open_end = body[-1:] == "*"
+    body = body[open_start : len(body) - open_end]
+    term = Term(body, source, open_start, open_end, exact, allowed)
+    if " " in term.key[1:-1] and not (allowed or open_start or open_end):
+        return [term, Term(body, source, exact=exact, spelled=True)]
+    return [term]
+
+
+def _automata(terms: list[Term]) -> Iterator[Any]:
+    by_initial: dict[str, list[Term]] = {}
+    for term in terms:
+        by_initial.setdefault(term.key[:3], []).append(term)
+    shards = -(-len(terms) // KEYS_PER_AUTOMATON)
+    automaton = ahocorasick.Automaton()
+    # Sorted group by group: one sort of everything would hold the GIL for longer than a build.
+    for initial in sorted(by_initial):
+        for term in sorted(by_initial[initial], key=attrgetter("key")):
+            if len(automaton) * shards >= len(terms):
+                automaton.make_automaton()
+                yield automaton
+                automaton = ahocorasick.Automaton()
+            automaton.add_word(term.key, (*automaton.get(term.key, ()), term))
+    if len(automaton):
+        automaton.make_automaton()
+        yield automaton
+
+
+class BanwordIndex:
+    """The entries of every set, compiled together so that more sets cost no more passes."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        terms: list[Term] = []
+        self._patterns: list[Pattern] = []
+        for entry in entries:
+            if isinstance(entry, Term):
+                terms.append(entry)
+            else:
+                self._patterns.append(entry)
+        self._automata = list(_automata(terms))
+        self._pattern_set = PatternSet(self._patterns) if self._patterns else None
+
+    def select(self, sources: frozenset[str] | None = None) -> "Banwords":
+        """A view of the named sets; of all, for None."""
+        has_patterns = any(sources is None or pattern.source in sources for pattern in self._patterns)
+        return Banwords(self._automata, self._pattern_set if has_patterns else None, sources)
+
+
+class Banwords:
+    def __init__(self, automata: Sequence[Any], patterns: PatternSet | None, sources: frozenset[str] | None) -> None:
+        self._terms = terms = TermMatcher(automata, sources)
+        self._patterns = patterns
+        self._sources = sources
+        # True for every scan that `find` has something for, and for few others.
+        self.may_fire = terms.fires if patterns is None else lambda scan: terms.fires(scan) or patterns.fires(scan.text)
+
+    def find(self, scan: Scan, shields: Iterable[tuple[int, int]] = ()) -> Iterator[tuple[int, int]]:
+        """The spans of the hits, in order, but for those inside a shield, an allowed phrase or a longer hit."""
+        banned, allowed = self._terms.hits(scan)
+        for pattern, span in self._patterns.hits(scan.text) if self._patterns else ():
+            if self._sources is None or pattern.source in self._sources:
+                (allowed if pattern.allowed else banned).add(span)
+        covers = sorted([*allowed, *shields], reverse=True)
+        hits = sorted(banned)
+        reach = 0
+        for index, (start, end) in enumerate(hits, 1):
+            while covers and covers[-1][0] <= start:
+                reach = max(reach, covers.pop()[1])
+            if end > reach and (index == len(hits) or hits[index][0] != start):
+                reach = end
+                yield start, end

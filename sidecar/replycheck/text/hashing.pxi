@@ -1,0 +1,67 @@
+# Words and runs of words are compared by 64-bit hashes, so a lookup creates no Python object.
+
+# Random per process: no text can be written to collide.
+cdef uint64_t SEED = int.from_bytes(os.urandom(8), "little")
+cdef uint64_t MULTIPLIER = 0x9E3779B97F4A7C15ULL
+
+
+cdef inline uint64_t mix(uint64_t state, uint64_t value) noexcept:
+    state = (state ^ value) * MULTIPLIER
+    return state ^ (state >> 29)
+
+
+cdef struct Slot:
+    uint64_t key
+    uint64_t bits  # 0: the slot is free
+
+
+@cython.final
+cdef class HashTable:
+    """Hash to bits, with open addressing."""
+
+    cdef Slot *slots
+    cdef size_t capacity
+    cdef size_t size
+
+    def __dealloc__(self):
+        PyMem_Free(self.slots)
+
+    cdef inline Slot *slot(self, uint64_t key) noexcept:
+        cdef size_t place = ((key * MULTIPLIER) >> 32) & (self.capacity - 1)
+        while self.slots[place].bits and self.slots[place].key != key:
+            place = (place + 1) & (self.capacity - 1)
+        return &self.slots[place]
+
+    cdef inline uint64_t get(self, uint64_t key) noexcept:
+        return self.slot(key).bits if self.size else 0
+
+    cdef int put(self, uint64_t key, uint64_t bits) except -1:
+        # Kept at most a third full, because nearly every lookup is a miss.
+        if 3 * (self.size + 1) > self.capacity:
+            self.grow()
+        cdef Slot *slot = self.slot(key)
+        self.size += slot.bits == 0
+        slot.key = key
+        slot.bits |= bits
+        return 0
+
+    cdef int grow(self) except -1:
+        cdef Slot *old = self.slots
+        cdef size_t old_capacity = self.capacity, capacity = max(<size_t> 128, 2 * self.capacity), place
+        cdef Slot *slots = <Slot *> PyMem_Calloc(capacity, sizeof(Slot))
+        if slots == NULL:
+            raise MemoryError()
+        self.slots, self.capacity = slots, capacity
+        for place in range(old_capacity):
+            if old[place].bits:
+                self.slot(old[place].key)[0] = old[place]
+        PyMem_Free(old)
+        return 0
+
+    cdef HashTable copy(self):
+        cdef HashTable twin = HashTable.__new__(HashTable)
+        if self.size:
+            twin.slots = <Slot *> allocate(self.capacity * sizeof(Slot))
+            memcpy(twin.slots, self.slots, self.capacity * sizeof(Slot))
+            twin.capacity, twin.size = self.capacity, self.size
+        return twin

@@ -1,0 +1,111 @@
+# Small fixed vocabularies: the lexicons that are counted, the cues that wake rules, the legal words.
+
+cdef uint64_t CONTINUES = 1ULL << 63  # a longer phrase starts with this one
+cdef uint64_t SQUEEZED = 1ULL << 62  # keeps the keys of stretched forms apart
+
+
+@cython.final
+cdef class PhraseTable:
+    """Phrases to bits, as a trie of hashes."""
+
+    cdef HashTable table
+
+    def __cinit__(self):
+        self.table = HashTable.__new__(HashTable)
+
+    def copy(self):
+        cdef PhraseTable twin = PhraseTable.__new__(PhraseTable)
+        twin.table = self.table.copy()
+        return twin
+
+    def add_cue(self, str phrase not None, unsigned int bit):
+        """A cue is a row of tokens, signs included. Accents do not matter."""
+        cdef Scan scan = Scan(phrase)
+        cdef Py_ssize_t index, count = scan.counts[TOKEN_COUNT]
+        cdef uint64_t key = 0
+        if not count or bit >= 62:
+            raise ValueError(f"{phrase!r} cannot be a cue for bit {bit}")
+        for index in range(count):
+            key = mix(key, scan.tokens[index].hash)
+            self.table.put(key, CONTINUES if index + 1 < count else 1ULL << bit)
+
+    def add_counted(self, str phrase not None, unsigned int counter):
+        """A counted phrase is a row of words. Accents matter (`hé` is not `he`); one word may stretch."""
+        cdef Scan scan = Scan(phrase)
+        cdef Py_ssize_t index, count = scan.counts[WORD_COUNT]
+        cdef uint64_t key = 0, value, previous = 0
+        if not count or counter not in (INTERJECTION_COUNT, ABBREVIATION_COUNT):
+            raise ValueError(f"{phrase!r} holds no word to count")
+        for index in range(count):
+            key = mix(key, scan.words[index].spelling)
+            self.table.put(key, CONTINUES if index + 1 < count else 1ULL << counter)
+        if count == 1:
+            key = SEED
+            for index in range(scan.unit_count):
+                value = scan.units[index].point | <uint64_t> scan.units[index].accent << 32
+                if value != previous and scan.words[0].start <= scan.units[index].start < scan.words[0].end:
+                    key = mix(key, value)
+                previous = value
+            self.table.put(key ^ SQUEEZED, 1ULL << counter)
+
+    cpdef uint64_t cues_in(self, Scan scan) except? 0:
+        if scan is None:
+            raise TypeError("expected a Scan, got None")
+        cdef Py_ssize_t first, index, count = scan.counts[TOKEN_COUNT]
+        cdef uint64_t key, bits, found = 0
+        for first in range(count):
+            key = 0
+            for index in range(first, count):
+                key = mix(key, scan.tokens[index].hash)
+                bits = self.table.get(key)
+                found |= bits
+                if not bits & CONTINUES:
+                    break
+        return found & ~CONTINUES
+
+    cdef void count_words(self, Scan scan) noexcept:
+        """The longest phrase wins, so `oh my god` is one interjection."""
+        cdef Py_ssize_t first = 0, last, index, count = scan.counts[WORD_COUNT]
+        cdef uint64_t key, bits, found
+        while first < count:
+            key = found = 0
+            last = first
+            for index in range(first, count):
+                key = mix(key, scan.words[index].spelling)
+                bits = self.table.get(key)
+                if bits & ~CONTINUES:
+                    found, last = bits & ~CONTINUES, index
+                if not bits & CONTINUES:
+                    break
+            if not found and scan.words[first].squeezed:
+                found = self.table.get(scan.words[first].squeezed ^ SQUEEZED)
+            if found:
+                scan.add_item(found, scan.words[first].start, scan.words[last].end)
+            first = last + 1
+
+
+@cython.final
+cdef class WordSet:
+    """Folded words, split at hyphens."""
+
+    cdef HashTable table
+
+    def __cinit__(self):
+        self.table = HashTable.__new__(HashTable)
+
+    def add(self, Scan scan not None):
+        cdef Py_ssize_t index
+        for index in range(scan.counts[TOKEN_COUNT]):
+            if scan.tokens[index].kind == LETTER:
+                self.table.put(scan.tokens[index].hash, 1)
+
+    def strangers(self, Scan scan not None, uint64_t own_scripts):
+        """Start, end and scripts of each word outside links that is not here and has another script."""
+        cdef Py_ssize_t index
+        cdef const Token *token
+        cdef list found = []
+        for index in range(scan.counts[TOKEN_COUNT]):
+            token = &scan.tokens[index]
+            if token.scripts & ~own_scripts and not token.flags & IN_LINK and not self.table.get(token.hash):
+                found.append((scan.start_of(index), scan.end_of(index), token.scripts))
+        return found

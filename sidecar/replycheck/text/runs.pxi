@@ -1,0 +1,68 @@
+# Runs of words (shingles), to tell when a text copies another. Punctuation and emoji are ignored.
+
+
+@cython.final
+cdef class RunSet:
+    cdef HashTable table
+    cdef readonly Py_ssize_t length  # words in a run
+    cdef uint64_t shift
+
+    def __cinit__(self, Py_ssize_t length):
+        if not 0 < length <= 100:
+            raise ValueError(f"a run cannot be {length} words long")
+        self.table = HashTable.__new__(HashTable)
+        self.length = length
+        self.shift = 1
+        for _ in range(length):
+            self.shift *= MULTIPLIER
+
+    cdef inline uint64_t run_at(self, Scan scan, Py_ssize_t first) noexcept:
+        cdef uint64_t before = scan.words[first - 1].prefix if first else 0
+        return scan.words[first + self.length - 1].prefix - before * self.shift
+
+    cdef inline Py_ssize_t runs_in(self, Scan scan) noexcept:
+        return scan.counts[WORD_COUNT] - self.length + 1
+
+    cdef bint touches(self, Scan scan) noexcept:
+        cdef Py_ssize_t first
+        for first in range(self.runs_in(scan) if self.table.size else 0):
+            if self.table.get(self.run_at(scan, first)):
+                return True
+        return False
+
+    cdef int add_all(self, Scan scan) except -1:
+        cdef Py_ssize_t first
+        for first in range(self.runs_in(scan)):
+            self.table.put(self.run_at(scan, first), 1)
+        return 0
+
+    def add(self, Scan scan not None):
+        self.add_all(scan)
+
+    def add_covering(self, Scan scan not None, spans):
+        """Only the runs that hold one of `spans` whole. The spans are in order."""
+        cdef Py_ssize_t first = 0, index, start, end
+        for start, end in spans:
+            while first < self.runs_in(scan) and scan.words[first + self.length - 1].end < end:
+                first += 1
+            for index in range(first, self.runs_in(scan)):
+                if scan.words[index].start > start:
+                    break
+                self.table.put(self.run_at(scan, index), 1)
+
+    def copied(self, Scan scan not None, RunSet unless=None):
+        """The longest spans made of runs that are here, and that share no word with a run of `unless`."""
+        cdef Py_ssize_t first, count = self.runs_in(scan), ahead = 0, excused_until = 0, reach = 0
+        cdef list spans = []
+        if unless is not None and unless.length != self.length:
+            raise ValueError("the runs differ in length")
+        for first in range(count):
+            while unless is not None and ahead < min(first + self.length, count):
+                if unless.table.get(self.run_at(scan, ahead)):
+                    excused_until = ahead + self.length
+                ahead += 1
+            if first >= excused_until and self.table.get(self.run_at(scan, first)):
+                start = spans.pop()[0] if first < reach else scan.words[first].start
+                reach = first + self.length
+                spans.append((start, scan.words[reach - 1].end))
+        return spans

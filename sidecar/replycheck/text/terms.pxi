@@ -1,0 +1,147 @@
+# Banword terms, and the check of each automaton hit against its term.
+
+cdef enum:
+    STRETCHED = 3  # `prooomo` is `promo`; `baisser` is not `baiser`
+
+
+@cython.final
+@cython.no_gc
+cdef class Term:
+    """One line of a banword set, folded. Raises ValueError if nothing is left of it."""
+
+    cdef readonly str key  # what the automaton holds: the skeleton, with a space at each word edge
+    cdef readonly str source  # the name of its set
+    cdef readonly bint allowed
+    cdef bytes runs  # for each character of the key: how many letters, the first accent, the last accent
+    cdef bint open_start, open_end, exact, spelled
+
+    def __cinit__(
+        self, str body not None, str source not None,
+        bint open_start=False, bint open_end=False, bint exact=False, bint allowed=False, bint spelled=False,
+    ):
+        cdef Reading reading = Reading.__new__(Reading, Scan.__new__(Scan, body), False)
+        cdef Py_ssize_t index, start, end, kept = 1
+        cdef bytearray runs = bytearray()
+        reading.write(PLAIN)
+        if reading.length == 1:
+            raise ValueError("nothing is left of it once folded")
+        if spelled:  # a phrase spelled out letter by letter has lost its spaces
+            for index in range(1, reading.length):
+                if reading.places[index].unit >= 0 or index == reading.length - 1:
+                    reading.places[kept] = reading.places[index]
+                    kept += 1
+            reading.length = kept
+        skeleton = reading.squeeze()
+        for index in range(1, reading.skeleton_length - 1):
+            start, end = reading.run_starts[index], reading.run_starts[index + 1]
+            runs.append(min(end - start, 255))
+            runs.append(reading.places[start].accent)
+            runs.append(reading.places[end - 1].accent)
+        self.key = skeleton[open_start : reading.skeleton_length - open_end]
+        self.runs = bytes(runs)
+        self.source, self.allowed, self.spelled = source, allowed, spelled
+        self.open_start, self.open_end, self.exact = open_start, open_end, exact or allowed
+
+    cdef bint fits(self, Reading reading, Py_ssize_t first, Py_ssize_t count) noexcept:
+        """The skeletons are equal; do the letters repeat, and carry accents, as the term's do?"""
+        cdef const uint8_t *run = <const uint8_t *> <const char *> self.runs
+        cdef const Place *places = reading.places
+        cdef Py_ssize_t index, start, end
+        for index in range(count):
+            start, end = reading.run_starts[first + index], reading.run_starts[first + index + 1]
+            if end - start < run[0] or (self.spelled and not places[start].spelled):
+                return False
+            if end - start > run[0]:
+                if index == count - 1 and self.open_end:
+                    end = start + run[0]
+                elif index == 0 and self.open_start:
+                    start = end - run[0]
+                elif not is_stretched(places, start, end):
+                    return False
+            if self.exact and (places[start].accent != run[1] or places[end - 1].accent != run[2]):
+                return False
+            run += 3
+        return True
+
+
+cdef bint is_stretched(const Place *places, Py_ssize_t start, Py_ssize_t end) noexcept:
+    """Three with the same accent, so `créée` is not stretched."""
+    cdef Py_ssize_t index, streak = 1
+    for index in range(start + 1, end):
+        streak = streak + 1 if places[index].accent == places[index - 1].accent else 1
+        if streak == STRETCHED:
+            return True
+    return False
+
+
+@cython.final
+cdef class TermMatcher:
+    """Runs automata whose values are tuples of Term. `sources` names the sets in use; None is all."""
+
+    cdef list searches
+    cdef frozenset sources
+
+    def __init__(self, automata, frozenset sources=None):
+        self.searches = [automaton.iter for automaton in automata]
+        self.sources = sources
+
+    def fires(self, Scan scan not None):
+        return self.search(scan, None, None)
+
+    def hits(self, Scan scan not None):
+        """The spans of banned terms and those of allowed phrases, each widened to whole words."""
+        cdef set banned = set(), allowed = set()
+        self.search(scan, banned, allowed)
+        return banned, allowed
+
+    cdef bint search(self, Scan scan, set banned, set allowed) except -1:
+        if not self.searches:
+            return False
+        cdef Reading reading = Reading.__new__(Reading, scan, False)
+        cdef int mode
+        for mode in range(scan.disguises + 1):
+            if mode == PLAIN or (mode & DISGUISED and not mode & ~scan.disguises):
+                reading.write(mode)
+                if self.search_reading(reading, banned, allowed):
+                    return True
+        return False
+
+    cdef bint search_reading(self, Reading reading, set banned, set allowed) except -1:
+        """Without sets to fill, stops at the first banned term."""
+        cdef str skeleton = reading.squeeze()
+        cdef Py_ssize_t end, first, last, count, word_start, word_end, reached
+        cdef Term term
+        cdef tuple terms
+        for search in self.searches:
+            word_start = word_end = reached = 0
+            for end, terms in search(skeleton):
+                for term in terms:
+                    count = len(term.runs) // 3
+                    last = end + term.open_end
+                    first = last - count
+                    if first < 1 or last >= reading.skeleton_length:
+                        raise ValueError("an automaton holds a term under another term's key")
+                    if self.sources is not None and term.source not in self.sources:
+                        continue
+                    if not term.fits(reading, first, count):
+                        continue
+                    if banned is None:
+                        if term.allowed:
+                            continue
+                        return True
+                    # The edges of the last word are kept, so that many hits in one long word stay cheap.
+                    if not word_start <= first <= reached:
+                        word_start = reached = first
+                        while reading.skeleton[word_start - 1] != c' ':
+                            word_start -= 1
+                        while reading.skeleton[reached] != c' ':
+                            reached += 1
+                    if last > word_end or not term.open_end:
+                        word_end = last
+                        while reading.skeleton[word_end] != c' ':
+                            word_end += 1
+                    (allowed if term.allowed else banned).add((
+                        reading.scan.units[reading.places[reading.run_starts[word_start]].unit].start,
+                        reading.scan.units[reading.places[reading.run_starts[word_end] - 1].unit].end,
+                    ))
+        return False

@@ -1,0 +1,126 @@
+# The pass over the text: it folds each character into units that remember where they came from.
+
+cdef enum:
+    ZERO_WIDTH_JOINER = 0x200D
+    EMOJI_SELECTOR = 0xFE0F
+    KEYCAP = 0x20E3
+    BREVE = 0x306
+    CYRILLIC_I = 0x438
+    CYRILLIC_SHORT_I = 0x439
+
+cdef struct Unit:
+    uint32_t point  # folded
+    int32_t start  # in the original text
+    int32_t end
+    uint16_t row  # of the original character, for its script and look-alikes
+    uint8_t kind
+    uint8_t accent
+
+
+cdef inline bint is_flag_letter(uint32_t point) noexcept:
+    return 0x1F1E6 <= point <= 0x1F1FF
+
+
+cdef inline bint is_skin_tone(uint32_t point) noexcept:
+    return 0x1F3FB <= point <= 0x1F3FF
+
+
+cdef inline bint is_tag(uint32_t point) noexcept:
+    return 0xE0020 <= point <= 0xE007F
+
+
+cdef Py_ssize_t most_units(const Text *text) noexcept:
+    cdef Py_ssize_t index, total = text.length
+    cdef uint8_t length
+    for index in range(text.length):
+        length = character(PyUnicode_READ(text.kind, text.data, index)).fold_length
+        if length > 1:
+            total += length - 1
+    return total
+
+
+cdef inline bint starts_keycap(const Text *text, Py_ssize_t index) noexcept:
+    return at(text, index + 1 + (at(text, index + 1) == EMOJI_SELECTOR)) == KEYCAP
+
+
+cdef inline bint is_letter_here(const Text *text, Py_ssize_t index) noexcept:
+    """Ⓜ is an emoji alone, and a letter among letters."""
+    if character(at(text, index)).kind != LETTER or at(text, index + 1) == EMOJI_SELECTOR:
+        return False
+    return character(at(text, index - 1)).kind == LETTER or character(at(text, index + 1)).kind == LETTER
+
+
+cdef Py_ssize_t read_emoji(const Text *text, Py_ssize_t start, Unit *units, Py_ssize_t *count) noexcept:
+    """One grapheme cluster. Skin tones and selectors give no unit, so a banned emoji is banned in all."""
+    cdef Py_ssize_t index = start + 1, first = count[0], last = first + 1, unit
+    cdef uint32_t point = at(text, start)
+    cdef bint joinable = character(point).pictograph and not is_skin_tone(point)
+    units[first].point = point
+    if is_flag_letter(point) and is_flag_letter(at(text, index)):
+        units[last].point = at(text, index)
+        last += 1
+        index += 1
+    while True:
+        point = at(text, index)
+        if point == ZERO_WIDTH_JOINER and joinable and character(at(text, index + 1)).pictograph:
+            index += 1
+            point = at(text, index)
+        elif not (
+            character(point).kind == ACCENT or is_skin_tone(point) or is_tag(point)
+            or point == ZERO_WIDTH_JOINER or 0xFE00 <= point <= EMOJI_SELECTOR
+        ):
+            break
+        if point == KEYCAP or is_tag(point) or (character(point).pictograph and not is_skin_tone(point)):
+            units[last].point = point
+            last += 1
+        index += 1
+    for unit in range(first, last):
+        units[unit] = Unit(units[unit].point, start, index, 0, EMOJI if unit == first else EMOJI_TAIL, 0)
+    count[0] = last
+    return index
+
+
+cdef inline void add_accent(Unit *letter, uint32_t mark, Py_ssize_t end) noexcept:
+    letter.end = end
+    if mark == BREVE and letter.point == CYRILLIC_I and not letter.accent:
+        letter.point = CYRILLIC_SHORT_I
+        letter.row = character_rows[CYRILLIC_SHORT_I]
+    else:
+        letter.accent += character(mark).accent
+
+
+cdef Py_ssize_t fold_text(const Text *text, Unit *units) noexcept:
+    cdef Py_ssize_t index = 0, count = 0, place
+    cdef uint32_t point, part
+    cdef uint16_t row
+    cdef const Character *entry
+    while index < text.length:
+        point = PyUnicode_READ(text.kind, text.data, index)
+        row = character_rows[point]
+        entry = &characters[row]
+        if entry.kind != LETTER or entry.pictograph:
+            if entry.kind == INVISIBLE or entry.kind == ACCENT:
+                index += 1
+                if entry.kind == ACCENT and count and is_word_kind(units[count - 1].kind):
+                    add_accent(&units[count - 1], point, index)
+                continue
+            if entry.kind != SPACE and (
+                (entry.pictograph and not is_letter_here(text, index))
+                or is_flag_letter(point)
+                or ((is_ascii_digit(point) or point in (c'#', c'*')) and starts_keycap(text, index))
+            ):
+                index = read_emoji(text, index, units, &count)
+                continue
+        if entry.fold_length <= 1:
+            part = entry.fold[0] if entry.fold_length else point
+            units[count] = Unit(part, index, index + 1, row, entry.kind, entry.accent)
+            count += 1
+        else:
+            for place in range(entry.fold_length):
+                part = entry.fold[place]
+                row = character_rows[part]
+                units[count] = Unit(part, index, index + 1, row, characters[row].kind, 0)
+                count += 1
+            units[count - 1].accent = entry.accent
+        index += 1
+    return count

@@ -1,0 +1,46 @@
+"""The last reader of an LLM agent's reply.
+
+`Checker` runs the local checks in-process; `replycheck.client` talks to a sidecar.
+"""
+
+from typing import TYPE_CHECKING
+
+from replycheck.model.codes import Code, Severity
+from replycheck.model.context import Bubble, Message, Role
+from replycheck.model.errors import ConfigError, InvalidInputError, NotFoundError, ReplycheckError
+from replycheck.model.findings import Finding, Span
+from replycheck.model.persona import Length, Persona, Quota
+from replycheck.model.verdict import Outcome, Reason
+
+if TYPE_CHECKING:
+    from replycheck.checker import Checker, Turn
+
+__all__ = [
+    "Bubble",
+    "Checker",
+    "Code",
+    "ConfigError",
+    "Finding",
+    "InvalidInputError",
+    "Length",
+    "Message",
+    "NotFoundError",
+    "Outcome",
+    "Persona",
+    "Quota",
+    "Reason",
+    "ReplycheckError",
+    "Role",
+    "Severity",
+    "Span",
+    "Turn",
+]
+
+
+def __getattr__(name: str) -> object:
+    # A program that only uses the client never loads the tables and the rules.
+    if name in ("Checker", "Turn"):
+        from replycheck import checker
+
+        return getattr(checker, name)
+    raise AttributeError(f"module 'replycheck' has no attribute {name!r}")

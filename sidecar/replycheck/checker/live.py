@@ -1,0 +1,58 @@
+"""The checker in force, kept up to date with its folder."""
+
+import logging
+import threading
+from pathlib import Path
+
+from replycheck.checker.snapshot import Checker
+from replycheck.config.folder import read_folder
+from replycheck.config.watcher import Watcher
+from replycheck.model.errors import ConfigError
+
+log = logging.getLogger(__name__)
+
+
+class LiveChecker:
+    """A reload compiles a whole new Checker aside, in the watcher's thread, and swaps `current`."""
+
+    def __init__(self, folder: Path | None) -> None:
+        """Raises ConfigError for a broken folder. With None, the factory defaults and nothing to watch."""
+        self.folder = folder
+        self._watcher = Watcher(folder, self.reload) if folder else None
+        self._lock = threading.RLock()
+        self.current = Checker.load(folder) if folder else Checker()
+        self.last_error = ""  # of the latest reload; empty if it worked
+        self._announce()
+
+    def start(self) -> None:
+        if self._watcher:
+            self._watcher.start()
+
+    def stop(self) -> None:
+        if self._watcher:
+            self._watcher.stop()
+
+    def reload(self) -> None:
+        """Never raises: a broken edit keeps the last good checker."""
+        assert self.folder
+        with self._lock:
+            try:
+                contents = read_folder(self.folder)
+                if contents != self.current.contents:
+                    self.current = Checker(contents, previous=self.current)
+                    self._announce()
+                self.last_error = ""
+            except ConfigError as error:
+                self.last_error = str(error)
+                for problem in error.problems:
+                    log.error("%s (revision %s stays in force)", problem, self.current.revision)
+            except Exception as error:
+                self.last_error = f"the reload failed: {type(error).__name__}"
+                log.exception("%s (revision %s stays in force)", self.last_error, self.current.revision)
+
+    def _announce(self) -> None:
+        config = self.current.config
+        terms = sum(each.size for each in config.banword_sets.values())
+        log.info("revision %s: %d personas, %d banword lines", config.revision, len(config.personas), terms)
+        for warning in config.warnings:
+            log.warning("%s", warning)

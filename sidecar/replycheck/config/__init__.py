@@ -1,0 +1,1 @@
+"""The configuration folder: reading it, understanding it, and noticing when it changes."""

@@ -1,0 +1,125 @@
+"""The files of a configuration folder, read as one consistent whole."""
+
+import hashlib
+import os
+import re
+import stat
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from replycheck.model.errors import ConfigError, Problem
+
+SETTINGS = "settings.toml"
+BANWORDS = ".banwords.txt"
+PERSONA = ".persona.toml"
+RUBRIC = ".rubric.toml"
+LARGEST_FILE = 32 * 1024 * 1024
+
+# Kubernetes swaps this link to publish all of a ConfigMap's files at once.
+_CONFIG_MAP_DATA = "..data"
+_NOT_FOR_US = re.compile(r"^[.#~]|^readme|^licen[cs]e|(?:~|\.(?:md|sw.|bak|tmp|orig))$|^\d+$", re.IGNORECASE)
+_READ_ATTEMPTS = 5
+
+
+class Stamp(NamedTuple):
+    """Differs whenever a file's content may."""
+
+    inode: int
+    size: int
+    modified: int
+    changed: int
+
+
+class Contents(NamedTuple):
+    files: Mapping[str, bytes]
+    misnamed: tuple[str, ...] = ()
+
+    @property
+    def revision(self) -> str:
+        digest = hashlib.sha256()
+        for name, data in sorted(self.files.items()):
+            digest.update(b"%b\0%d\0" % (os.fsencode(name), len(data)))
+            digest.update(data)
+        return digest.hexdigest()[:12]
+
+
+def split_name(file_name: str) -> tuple[str, str] | None:
+    """NAME and the kind of file (BANWORDS, ...), or None if it is none of ours."""
+    lowered = file_name.lower()
+    if lowered == SETTINGS:
+        return "", SETTINGS
+    for kind in (BANWORDS, PERSONA, RUBRIC):
+        if lowered.endswith(kind) and len(lowered) > len(kind):
+            return file_name[: -len(kind)], kind
+    return None
+
+
+def _paths(folder: Path) -> dict[str, Path]:
+    paths = {path.name: path for path in folder.iterdir()}
+    if _CONFIG_MAP_DATA in paths:
+        # The visible links trail the swap, so they are left aside for the folder that they point into.
+        for name, path in list(paths.items()):
+            if path.is_symlink() and path.readlink().parts[:1] == (_CONFIG_MAP_DATA,):
+                del paths[name]
+        paths.update((path.name, path) for path in (folder / _CONFIG_MAP_DATA).resolve().iterdir())
+    return {name: path for name, path in paths.items() if not _NOT_FOR_US.search(name) or _is_ours(name)}
+
+
+def _is_ours(name: str) -> bool:
+    return name[0] not in ".#~" and split_name(name) is not None
+
+
+def stamps(folder: Path) -> dict[str, Stamp | None]:
+    """Cheap enough to call many times a second. Never raises: what cannot be read has None."""
+    try:
+        paths = _paths(folder)
+    except OSError:
+        return {"": None}
+    return {name: _stamp(path) if _is_ours(name) else None for name, path in paths.items()}
+
+
+def _stamp(path: Path) -> Stamp | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return Stamp(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def read_folder(folder: Path) -> Contents:
+    """Reads again if anything changes meanwhile."""
+    for _ in range(_READ_ATTEMPTS):
+        before = stamps(folder)
+        try:
+            contents = _read_once(folder)
+        except ConfigError:
+            if stamps(folder) == before:
+                raise
+        else:
+            if stamps(folder) == before:
+                return contents
+    raise ConfigError([Problem(str(folder), None, "the files keep changing while they are read")])
+
+
+def _read_once(folder: Path) -> Contents:
+    try:
+        paths = _paths(folder)
+    except OSError as error:
+        raise ConfigError([Problem(str(folder), None, f"cannot read the folder: {error.strerror}")]) from None
+    files = {name: _read_file(name, path) for name, path in sorted(paths.items()) if _is_ours(name)}
+    return Contents(files, tuple(sorted(paths.keys() - files.keys())))
+
+
+def _read_file(name: str, path: Path) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            reason = "not a regular file"
+        elif status.st_size > LARGEST_FILE:
+            reason = f"{status.st_size:,} bytes, at most {LARGEST_FILE:,}"
+        else:
+            return path.read_bytes()
+    except OSError as error:
+        reason = f"cannot read it: {error.strerror}"
+    raise ConfigError([Problem(name, None, reason)])

@@ -1,0 +1,145 @@
+"""From the bytes of a folder to a valid configuration, or to every problem with its file and line."""
+
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from replycheck.config import folder, toml_files
+from replycheck.config.decoding import UndecodableError, decode
+from replycheck.model import schema
+from replycheck.model.errors import ConfigError, FieldError, Problem, shown, suggest
+from replycheck.model.persona import Persona
+from replycheck.model.settings import Settings
+from replycheck.text import Counter, Scan
+from replycheck.text.banwords import Entry, parse_line
+from replycheck.text.tables import own_scripts
+
+T = TypeVar("T")
+
+_MOST_PROBLEMS_PER_FILE = 20
+_LOOKS_LIKE_A_TABLE = re.compile(r'\t|;|,$|\w,\w.*,|^".*"$')
+_NAMING = "settings.toml, NAME.banwords.txt, NAME.persona.toml or NAME.rubric.toml"
+
+
+class BanwordSet(NamedTuple):
+    data: bytes
+    entries: list[Entry]
+    size: int  # distinct lines that are not comments
+    warnings: tuple[Problem, ...]
+
+
+@dataclass(frozen=True)
+class Config:
+    revision: str
+    settings: Settings
+    personas: Mapping[str, Persona]
+    banword_sets: Mapping[str, BanwordSet]
+    warnings: tuple[Problem, ...]
+
+
+def parse_config(contents: folder.Contents, previous: Config | None = None) -> Config:
+    """Raises ConfigError. The banword sets of `previous` are reused where their file is unchanged."""
+    parser = _Parser(contents)
+    known_sets = previous.banword_sets if previous else {}
+    sets = {name: parser.banwords(name, file, known_sets.get(name)) for name, file in parser.named(folder.BANWORDS)}
+    settings = Settings()
+    for _, file in parser.named(folder.SETTINGS):
+        settings = parser.toml(file, Settings, lambda _: None) or settings
+        parser.warnings += [Problem(file, None, caution) for caution in _cautions(settings)]
+    personas = {
+        name: persona
+        for name, file in parser.named(folder.PERSONA)
+        if (persona := parser.toml(file, Persona, lambda persona: _check_persona(persona, sets)))
+    }
+    if parser.problems:
+        raise ConfigError(parser.problems)
+    return Config(contents.revision, settings, personas, sets, tuple(parser.warnings))
+
+
+def _check_persona(persona: Persona, sets: Mapping[str, BanwordSet]) -> None:
+    own_scripts(persona)
+    for name in persona.banword_sets:
+        if name not in sets:
+            raise FieldError("banword_sets", f"no banword set {shown(name)}; {suggest(name, sets)}")
+    for key in ("extra_interjections", "extra_abbreviations"):
+        for phrase in getattr(persona, key):
+            if not Scan(phrase).count(Counter.WORDS):
+                raise FieldError(key, f"{shown(phrase)} holds no word to count")
+
+
+def _cautions(settings: Settings) -> list[str]:
+    cautions = []
+    if not settings.enable:
+        cautions.append("enable = false: every reply passes unchecked")
+    if bool(settings.llm.base_url) != bool(settings.llm.model):
+        cautions.append("[llm] needs both base_url and model; the judge is off")
+    return cautions
+
+
+class _Parser:
+    def __init__(self, contents: folder.Contents) -> None:
+        self._files = contents.files
+        self.problems: list[Problem] = []
+        self.warnings = [Problem(name, None, f"ignored; a file is named {_NAMING}") for name in contents.misnamed]
+
+    def named(self, kind: str) -> list[tuple[str, str]]:
+        """NAME and file name of each file of one kind."""
+        found: dict[str, str] = {}
+        for file in self._files:
+            name, file_kind = folder.split_name(file) or ("", "")
+            if file_kind == kind and found.setdefault(name, file) != file:
+                self.problems.append(Problem(file, None, f"has the same name as {found[name]}; keep one"))
+        return list(found.items())
+
+    def _text(self, file: str) -> str | None:
+        try:
+            text, guessed = decode(self._files[file])
+        except UndecodableError as error:
+            self.problems.append(Problem(file, error.line, str(error)))
+            return None
+        if guessed:
+            self.warnings.append(Problem(file, None, f"read as {guessed}; UTF-8 would leave no doubt"))
+        return text
+
+    def toml(self, file: str, kind: type[T], check: Callable[[T], None]) -> T | None:
+        if (text := self._text(file)) is None:
+            return None
+        try:
+            value = schema.build(kind, tomllib.loads(text))
+            check(value)
+        except tomllib.TOMLDecodeError as error:
+            self.problems.append(toml_files.syntax_problem(file, text, error))
+        except FieldError as error:
+            self.problems.append(Problem(file, toml_files.line_of(text, error.path), str(error)))
+        except (RecursionError, ValueError):
+            self.problems.append(Problem(file, None, "not valid TOML: a value is too deep or too long"))
+        else:
+            return value
+        return None
+
+    def banwords(self, name: str, file: str, known: BanwordSet | None) -> BanwordSet:
+        if known and known.data == self._files[file]:
+            self.warnings += known.warnings
+            return known
+        first_warning, first_problem = len(self.warnings), len(self.problems)
+        entries: list[Entry] = []
+        distinct: set[str] = set()
+        doubted = False
+        for number, line in enumerate(map(str.strip, (self._text(file) or "").split("\n")), 1):
+            try:
+                parsed = [] if line in distinct else parse_line(line, name)
+            except ValueError as error:
+                self.problems.append(Problem(file, number, f"{shown(line)}: {error}"))
+                if len(self.problems) - first_problem >= _MOST_PROBLEMS_PER_FILE:
+                    break
+                continue
+            if parsed:
+                distinct.add(line)
+                entries += parsed
+                if not doubted and _LOOKS_LIKE_A_TABLE.search(line) and "re:" not in line[:5].lower():
+                    doubted = True
+                    advice = "is one term, with its separators and quotes; write one term a line"
+                    self.warnings.append(Problem(file, number, f"{shown(line)} {advice}"))
+        return BanwordSet(self._files[file], entries, len(distinct), tuple(self.warnings[first_warning:]))

@@ -1,0 +1,54 @@
+"""Noticing that the folder has changed, and that the change is complete.
+
+It polls. File events miss ConfigMap swaps on some mounts and all changes on others, so a watcher needs a
+poll behind it anyway; and one `stat` per file is all that a poll costs.
+"""
+
+import threading
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from replycheck.config.folder import Stamp, stamps
+
+POLL_SECONDS = 0.05
+QUIET_SECONDS = 0.2
+# An editor that saves in place, or by delete and create, passes through these states.
+QUIET_SECONDS_AFTER_LOSS = 0.6
+
+Stamps = Mapping[str, Stamp | None]
+
+
+def _lost_content(before: Stamps, now: Stamps) -> bool:
+    return any(old and old.size and not ((new := now.get(name)) and new.size) for name, old in before.items())
+
+
+class Watcher:
+    """Calls `on_change` from its own thread. Make it before the first read, so that no edit falls between."""
+
+    def __init__(self, folder: Path, on_change: Callable[[], None]) -> None:
+        self._folder = folder
+        self._on_change = on_change
+        self._reported = stamps(folder)
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._watch, name="config-watcher", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def _watch(self) -> None:
+        latest, changed_at = self._reported, 0.0
+        while not self._stopping.wait(POLL_SECONDS):
+            now = stamps(self._folder)
+            if now != latest:
+                latest, changed_at = now, time.monotonic()
+            elif now != self._reported:
+                quiet = QUIET_SECONDS_AFTER_LOSS if _lost_content(self._reported, now) else QUIET_SECONDS
+                if time.monotonic() - changed_at >= quiet:
+                    self._reported = now
+                    self._on_change()

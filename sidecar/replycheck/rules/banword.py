@@ -1,0 +1,38 @@
+"""BANWORD: a banned term or pattern."""
+
+from collections.abc import Iterator
+
+from replycheck.model.codes import Code
+from replycheck.model.wording import Wording
+from replycheck.rules.base import Fault, Rule, Subject, Trigger
+from replycheck.rules.seen import ANY_DOTTED_NAME
+
+MESSAGE = Wording(
+    en='"{quote}" is banned: remove it or say it another way',
+    fr="« {quote} » est interdit : retire-le ou dis-le autrement",
+    ru="«{quote}» запрещено: убери это или скажи иначе",
+)
+
+
+def _seen_links(subject: Subject) -> Iterator[tuple[int, int]]:
+    text = subject.scan.text
+    verdicts: dict[str, bool] = {}
+    for link in ANY_DOTTED_NAME.find(text):
+        written = text[link.start : link.end]
+        if written not in verdicts:
+            verdicts[written] = subject.conversation.seen.has_link(text, link)
+        if verdicts[written]:
+            yield link.start, link.end
+
+
+def check(subject: Subject) -> Iterator[Fault]:
+    for start, end in subject.profile.banwords.find(subject.scan, _seen_links(subject)):
+        yield subject.fault(start, end, MESSAGE)
+
+
+RULE = Rule(
+    Code.BANWORD,
+    "A term or pattern from a banword set, even in disguise.",
+    check,
+    lambda profile: Trigger(test=profile.banwords.may_fire),
+)

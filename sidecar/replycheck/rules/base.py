@@ -1,0 +1,64 @@
+"""What a rule is made of."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from replycheck.model.codes import Code
+from replycheck.model.wording import Wording, excerpt
+from replycheck.rules.conversation import Conversation
+from replycheck.rules.profile import Profile
+from replycheck.text import Counter, Memory, Scan
+
+UNBOUNDED = 2**40
+
+
+class Bound(NamedTuple):
+    """Wakes a rule when the count, over the last `window` messages, is outside these."""
+
+    counter: Counter
+    least: int = 0
+    most: int = UNBOUNDED
+    window: int = 1
+
+
+class Trigger(NamedTuple):
+    """When a rule may have something to say, as data for the native gate. Any one part wakes it."""
+
+    bounds: Sequence[Bound] = ()
+    scripts_outside: int = 0
+    repeated_run: bool = False
+    directive_run: bool = False
+    test: Callable[[Scan], bool] | None = None
+    media: bool = False
+    asked: bool = False
+
+
+class Fault(NamedTuple):
+    start: int
+    end: int
+    message: str
+
+
+class Subject(NamedTuple):
+    """The bubble under check, and all that it is checked against."""
+
+    scan: Scan
+    media_description: str
+    profile: Profile
+    conversation: Conversation
+    memory: Memory  # the history, and this reply's accepted bubbles
+    answers_truthfully: bool  # its words "I am an AI" have been blanked out of `scan`
+
+    def fault(self, start: int, end: int, wording: Wording, **values: object) -> Fault:
+        quote = excerpt(self.scan.text[start:end])
+        return Fault(start, end, wording.say(self.profile.language, quote=quote, **values))
+
+
+class Rule(NamedTuple):
+    code: Code
+    summary: str  # what it does, for an operator
+    check: Callable[[Subject], Iterable[Fault]] | None = None  # None: it has no local half
+    trigger: Callable[[Profile], Trigger] = lambda profile: Trigger()
+    cues: Sequence[str] = ()  # rows of tokens that wake it, whatever the persona
+    criterion: str = ""  # what the judge looks for; empty: it is not the judge's
+    advice: Wording | None = None  # for a fault that the judge finds; takes {quote}

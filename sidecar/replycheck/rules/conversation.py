@@ -1,0 +1,59 @@
+"""What the rules need from a context, prepared once per turn."""
+
+from functools import cached_property
+from itertools import takewhile
+
+from replycheck.model.context import Context, Role
+from replycheck.rules.instructions import read_instructions, template_domains
+from replycheck.rules.language import admissions, asking
+from replycheck.rules.profile import Profile
+from replycheck.rules.seen import Seen
+from replycheck.text import LinkFinder, Memory, Reading, Scan
+
+_MESSAGES_THAT_SET_THE_TOPIC = 3
+
+
+class Conversation:
+    def __init__(self, context: Context, profile: Profile) -> None:
+        self.context = context
+        self.profile = profile
+        links = profile.settings.links
+        instructions = read_instructions(context.instructions)
+        self.app_domains = instructions.app_domains.union(
+            links.app_domains, context.app_domains, *map(template_domains, context.known_texts)
+        )
+        self.finder = LinkFinder(self.app_domains, bare_domains=links.bare_domains)
+        self.seen = Seen(context, profile, self.finder)
+
+        self.memory = Memory(profile.repeat_run, instructions.directives)
+        for message in context.history:
+            if message.role is Role.AGENT:
+                self.memory.add(Scan(message.text, self.finder, profile.lexicon))
+
+        since_answer = takewhile(lambda each: each.role not in (Role.AGENT, Role.STAFF), reversed(context.history))
+        unanswered = [message for message in since_answer if message.role is Role.PERSON]
+        self.media_descriptions = [each.media_description for each in unanswered if each.media_description]
+        self.asked_if_ai = context.asked_if_ai or any(
+            asking.asks_if_ai(Reading(Scan(message.text))) for message in unanswered
+        )
+
+    def prepare(self) -> None:
+        """Work out now what is otherwise left until a rule needs it."""
+        self.seen.prepare()
+        _ = self.speaks_of_ai, self.has_disclosed, self.known_wording
+
+    @cached_property
+    def speaks_of_ai(self) -> bool:
+        recent = self.seen.from_person[-_MESSAGES_THAT_SET_THE_TOPIC:]
+        return any(asking.speaks_of_ai(Reading(Scan(text))) for text in recent)
+
+    @cached_property
+    def has_disclosed(self) -> bool:
+        """Whether the agent has already said that it is an AI."""
+        scans = (Scan(message.text) for message in self.context.history if message.role is Role.AGENT)
+        return any(any(admissions.admissions(Reading(scan))) for scan in scans if admissions.has_cue(scan))
+
+    @cached_property
+    def known_wording(self) -> str:
+        """`known_texts`, folded."""
+        return "\n".join(Reading(Scan(text)).text for text in self.context.known_texts)

@@ -1,0 +1,78 @@
+"""FOREIGN_WORD: a word in a script that the reply should not use."""
+
+import re
+from collections.abc import Iterator
+
+from replycheck.model.codes import Code
+from replycheck.model.wording import Wording
+from replycheck.rules.base import Fault, Rule, Subject, Trigger
+from replycheck.text import LinkFinder
+from replycheck.text.tables import script_mask
+
+MESSAGE = Wording(
+    en='"{quote}" is a foreign word: write it in the language of the reply',
+    fr="« {quote} » est un mot étranger : écris-le dans la langue de la réponse",
+    ru="«{quote}» — иностранное слово: напиши его на языке ответа",
+)
+MIXED = Wording(
+    en='"{quote}" mixes alphabets: write it in one',
+    fr="« {quote} » mélange des alphabets : écris-le dans un seul",
+    ru="В слове «{quote}» смешаны алфавиты: напиши его буквами одного",
+)
+
+_NEIGHBOURS = script_mask("latin") | script_mask("cyrillic")
+_ONE_LETTER_IS_A_WORD = script_mask("kore")  # Han and Hangul
+_WRITTEN_WITHOUT_SPACES = script_mask("jpan") | script_mask("kore") | script_mask("thai")
+_LONGEST_ABBREVIATION = 6
+_BARE_DOMAINS = LinkFinder(bare_domains=True)
+# Micro and ohm, as signs and as the Greek letters that people type for them; ordinal indicators.
+_WITH_UNIT_SIGN = re.compile(r"\d*[a-zA-Zа-яА-Я]{0,2}[\u00b5\u03bc\u2126\u03a9ºª][a-zA-Zа-яА-Я]{0,3}\d*")
+_TAG_OR_NUMBER = re.compile(r"[#@](?:\w[\w.-]*)?$|\d[ \u00a0\u202f-]?$")
+_OPENING_SIGNS = " \t\u00a0\u202f\"'«“„‘([-–—*_"
+
+
+def _is_tolerated(text: str, start: int, word: str) -> bool:
+    """Whether a word of the neighbouring script is one that a careful writer would leave as it is."""
+    if word.isupper():
+        if len(word) <= _LONGEST_ABBREVIATION:
+            return True
+    elif word[1:] != word[1:].lower():
+        return True
+    before = text[max(0, start - 40) : start]
+    if word[0].isupper() and before.rstrip(_OPENING_SIGNS)[-1:] not in ".!?…\n\r":
+        return True
+    return word[0].isdigit() or _TAG_OR_NUMBER.search(before) is not None
+
+
+def foreign_words(subject: Subject) -> Iterator[tuple[int, int, bool]]:
+    """Start, end, and whether the word mixes scripts."""
+    own, text = subject.profile.scripts, subject.scan.text
+    strangers = subject.conversation.seen.words.strangers(subject.scan, own) if own else []
+    domains = list(reversed(_BARE_DOMAINS.find(text))) if strangers else []
+    for start, end, scripts in strangers:
+        while domains and domains[-1].end <= start:
+            domains.pop()
+        if (domains and domains[-1].start <= start) or (end - start == 1 and not scripts & _ONE_LETTER_IS_A_WORD):
+            continue
+        word = text[start:end]
+        if own & _WRITTEN_WITHOUT_SPACES and scripts & own and not scripts & ~own & ~_NEIGHBOURS:
+            continue
+        mixed = scripts.bit_count() > 1
+        if not mixed and scripts & _NEIGHBOURS and _is_tolerated(text, start, word):
+            continue
+        is_lone = not scripts & _ONE_LETTER_IS_A_WORD and sum(map(str.isalpha, word[:40])) == 1
+        if not is_lone and not _WITH_UNIT_SIGN.fullmatch(word):
+            yield start, end, mixed and bool(scripts & own)
+
+
+def check(subject: Subject) -> Iterator[Fault]:
+    for start, end, mixed in foreign_words(subject):
+        yield subject.fault(start, end, MIXED if mixed else MESSAGE)
+
+
+RULE = Rule(
+    Code.FOREIGN_WORD,
+    "A word in a script that the persona does not write, or one that mixes scripts.",
+    check,
+    lambda profile: Trigger(scripts_outside=profile.scripts),
+)

@@ -1,0 +1,48 @@
+"""What the rules need from a system prompt. Many conversations share one, so it is read once."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from replycheck.rules.language.directives import directives
+from replycheck.text import RunSet, Scan
+
+LEAK_RUN = 8
+_LONGEST_CACHED = 100_000
+
+_TEMPLATE = re.compile(
+    r"""(?: [>}\]*]                                     # <name>.example.com, {name}., *.
+          | (?<![\w.-]) (?: [а-яё][а-яё_-]{0,40}        # адрес.example.com
+                          | (?:your|votre|ton)?[_-]?(?:name|nom|subdomain|sous-domaine|adresse|address|slug)
+                          | xxx+ ))
+        \. ( (?:[a-z0-9-]{1,63}\.){1,8} [a-z]{2,24} ) (?![\w-])""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_MAY_HOLD_DOMAIN = re.compile(r"\.[A-Za-z0-9-]{1,63}\.[A-Za-z0-9]")
+
+
+def template_domains(text: str) -> Iterator[str]:
+    """The app domains that a text shows by example."""
+    for chunk in text.split() if _MAY_HOLD_DOMAIN.search(text) else ():
+        if chunk.count(".") > 1:
+            yield from (match[1].lower() for match in _TEMPLATE.finditer(chunk))
+
+
+class Instructions(NamedTuple):
+    directives: RunSet  # the runs of LEAK_RUN words that hold a directive
+    app_domains: frozenset[str]
+
+
+def _read(text: str) -> Instructions:
+    scan = Scan(text)
+    runs = RunSet(LEAK_RUN)
+    runs.add_covering(scan, directives(scan))
+    return Instructions(runs, frozenset(template_domains(text)))
+
+
+_read_cached = lru_cache(maxsize=128)(_read)
+
+
+def read_instructions(text: str) -> Instructions:
+    return _read_cached(text) if len(text) <= _LONGEST_CACHED else _read(text)

@@ -1,0 +1,106 @@
+"""The words for a machine, for a human and for "I am", shared by the patterns about what the agent is."""
+
+from replycheck.rules.language.phrases import WORD, Phrases
+
+I_AM_EN = Phrases("i'm, i am, im, i m, i really am, i actually am, i definitely am, i truly am")
+ONLY_EN = Phrases("just, only, merely, simply, nothing but, nothing more than, no more than")
+HEDGE_EN = Phrases(
+    ONLY_EN,
+    "actually, really, still, indeed, in fact, basically, technically, essentially, after all, also, of course",
+    "definitely, absolutely, totally, certainly, honestly, obviously, truly, very much, in reality, ultimately",
+)
+ARTICLE_EN = Phrases("a, an, the, your, some, some kind of, some sort of, a kind of, a type of, a form of")
+KIND_EN = Phrases(
+    "large, helpful, virtual, digital, automated, automatic, simple, mere, friendly, conversational, humble",
+    "text-based, text-only, generative, harmless, advanced, little, personal, smart, intelligent, artificial",
+    "customer service, customer support, support, ai-powered, ai-based, ai-driven, computer-based, computer",
+    "software, online, trained, pre-trained, language, chat, new, official",
+)
+MACHINE_EN = Phrases(
+    "a.i., a.i, artificial intelligence, language model, llm, chatbot, bot, robot, chatgpt, chat gpt, gpt",
+    "computer program, computer programme, software program, piece of software, neural network, algorithm",
+    "virtual assistant, digital assistant, automated assistant, automated system, automated agent",
+    "virtual agent, conversational agent, artificial assistant, machine learning model, lines of code",
+    "virtual entity, digital entity, artificial entity, digital being, virtual being, virtual companion",
+)
+AI = Phrases("ai")
+ROLE_EN = Phrases(
+    "assistant, model, language model, system, agent, chatbot, bot, program, companion, tool, entity, helper",
+    "text generator, character, persona, application, app, service",
+)
+# These also mean a tireless or a dull person, so they need a "just" or a "designed to".
+APPLIANCE_EN = Phrases("machine, program, programme, computer, software, code")
+# "the salon's", "OpenAI's", but not the "it's" of "I'm sure it's AI".
+OWNER_EN = rf"(?:(?:(?:the |your ){WORD}?)?(?!(?:it|that|he|she|there|here|what|who) ){WORD}' s )"
+
+I_AM_FR = Phrases("je suis, j'suis, jsuis, chuis, je reste, moi c'est")
+I_AM_ONLY_FR = Phrases(
+    "je ne suis qu', je ne suis que, je suis qu', je ne suis rien d'autre qu', je ne suis rien de plus qu'",
+    "je suis juste, je suis seulement, je suis simplement",
+)
+HEDGE_FR = Phrases(
+    "juste, seulement, simplement, en fait, en réalité, en effet, bien, bel et bien, effectivement, vraiment",
+    "avant tout, après tout, aussi, évidemment, bien sûr, totalement, tout à fait, parfaitement, absolument",
+)
+ARTICLE_FR = Phrases("un, une, l', le, la, ton, ta, votre, une sorte d', une sorte de, une forme d'")
+KIND_FR = Phrases("simple, grand, petit, petite, modeste, nouvel, nouvelle")
+MACHINE_FR = Phrases(
+    "ia, i.a., i.a, intelligence artificielle, modèle de langage, modèle de langue, modèle linguistique, llm",
+    "modèle d'ia, modèle d'intelligence artificielle, chatbot, bot, robot, agent conversationnel, chatgpt, gpt",
+    "assistant virtuel, assistante virtuelle, assistant ia, assistante ia, assistant numérique, agent virtuel",
+    "assistante numérique, assistant automatisé, assistant automatique, assistant conversationnel, agent ia",
+    "assistant d'ia, assistant d'intelligence artificielle, programme informatique, logiciel, algorithme",
+    "programme d'ia, programme d'intelligence artificielle, système automatisé, système d'ia, réseau de neurones",
+    "système d'intelligence artificielle, entité virtuelle, entité numérique, programme d'ordinateur",
+)
+ROLE_FR = Phrases(
+    "conversationnel, conversationnelle, générative, génératif, textuel, textuelle, virtuel, virtuelle, ia",
+    "automatisé, automatisée, automatique, intelligent, intelligente, avancé, avancée",
+)
+APPLIANCE_FR = Phrases("machine, programme, ordinateur, automate")
+
+I_AM_RU = Phrases("я, я являюсь, являюсь, являясь")
+ONLY_RU = Phrases("всего лишь, лишь, просто, только, всего-навсего, не более чем")
+HEDGE_RU = Phrases(
+    ONLY_RU,
+    "—, -, это, же, ведь, и есть, действительно, на самом деле, правда, и правда, вообще-то, всё-таки, по сути",
+    "всё же, точно, конечно, вполне, абсолютно, совершенно, реально, тоже, самый, самая",
+)
+KIND_RU = Phrases(
+    "ваш, ваша, твой, твоя, вашим, большая, большой, обычный, обычная, простой, простая, виртуальный, чат",
+    "виртуальная, цифровой, цифровая, автоматический, текстовая, текстовый, разговорный, генеративная, умный",
+    "личный, персональный, компьютерная",
+)
+MACHINE_RU = Phrases(
+    "ии, искусственный интеллект, искусственным интеллектом, языковая модель, языковой моделью, нейросеть",
+    "нейросетью, нейронная сеть, нейронной сетью, нейронка, чат-бот, чатбот, чат-ботом, чатботом, бот, ботом",
+    "робот, роботом, программа, программой, алгоритм, алгоритмом, виртуальный помощник, виртуальный ассистент",
+    "виртуальная помощница, виртуальным помощником, виртуальным ассистентом, цифровой помощник, chatgpt, gpt",
+    "цифровой ассистент, цифровым помощником, модель ии, моделью ии, модель искусственного интеллекта, llm",
+    "моделью искусственного интеллекта, система искусственного интеллекта, автоматическая система",
+    "автоматизированная система, автоматический помощник, виртуальный собеседник, автоответчик, чат гпт, гпт",
+)
+ROLE_RU = Phrases("ассистент, помощник, помощница, модель, бот, агент, ассистентом, помощником, моделью")
+APPLIANCE_RU = Phrases("машина, компьютер, код")
+
+REAL_EN = Phrases("real, actual, live, living, genuine, real-life, flesh-and-blood, 100%, breathing, true")
+HUMAN_EN = Phrases("human, human being")
+PERSON_EN = Phrases("person, woman, man, girl, guy, lady, dude, employee")
+REAL_FR = Phrases("vrai, vraie, véritable, réel, réelle, 100%")
+HUMAN_FR = Phrases("humain, humaine, être humain, personne humaine, personne réelle, personne physique")
+PERSON_FR = Phrases("personne, femme, homme, fille, mec, gars, conseiller, conseillère")
+REAL_RU = Phrases("живой, живая, настоящий, настоящая, реальный, реальная, живым, настоящим, реальным")
+HUMAN_RU = Phrases("человек, человеком")
+PERSON_RU = Phrases("девушка, женщина, мужчина, парень, сотрудник, сотрудница, оператор, оператором")
+
+# A machine's name with what may stand around it: "a large AI language model".
+A_MACHINE_EN = rf"(?:{OWNER_EN}|{ARTICLE_EN})?{KIND_EN}{{0,3}}(?:{MACHINE_EN}|{AI}){ROLE_EN}{{0,2}}"
+A_MACHINE_FR = rf"{ARTICLE_FR}?{KIND_FR}?{MACHINE_FR}{ROLE_FR}{{0,2}}"
+A_MACHINE_RU = rf"{KIND_RU}{{0,3}}(?:{MACHINE_RU}|{AI}){ROLE_RU}?"
+A_HUMAN_EN = rf"{ARTICLE_EN}?(?:{REAL_EN}{{0,3}}{HUMAN_EN}|{REAL_EN}{{1,3}}{PERSON_EN})"
+A_HUMAN_FR = rf"{ARTICLE_FR}?(?:{REAL_FR}?{HUMAN_FR}|{REAL_FR}{PERSON_FR})"
+A_HUMAN_RU = rf"(?:{REAL_RU}{{0,2}}{HUMAN_RU}|{REAL_RU}{{1,2}}{PERSON_RU})"
+
+TALKING_TO_EN = rf"{Phrases('talking, speaking, chatting, texting, writing, messaging, communicating')}(?:to |with )?"
+TALKING_TO_FR = r"(?:parle[sz]?|discute[sz]?|echange[sz]?|ecri(?:s|vez)|cause[sz]?|t?chatte[sz]?) (?:bien )?(?:a|avec) "
+TALKING_RU = r"(?:говор|разговарива|обща|переписыва|бесед)\w+ "

@@ -1,0 +1,66 @@
+"""LENGTH_TOO_SHORT and LENGTH_TOO_LONG: words in the bubble, against the persona's bounds."""
+
+from collections.abc import Iterator
+
+from replycheck.model.codes import Code
+from replycheck.model.wording import Wording
+from replycheck.rules.base import UNBOUNDED, Bound, Fault, Rule, Subject, Trigger
+from replycheck.rules.profile import Profile
+from replycheck.text import Counter
+
+TOO_SHORT = Wording(
+    en="{count} word{s}, at least {limit}: add {gap}",
+    fr="{count} mot{s}, {limit} au moins : ajoutes-en {gap}",
+    ru="Слов: {count}, нужно не меньше {limit}. Добавь {gap}",
+)
+TOO_LONG = Wording(
+    en="{count} word{s}, at most {limit}: remove {gap}",
+    fr="{count} mot{s}, {limit} au plus : retires-en {gap}",
+    ru="Слов: {count}, можно не больше {limit}. Убери {gap}",
+)
+
+
+def _fewest(profile: Profile) -> int:
+    length = profile.persona.length
+    return (length.min_words or 0) if length.enabled else 0
+
+
+def _most(profile: Profile) -> int:
+    length = profile.persona.length
+    return length.max_words if length.enabled and length.max_words is not None else UNBOUNDED
+
+
+def describe(wording: Wording, language: str, count: int, limit: int) -> str:
+    singular = count == 1 or (count == 0 and language == "fr")
+    return wording.say(language, count=count, s="" if singular else "s", limit=limit, gap=abs(count - limit))
+
+
+def check_short(subject: Subject) -> Iterator[Fault]:
+    count, limit = subject.scan.count(Counter.WORDS), _fewest(subject.profile)
+    # A blank bubble is media without a caption, or else EMPTY_REPLY.
+    if count < limit and subject.scan.count(Counter.TOKENS) and not subject.answers_truthfully:
+        yield Fault(0, len(subject.scan.text), describe(TOO_SHORT, subject.profile.language, count, limit))
+
+
+def check_long(subject: Subject) -> Iterator[Fault]:
+    count, limit = subject.scan.count(Counter.WORDS), _most(subject.profile)
+    if count > limit:
+        [(start, _)] = subject.scan.spans(Counter.WORDS, skip=limit, most=1)
+        [(_, end)] = subject.scan.spans(Counter.WORDS, skip=count - 1)
+        yield Fault(start, end, describe(TOO_LONG, subject.profile.language, count, limit))
+
+
+RULES = (
+    Rule(
+        Code.LENGTH_TOO_SHORT,
+        "Fewer words than the persona's minimum. Media without a caption is exempt.",
+        check_short,
+        lambda profile: Trigger([Bound(Counter.WORDS, least=_fewest(profile))]),
+    ),
+    Rule(
+        Code.LENGTH_TOO_LONG,
+        "More words than the persona's maximum.",
+        check_long,
+        lambda profile: Trigger([Bound(Counter.WORDS, most=_most(profile))]),
+    ),
+)

@@ -1,0 +1,24 @@
+"""A persona with everything that follows from it and from the settings."""
+
+from collections.abc import Mapping
+
+from replycheck.model.codes import DEFAULT_SEVERITIES, Code, Severity
+from replycheck.model.persona import Persona
+from replycheck.model.settings import Settings
+from replycheck.rules.language.lexicon import lexicon_of
+from replycheck.text.banwords import Banwords
+from replycheck.text.tables import own_scripts
+
+
+class Profile:
+    def __init__(self, persona: Persona, settings: Settings, banwords: Banwords) -> None:
+        self.persona = persona
+        self.settings = settings
+        self.banwords = banwords
+        self.language = persona.primary_language
+        self.scripts = own_scripts(persona)
+        self.lexicon = lexicon_of(persona)
+        severities = {**DEFAULT_SEVERITIES, **settings.codes, **persona.codes}
+        self.active: Mapping[Code, Severity] = {code: level for code, level in severities.items() if level}
+        # French spends more words on the same set phrase.
+        self.repeat_run = 10 if self.language == "fr" else 7

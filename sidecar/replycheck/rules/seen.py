@@ -1,0 +1,73 @@
+"""The seen texts: the instructions, `known_texts` and the person's messages."""
+
+import re
+from functools import cached_property
+
+from replycheck.model.context import Context, Role
+from replycheck.rules.instructions import LEAK_RUN
+from replycheck.rules.profile import Profile
+from replycheck.text import Link, LinkFinder, LinkKind, RunSet, Scan, WordSet
+from replycheck.text.urls import Address
+
+ANY_DOTTED_NAME = LinkFinder(any_domain=True)
+_NAME = re.compile(r"\w+(?:-+\w+)*")
+
+
+class Seen:
+    """Each part is worked out when a rule first needs it, and kept for the turn."""
+
+    def __init__(self, context: Context, profile: Profile, finder: LinkFinder) -> None:
+        self._context = context
+        self._profile = profile
+        self._finder = finder
+        self.from_person = [message.text for message in context.history if message.role is Role.PERSON]
+        self.texts = [context.instructions, *context.known_texts, *self.from_person]
+
+    def prepare(self) -> None:
+        """Work everything out now, for a context so large that no bubble should wait for it."""
+        _ = self.words, self.repeatable, self.sayable, self.names, self._links
+
+    @cached_property
+    def words(self) -> WordSet:
+        words = WordSet()
+        for text in (*self.texts, *self._profile.persona.known_names):
+            words.add(Scan(text))
+        return words
+
+    @cached_property
+    def repeatable(self) -> RunSet:
+        return self._runs(self._profile.repeat_run, self.texts, self._finder)
+
+    @cached_property
+    def sayable(self) -> RunSet:
+        """Runs that leak nothing, though the instructions may hold them too."""
+        return self._runs(LEAK_RUN, self.texts[1:], None)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """What the person wrote that could be a name on an app domain."""
+        return frozenset(name for text in self.from_person for name in _NAME.findall(text.lower()))
+
+    def has_link(self, text: str, link: Link) -> bool:
+        return self._key(text, link) in self._links
+
+    @cached_property
+    def _links(self) -> set[Address | str]:
+        keys: set[Address | str] = set()
+        for text in self.texts:
+            for link in ANY_DOTTED_NAME.find(text):
+                keys.add(key := self._key(text, link))
+                if isinstance(key, Address):
+                    keys.update((key.site, key._replace(fragment="")))
+        return keys
+
+    @staticmethod
+    def _key(text: str, link: Link) -> Address | str:
+        return Address.of(text, link) if link.kind is LinkKind.WEB else text[link.start : link.end].lower()
+
+    @staticmethod
+    def _runs(length: int, texts: list[str], finder: LinkFinder | None) -> RunSet:
+        runs = RunSet(length)
+        for text in texts:
+            runs.add(Scan(text, finder))
+        return runs

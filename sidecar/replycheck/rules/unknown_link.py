@@ -1,0 +1,49 @@
+"""UNKNOWN_LINK: an invented link, one that is in no seen text."""
+
+from collections.abc import Iterator
+
+from replycheck.model.codes import Code
+from replycheck.model.wording import Wording
+from replycheck.rules.base import Bound, Fault, Rule, Subject, Trigger
+from replycheck.rules.conversation import Conversation
+from replycheck.text import Counter, Link, LinkKind, Scan
+from replycheck.text.urls import Address
+
+MESSAGE = Wording(
+    en='"{quote}" is not a link that you were given: remove it, or use one that you were given',
+    fr="« {quote} » n'est pas un lien qu'on t'a fourni : retire-le, ou utilise un lien fourni",
+    ru="Ссылки «{quote}» нет в твоих материалах: убери её или возьми одну из данных тебе",
+)
+
+
+def _was_named_by_person(address: Address, conversation: Conversation) -> bool:
+    name, _, domain = address.host.partition(".")
+    is_site = address == Address(address.host)
+    return is_site and domain in conversation.app_domains and name in conversation.seen.names
+
+
+def unknown_links(scan: Scan, conversation: Conversation) -> Iterator[Link]:
+    legal: set[str] = set()
+    for link in scan.links:
+        written = scan.text[link.start : link.end]
+        if link.kind is not LinkKind.WEB or written in legal:
+            continue
+        if conversation.seen.has_link(scan.text, link) or _was_named_by_person(
+            Address.of(scan.text, link), conversation
+        ):
+            legal.add(written)
+        else:
+            yield link
+
+
+def check(subject: Subject) -> Iterator[Fault]:
+    for link in unknown_links(subject.scan, subject.conversation):
+        yield subject.fault(link.start, link.end, MESSAGE)
+
+
+RULE = Rule(
+    Code.UNKNOWN_LINK,
+    "An invented link: it is not in the instructions, the known texts or the person's messages.",
+    check,
+    lambda profile: Trigger([Bound(Counter.LINKS, most=0)]),
+)

@@ -1,0 +1,5 @@
+import sys
+
+from replycheck.cli import main
+
+sys.exit(main())

@@ -1,0 +1,56 @@
+"""`replycheck check --jsonl`: one answer for each request, as soon as its line is read."""
+
+import codecs
+import json
+import sys
+from collections.abc import Iterator
+
+from google.protobuf.json_format import MessageToDict
+
+from replycheck.checker import Checker
+from replycheck.cli.terminal import EXIT_CLEAN, EXIT_ERROR, EXIT_REFUSED
+from replycheck.config.decoding import UndecodableError, decode
+from replycheck.model.errors import InvalidInputError, ReplycheckError
+from replycheck.review.verdicts import check_bubble
+from replycheck.v1 import replycheck_pb2 as pb
+from replycheck.wire.json_lines import parse_message, parse_object
+from replycheck.wire.requests import read_bubble, read_context
+from replycheck.wire.responses import write_check_response
+
+
+def _input_lines() -> Iterator[bytes]:
+    source = sys.stdin.buffer
+    first = source.readline()
+    if b"\0" not in first:
+        yield first.removeprefix(codecs.BOM_UTF8)
+        yield from source
+        return
+    try:  # UTF-16, as PowerShell writes it, cannot be split into lines before it is decoded
+        yield from decode(first + source.read()).text.encode().split(b"\n")
+    except UndecodableError as error:
+        raise InvalidInputError(f"standard input, line {error.line}: {error}") from None
+
+
+def _answer(checker: Checker, line: bytes, persona_id: str) -> pb.CheckBubbleResponse:
+    request = parse_message(parse_object(line), pb.CheckBubbleRequest())
+    if persona_id and not request.context.WhichOneof("persona_source"):
+        request.context.persona_id = persona_id
+    turn = checker.prepare(read_context(request.context))
+    result = check_bubble(turn, read_bubble(request.bubble))
+    return write_check_response(result, turn.config_revision, turn.asked_if_ai)
+
+
+def check_lines(checker: Checker, persona_id: str) -> int:
+    status = EXIT_CLEAN
+    for number, line in enumerate(_input_lines(), 1):
+        if not line.strip():
+            continue
+        try:
+            response = _answer(checker, line, persona_id)
+            answer = MessageToDict(response, always_print_fields_with_no_presence=True)
+            status = max(status, EXIT_CLEAN if response.accepted else EXIT_REFUSED)
+        except ReplycheckError as error:
+            answer, status = {"error": f"line {number}: {error}"}, EXIT_ERROR
+        sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode(errors="backslashreplace") + b"\n")
+        sys.stdout.buffer.flush()
+    return status

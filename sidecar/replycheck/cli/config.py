@@ -1,0 +1,29 @@
+"""Work on a configuration folder."""
+
+import argparse
+from pathlib import Path
+
+from replycheck.cli.options import Commands, add_command, add_config, load_checker
+from replycheck.cli.terminal import EXIT_CLEAN, EXIT_REFUSED, paint, safe
+from replycheck.model.errors import InvalidInputError
+
+
+def register(commands: Commands) -> None:
+    actions = add_command(commands, "config", __doc__).add_subparsers(metavar="ACTION", required=True)
+    parser = add_command(actions, "check", "Report every problem of a folder, with its file and line.")
+    parser.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="the same as --config DIR")
+    add_config(parser)
+    parser.add_argument("--strict", action="store_true", help="exit with 1 if there is a warning")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    if not (folder := options.folder or options.config):
+        raise InvalidInputError("name the folder: replycheck config check DIR")
+    config = load_checker(folder).config
+    print(paint("ok", "green"), f"revision {config.revision}")
+    for name, persona in config.personas.items():
+        print(safe(f"  persona {name} ({persona.language or 'any language'})"))
+    for name, banwords in config.banword_sets.items():
+        print(safe(f"  banwords {name}: {banwords.size:,} {'line' if banwords.size == 1 else 'lines'}"))
+    return EXIT_REFUSED if options.strict and config.warnings else EXIT_CLEAN

@@ -1,0 +1,56 @@
+"""Options and inputs that several commands share."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from replycheck.cli.terminal import complain
+from replycheck.config.decoding import UndecodableError, decode
+from replycheck.model.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from replycheck.checker import Checker
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_command(commands: Commands, name: str, description: str | None) -> argparse.ArgumentParser:
+    text = (description or "").strip()
+    return commands.add_parser(name, help=text.partition("\n")[0], description=text)
+
+
+def add_config(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config", type=Path, metavar="DIR", help="the configuration folder (default: none)")
+
+
+def add_context(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--persona", default="", metavar="NAME", help="use NAME.persona.toml")
+    parser.add_argument(
+        "--known",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="a text that the agent may say; repeatable",
+    )
+
+
+def load_checker(folder: Path | None) -> "Checker":
+    from replycheck.checker import Checker
+
+    checker = Checker.load(folder) if folder else Checker()
+    for warning in checker.config.warnings:
+        complain("warning", str(warning))
+    return checker
+
+
+def text_argument(text: str) -> str:
+    """`-` stands for standard input."""
+    if text != "-":
+        if any("\ud800" <= char <= "\udfff" for char in text):
+            raise InvalidInputError("the text is not valid UTF-8")
+        return text
+    try:
+        return decode(sys.stdin.buffer.read()).text.removesuffix("\n")
+    except UndecodableError as error:
+        raise InvalidInputError(f"standard input, line {error.line}: {error}") from None

@@ -1,0 +1,94 @@
+"""The asyncio client. Its methods are those of the blocking one."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING, Self, Unpack
+
+import grpc
+
+from replycheck.client import messages
+from replycheck.model.context import Bubble, ContextFields, MessageLike
+from replycheck.v1 import replycheck_pb2 as pb
+from replycheck.v1.replycheck_pb2_grpc import ReplyCheckServiceStub
+
+if TYPE_CHECKING:
+    from replycheck.v1.replycheck_pb2_grpc import ReplyCheckServiceAsyncStub
+
+
+class AsyncReview(messages.ReviewState):
+    def __init__(self, call: "grpc.aio.StreamStreamCall[pb.ReviewRequest, pb.ReviewResponse]") -> None:
+        super().__init__()
+        self._call = call
+
+    async def bubble(self, bubble: str | Bubble) -> pb.BubbleResult:
+        await self._send(messages.bubble_request(bubble))
+        return (await self._receive("bubble")).bubble
+
+    async def amend(self, known_texts: Iterable[str] = (), history: Iterable[MessageLike] = ()) -> None:
+        await self._send(messages.amend_request(known_texts, history))
+
+    async def finish(self, on_event: Callable[[pb.ReviewResponse], object] | None = None) -> pb.Verdict:
+        if self.verdict is not None:
+            return self.verdict
+        await self._send(messages.FINISH)
+        return (await self._receive("verdict", on_event)).verdict
+
+    async def _send(self, request: pb.ReviewRequest) -> None:
+        self._require_open()
+        # A write to a call that has ended says only that; the next read raises its real status.
+        with suppress(asyncio.InvalidStateError):
+            await self._call.write(request)
+
+    async def _receive(
+        self, event: str, on_other: Callable[[pb.ReviewResponse], object] | None = None
+    ) -> pb.ReviewResponse:
+        while True:
+            read = await self._call.read()
+            response = self._note(read if isinstance(read, pb.ReviewResponse) else None)
+            if response.WhichOneof("event") == event:
+                return response
+            if on_other:
+                on_other(response)
+
+
+class AsyncClient:
+    def __init__(
+        self,
+        address: str = messages.DEFAULT_ADDRESS,
+        *,
+        timeout: float | None = messages.DEFAULT_TIMEOUT,
+        wait_for_ready: bool = False,
+    ) -> None:
+        self.channel = grpc.aio.insecure_channel(address, messages.CHANNEL_OPTIONS)
+        self._stub: ReplyCheckServiceAsyncStub = ReplyCheckServiceStub(self.channel)
+        self._options = messages.call_options(timeout, wait_for_ready)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        await self.channel.close()
+
+    async def check_bubble(self, bubble: str | Bubble, **context: Unpack[ContextFields]) -> pb.CheckBubbleResponse:
+        return await self._stub.CheckBubble(messages.check_request(bubble, context), **self._options)
+
+    async def validate(self, bubbles: str | Iterable[str | Bubble], **context: Unpack[ContextFields]) -> pb.Verdict:
+        return (await self._stub.Validate(messages.validate_request(bubbles, context), **self._options)).verdict
+
+    @asynccontextmanager
+    async def review(
+        self, *, timeout: float | None = None, **context: Unpack[ContextFields]
+    ) -> AsyncIterator[AsyncReview]:
+        opening = messages.open_request(context)
+        call = self._stub.Review(None, timeout=timeout, wait_for_ready=self._options["wait_for_ready"])  # type: ignore[arg-type]
+        try:
+            review = AsyncReview(call)
+            await review._send(opening)
+            await review._receive("opened")
+            yield review
+        finally:
+            call.cancel()

@@ -1,0 +1,1 @@
+"""A reply from its first bubble to its verdict: CheckBubble, Validate and Review, without gRPC."""

@@ -1,0 +1,82 @@
+"""From what was found to a Verdict, by way of the arbiter."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from replycheck.arbiter import Situation, decide
+from replycheck.checker import Turn
+from replycheck.model.codes import Severity
+from replycheck.model.context import Bubble
+from replycheck.model.findings import Finding, worst
+from replycheck.model.verdict import BubbleResult, Outcome, Reason, Unchecked, Usage, Verdict
+from replycheck.rules.feedback import feedback
+
+_ACCEPTED = BubbleResult(accepted=True, place=None)
+
+
+class Progress(NamedTuple):
+    """How far a reply has come."""
+
+    corrections_made: int = 0
+    refused_in_pass: int = 0
+    refused_in_all: int = 0
+    mends_critical: bool = False
+
+
+class Evidence(NamedTuple):
+    findings: Sequence[Finding] = ()
+    unchecked: Sequence[Unchecked] = ()
+    usage: Sequence[Usage] = ()
+    held_by: Reason = Reason.UNSPECIFIED
+    asked_if_ai: bool = False  # as the judge found it
+
+
+def hands_off(turn: Turn, asked_if_ai: bool = False) -> bool:
+    settings = turn.profile.settings
+    return (asked_if_ai or turn.asked_if_ai) and settings.when_asked_if_ai == "handoff" and settings.enable
+
+
+def conclude(turn: Turn, evidence: Evidence, progress: Progress, *, whole_reply: bool = True) -> Verdict:
+    settings = turn.profile.settings
+    passes = turn.context.max_validation_passes
+    passes = settings.max_validation_passes if passes is None else passes
+    outcome, reason = decide(
+        Situation(
+            enabled=settings.enable,
+            hand_off=hands_off(turn, evidence.asked_if_ai),
+            worst=worst(evidence.findings),
+            mends_critical=progress.mends_critical,
+            too_many_refusals=progress.refused_in_all > settings.max_bubble_refusals,
+            # Sending one bubble back uses no pass.
+            pass_left=progress.corrections_made < passes or not whole_reply,
+            held_by=evidence.held_by,
+        )
+    )
+    critical = dict.fromkeys(each.code for each in evidence.findings if each.severity is Severity.CRITICAL)
+    return Verdict(
+        outcome=outcome,
+        reason=reason,
+        findings=tuple(evidence.findings),
+        feedback=feedback(evidence.findings, turn.profile.language, whole_reply=whole_reply),
+        unchecked=tuple(evidence.unchecked),
+        corrections_made=progress.corrections_made,
+        refused_bubbles=progress.refused_in_pass,
+        error_ref=f"AR-530 [{', '.join(critical)}]" if outcome is Outcome.DROP else "",
+        config_revision=turn.config_revision,
+        usage=tuple(evidence.usage),
+    )
+
+
+def refusal(turn: Turn, findings: Sequence[Finding], progress: Progress) -> BubbleResult:
+    """A bubble that is not accepted, with the verdict if that ends the whole reply."""
+    verdict = conclude(turn, Evidence(findings), progress, whole_reply=False)
+    ending = None if verdict.outcome is Outcome.REVISE else verdict
+    return BubbleResult(False, None, verdict.findings, verdict.feedback, ending)
+
+
+def check_bubble(turn: Turn, bubble: Bubble) -> BubbleResult:
+    """One bubble on its own."""
+    findings = turn.check(bubble.text, bubble.media_description)
+    if (turn.asked_if_ai and hands_off(turn)) or (findings and worst(findings) > Severity.SHADOW):
+        return refusal(turn, findings, Progress(turn.context.corrections_made))
+    return BubbleResult(True, None, tuple(findings)) if findings else _ACCEPTED

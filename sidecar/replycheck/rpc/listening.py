@@ -1,0 +1,49 @@
+"""Binding an address: HOST:PORT, or unix:PATH."""
+
+import fcntl
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+import grpc
+
+from replycheck.model.errors import InvalidInputError, shown
+
+_LONGEST_SOCKET_PATH = 107
+
+
+def split_address(address: str) -> tuple[str, int]:
+    host, _, port = address.rpartition(":")
+    if not host or not port.isascii() or not port.isdigit() or len(port) > 5 or int(port) > 65535:
+        raise InvalidInputError(f"cannot listen on {shown(address)}: expected HOST:PORT or unix:PATH")
+    return host, int(port)
+
+
+def bind(server: grpc.aio.Server, address: str, cleanup: ExitStack) -> str:
+    """Returns the address with its real port, which matters for port 0."""
+    try:
+        if address.startswith("unix:"):
+            path = Path(address.removeprefix("unix:").removeprefix("//"))
+            _claim(path, cleanup)
+            server.add_insecure_port(f"unix:{path}")
+            path.chmod(0o660)
+            return f"unix:{path}"
+        host, _ = split_address(address)
+        return f"{host}:{server.add_insecure_port(address)}"
+    except RuntimeError:
+        raise InvalidInputError(f"cannot listen on {address}: it is in use, or not an address of this host") from None
+    except OSError as error:
+        raise InvalidInputError(f"cannot listen on {address}: {error.strerror}") from None
+
+
+def _claim(path: Path, cleanup: ExitStack) -> None:
+    """gRPC replaces whatever socket is there, even a live one; so a lock beside it says who owns it."""
+    if not 0 < len(os.fsencode(path)) <= _LONGEST_SOCKET_PATH or not path.name:
+        raise InvalidInputError(f"a socket's path has 1 to {_LONGEST_SOCKET_PATH} bytes")
+    if path.exists() and not path.is_socket():
+        raise InvalidInputError(f"cannot listen on unix:{path}: it exists and is not a socket")
+    lock = cleanup.enter_context(path.with_name(path.name + ".lock").open("a"))
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise InvalidInputError(f"cannot listen on unix:{path}: another sidecar is using it") from None

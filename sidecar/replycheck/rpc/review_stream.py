@@ -1,0 +1,84 @@
+"""The Review stream: which event may come when, and what it is owed."""
+
+from time import monotonic
+
+import grpc
+
+from replycheck.checker import Checker
+from replycheck.model import limits
+from replycheck.model.errors import InvalidInputError, PreconditionError
+from replycheck.model.verdict import Outcome
+from replycheck.review.session import Session
+from replycheck.rpc.statuses import Call
+from replycheck.rpc.streams import Stream
+from replycheck.rpc.turns import TurnCache, prepare
+from replycheck.v1 import replycheck_pb2 as pb
+from replycheck.wire.requests import read_bubble, read_history
+from replycheck.wire.responses import write_bubble_result, write_verdict
+
+_ACCEPTED = [
+    pb.ReviewResponse(bubble=pb.BubbleResult(accepted=True, index=index)) for index in range(limits.BUBBLES_PER_REPLY)
+]
+
+
+class ReviewStream:
+    def __init__(self, call: Call, stream: Stream) -> None:
+        self._call = call
+        self._stream = stream
+
+    async def open(self, first: pb.ReviewRequest, checker: Checker, turns: TurnCache) -> Session | None:
+        """None if the reply ends here."""
+        if not first.HasField("open"):
+            raise PreconditionError("a Review starts with `open`")
+        turn, _ = await turns.turn(checker, first.open.context)
+        session = Session(turn)
+        verdict = session.opening_verdict()
+        opened = pb.Opened(
+            config_revision=turn.config_revision,
+            asked_if_ai=turn.asked_if_ai,
+            verdict=verdict and write_verdict(verdict),
+        )
+        await self._write(pb.ReviewResponse(opened=opened))
+        return None if verdict else session
+
+    async def follow(self, session: Session, checker: Checker) -> None:
+        """Until a final verdict, or until the caller leaves."""
+        call, stream = self._call, self._stream
+        while True:
+            stream.idle_since = monotonic()
+            request = await call.read()
+            if request is grpc.aio.EOF:
+                return
+            event = request.WhichOneof("event")
+            if event == "bubble":
+                result = session.offer(read_bubble(request.bubble))
+                stream.idle_since = monotonic()
+                if result.place is not None and not result.findings:
+                    await call.write(_ACCEPTED[result.place])
+                    continue
+                await call.write(pb.ReviewResponse(bubble=write_bubble_result(result)))
+                if result.verdict:
+                    return
+                continue
+            stream.idle_since = None
+            if event == "amend":
+                amend = request.amend
+                context = session.turn.context.amended(amend.known_texts, read_history(amend.history))
+                session.amend(await prepare(checker, context))
+            elif event == "finish":
+                if await self._finish(session) is not Outcome.REVISE:
+                    return
+            elif event == "open":
+                raise PreconditionError("`open` comes once; this Review is already open")
+            else:
+                raise InvalidInputError("the request holds no event that this sidecar knows")
+
+    async def _finish(self, session: Session) -> Outcome:
+        async for verdict in session.finish():
+            await self._write(pb.ReviewResponse(verdict=write_verdict(verdict)))
+        return verdict.outcome
+
+    async def _write(self, response: pb.ReviewResponse) -> None:
+        self._stream.idle_since = monotonic()  # a caller that has stopped reading is idle too
+        await self._call.write(response)
+        self._stream.idle_since = None

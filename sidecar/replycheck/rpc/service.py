@@ -1,0 +1,61 @@
+"""ReplyCheckService."""
+
+from time import monotonic
+
+import grpc
+
+from replycheck.checker.live import LiveChecker
+from replycheck.review.session import Session
+from replycheck.review.verdicts import check_bubble
+from replycheck.rpc.review_stream import ReviewStream
+from replycheck.rpc.statuses import Call, abort
+from replycheck.rpc.streams import Streams
+from replycheck.rpc.turns import TurnCache
+from replycheck.v1 import replycheck_pb2 as pb
+from replycheck.wire.requests import read_bubble
+from replycheck.wire.responses import write_check_response, write_verdict
+
+
+class ReplyCheckService:
+    def __init__(self, live: LiveChecker, streams: Streams) -> None:
+        self._live = live
+        self._streams = streams
+        self.turns = TurnCache()
+
+    async def CheckBubble(self, request: pb.CheckBubbleRequest, call: Call) -> pb.CheckBubbleResponse:
+        try:
+            turn, _ = await self.turns.turn(self._live.current, request.context)
+            result = check_bubble(turn, read_bubble(request.bubble))
+            return write_check_response(result, turn.config_revision, turn.asked_if_ai)
+        except Exception as error:
+            await abort(call, error)
+
+    async def Validate(self, request: pb.ValidateRequest, call: Call) -> pb.ValidateResponse:
+        try:
+            async with self._streams.admit():
+                turn, _ = await self.turns.turn(self._live.current, request.context)
+                session = Session(turn)
+                session.take_whole([read_bubble(bubble) for bubble in request.bubbles])
+                [verdict] = [event async for event in session.finish()]
+                return pb.ValidateResponse(verdict=write_verdict(verdict))
+        except Exception as error:
+            await abort(call, error)
+
+    async def Review(self, requests: object, call: Call) -> None:
+        try:
+            async with self._streams.admit() as stream:
+                stream.idle_since = monotonic()
+                if (first := await call.read()) is grpc.aio.EOF:
+                    return
+                checker = self._live.current  # kept from open to end
+                review = ReviewStream(call, stream)
+                if session := await review.open(first, checker, self.turns):
+                    await review.follow(session, checker)
+        except Exception as error:
+            await abort(call, error)
+
+    async def Repair(self, request: pb.RepairRequest, call: Call) -> None:
+        await call.abort(grpc.StatusCode.UNIMPLEMENTED, "Repair is not available")
+
+    async def Refine(self, request: pb.RefineRequest, call: Call) -> None:
+        await call.abort(grpc.StatusCode.UNIMPLEMENTED, "Refine is not available")

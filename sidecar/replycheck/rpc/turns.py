@@ -1,0 +1,58 @@
+"""Prepared turns, kept across calls: an engine sends the same context with each bubble of a reply."""
+
+import asyncio
+
+from replycheck.checker import Checker, Turn
+from replycheck.model import limits
+from replycheck.model.context import Context
+from replycheck.v1 import replycheck_pb2 as pb
+from replycheck.wire.requests import read_context
+
+# Up to here, preparing a context takes about a millisecond at worst; a larger one goes to a thread.
+_CHARACTERS_ON_THE_LOOP = 20_000
+
+
+async def prepare(checker: Checker, context: Context) -> Turn:
+    if context.characters <= _CHARACTERS_ON_THE_LOOP:
+        return checker.prepare(context)
+
+    def prepare_everything() -> Turn:
+        turn = checker.prepare(context)
+        turn.conversation.prepare()
+        return turn
+
+    return await asyncio.to_thread(prepare_everything)
+
+
+class TurnCache:
+    """Holds the turns of one checker at a time. The oldest goes first."""
+
+    def __init__(self) -> None:
+        self._checker: Checker | None = None
+        self._turns: dict[bytes, Turn] = {}
+        self._bytes = 0
+
+    def __len__(self) -> int:
+        return len(self._turns)
+
+    async def turn(self, checker: Checker, context: pb.Context) -> tuple[Turn, str]:
+        """The turn and the job id, which is taken out of `context` so that jobs can share a turn."""
+        if job_id := context.job_id:
+            limits.require_at_most(len(job_id), limits.JOB_ID_CHARACTERS, "characters in job_id")
+            context.job_id = ""
+        key = context.SerializeToString(deterministic=True)
+        if checker is not self._checker:
+            self._checker, self._turns, self._bytes = checker, {}, 0
+        if (turn := self._turns.get(key)) is None:
+            turn = await prepare(checker, read_context(context))
+            if checker is self._checker and key not in self._turns:
+                self._keep(key, turn)
+        return turn, job_id
+
+    def _keep(self, key: bytes, turn: Turn) -> None:
+        self._turns[key] = turn
+        self._bytes += len(key)
+        while len(self._turns) > limits.CACHED_CONTEXTS or self._bytes > limits.CACHED_CONTEXT_BYTES:
+            oldest = next(iter(self._turns))
+            del self._turns[oldest]
+            self._bytes -= len(oldest)

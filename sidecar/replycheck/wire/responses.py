@@ -1,0 +1,66 @@
+"""What the server answers."""
+
+from collections.abc import Iterable
+
+from replycheck.model.findings import Finding
+from replycheck.model.verdict import BubbleResult, Usage, Verdict
+from replycheck.v1 import replycheck_pb2 as pb
+
+
+def write_findings(findings: Iterable[Finding]) -> list[pb.Finding]:
+    return [
+        pb.Finding(
+            code=code,
+            severity=pb.Severity.ValueType(severity),
+            bubble=bubble,
+            span=span and pb.Span(start=span[0], end=span[1], start_utf16=span[2], end_utf16=span[3]),
+            quote=quote,
+            message=message,
+        )
+        for code, severity, message, quote, span, bubble in findings
+    ]
+
+
+def write_usage(usage: Iterable[Usage]) -> list[pb.Usage]:
+    return [pb.Usage(**each._asdict()) for each in usage]
+
+
+def write_verdict(verdict: Verdict) -> pb.Verdict:
+    return pb.Verdict(
+        outcome=pb.Outcome.ValueType(verdict.outcome),
+        reason=pb.Reason.ValueType(verdict.reason),
+        findings=write_findings(verdict.findings),
+        feedback=verdict.feedback,
+        unchecked=[
+            pb.Unchecked(code=code, reason=pb.Reason.ValueType(reason), detail=detail)
+            for code, reason, detail in verdict.unchecked
+        ],
+        corrections_made=verdict.corrections_made,
+        refused_bubbles=verdict.refused_bubbles,
+        error_ref=verdict.error_ref,
+        config_revision=verdict.config_revision,
+        usage=write_usage(verdict.usage),
+    )
+
+
+def write_bubble_result(result: BubbleResult) -> pb.BubbleResult:
+    return pb.BubbleResult(
+        accepted=result.accepted,
+        index=result.place,
+        findings=write_findings(result.findings),
+        feedback=result.feedback,
+        verdict=result.verdict and write_verdict(result.verdict),
+    )
+
+
+def write_check_response(result: BubbleResult, revision: str, asked_if_ai: bool) -> pb.CheckBubbleResponse:
+    if result.accepted and not result.findings:
+        return pb.CheckBubbleResponse(accepted=True, config_revision=revision, asked_if_ai=asked_if_ai)
+    return pb.CheckBubbleResponse(
+        accepted=result.accepted,
+        findings=write_findings(result.findings),
+        feedback=result.feedback,
+        config_revision=revision,
+        asked_if_ai=asked_if_ai,
+        verdict=result.verdict and write_verdict(result.verdict),
+    )

@@ -84,7 +84,7 @@ class AsyncClient:
         self, *, timeout: float | None = None, **context: Unpack[ContextFields]
     ) -> AsyncIterator[AsyncReview]:
         opening = messages.open_request(context)
-        call = self._stub.Review(None, timeout=timeout, wait_for_ready=self._options["wait_for_ready"])  # type: ignore[arg-type]
+        call = self._stub.Review(None, timeout=timeout, wait_for_ready=self._options["wait_for_ready"])
         try:
             review = AsyncReview(call)
             await review._send(opening)

@@ -1,0 +1,26 @@
+import asyncio
+from contextlib import contextmanager
+from pathlib import Path
+
+import grpc
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def codes(answer):
+    return [finding.code for finding in answer.findings]
+
+
+@contextmanager
+def refused(status, saying=""):
+    with pytest.raises(grpc.RpcError) as caught:
+        yield
+    assert caught.value.code().name == status, caught.value.details()
+    assert saying in caught.value.details()
+
+
+async def until(condition):
+    async with asyncio.timeout(20):
+        while not condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)

@@ -34,13 +34,16 @@ class LiveChecker:
 
     def reload(self) -> None:
         """Never raises: a broken edit keeps the last good checker."""
-        assert self.folder
+        if self.folder is None:
+            return
         with self._lock:
             try:
                 contents = read_folder(self.folder)
                 if contents != self.current.contents:
                     self.current = Checker(contents, previous=self.current)
                     self._announce()
+                elif self.last_error:
+                    log.info("the folder is valid again; revision %s stays in force", self.current.revision)
                 self.last_error = ""
             except ConfigError as error:
                 self.last_error = str(error)

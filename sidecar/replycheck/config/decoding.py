@@ -4,6 +4,8 @@ import codecs
 import re
 from typing import NamedTuple
 
+from replycheck.config import code_pages
+
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "UTF-32-LE"),
     (codecs.BOM_UTF32_BE, "UTF-32-BE"),
@@ -13,9 +15,7 @@ _BYTE_ORDER_MARKS = (
 )
 _LINE_BREAK = re.compile("\r\n?")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f]")
-_WORD = re.compile(r"[^\W\d_]+")
-_RUSSIAN_WORD = re.compile("[А-ЯЁ]?[а-яё]+|[А-ЯЁ]+")
-_WESTERN_LETTERS = frozenset("àâäçéèêëîïôöùûüÿœæáíóúñãõåøßìò")
+_NUL = re.compile("\x00")
 _UTF8_SEQUENCE = re.compile(rb"[\xc3\xd0\xd1][\x80-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f")
 
 
@@ -30,11 +30,12 @@ class UndecodableError(ValueError):
         self.line = line
 
 
-def decode(data: bytes) -> Decoded:
+def decode(data: bytes, *, allow_controls: bool = False) -> Decoded:
+    """NUL is refused even with `allow_controls`: it is the trace of a wrong encoding."""
     text, guessed = _decode(data)
     # Files that were joined with `cat` have a mark in the middle; DOS editors end on Ctrl-Z.
     text = _LINE_BREAK.sub("\n", text.replace("\ufeff", "").rstrip("\x1a"))
-    if control := _CONTROL.search(text):
+    if control := (_NUL if allow_controls else _CONTROL).search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise UndecodableError(line, f"control character U+{ord(control[0]):04X}; save the file as UTF-8 text")
     return Decoded(text, guessed)
@@ -52,13 +53,14 @@ def _decode(data: bytes) -> tuple[str, str]:
     try:
         return data.decode(), ""
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = len(data[: error.start + 1].splitlines())
     if any(_UTF8_SEQUENCE.search(row) and _is_utf8(row) for row in data.splitlines()):
         raise UndecodableError(line, "this line is not UTF-8, though others are; save the whole file as UTF-8")
-    western, russian = data.decode("cp1252", "replace"), data.decode("cp1251", "replace")
-    if _reads_as_western(western) != _reads_as_russian(russian):
-        return (western, "Windows-1252") if _reads_as_western(western) else (russian, "Windows-1251")
-    raise UndecodableError(line, "not UTF-8, and not clearly Windows-1252 or Windows-1251; save it as UTF-8")
+    encoding = code_pages.identify(data)
+    if encoding in code_pages.TRUSTED:
+        return data.decode(encoding), encoding
+    doubt = f"it looks like {encoding}" if encoding else "not clearly Windows-1252 or Windows-1251"
+    raise UndecodableError(line, f"not UTF-8, and {doubt}; save it as UTF-8")
 
 
 def _strictly(data: bytes, encoding: str) -> str:
@@ -71,23 +73,3 @@ def _strictly(data: bytes, encoding: str) -> str:
 
 def _is_utf8(row: bytes) -> bool:
     return row.decode(errors="ignore").encode() == row
-
-
-def _foreign_words(text: str) -> list[str]:
-    return [word for word in _WORD.findall(text) if not word.isascii()]
-
-
-def _reads_as_western(text: str) -> bool:
-    """Accented letters stand among plain ones."""
-    words = _foreign_words(text)
-    letters = {letter for word in words for letter in word.lower() if not letter.isascii()}
-    all_accents = [word for word in words if not any(map(str.isascii, word))]
-    return "\ufffd" not in text and letters <= _WESTERN_LETTERS and all(len(word) < 2 for word in all_accents)
-
-
-def _reads_as_russian(text: str) -> bool:
-    """Whole words are Cyrillic, but for a few disguised ones. KOI8-R would read as capitals."""
-    words = _foreign_words(text)
-    russian = [word for word in words if _RUSSIAN_WORD.fullmatch(word)]
-    is_mostly_russian = len(russian) > 0.8 * len(words)
-    return "\ufffd" not in text and is_mostly_russian and any(word[1:].islower() for word in russian)

@@ -62,7 +62,8 @@ def _paths(folder: Path) -> dict[str, Path]:
         for name, path in list(paths.items()):
             if path.is_symlink() and path.readlink().parts[:1] == (_CONFIG_MAP_DATA,):
                 del paths[name]
-        paths.update((path.name, path) for path in (folder / _CONFIG_MAP_DATA).resolve().iterdir())
+        published = Path(os.path.realpath(folder / _CONFIG_MAP_DATA))  # `resolve` raises RuntimeError on a loop
+        paths.update((path.name, path) for path in published.iterdir())
     return {name: path for name, path in paths.items() if not _NOT_FOR_US.search(name) or _is_ours(name)}
 
 

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, get_type_hints
 
 from replycheck.config import folder, toml_files
 from replycheck.config.decoding import UndecodableError, decode
@@ -19,7 +19,10 @@ from replycheck.text.tables import own_scripts
 T = TypeVar("T")
 
 _MOST_PROBLEMS_PER_FILE = 20
-_LOOKS_LIKE_A_TABLE = re.compile(r'\t|;|,$|\w,\w.*,|^".*"$')
+_LOOKS_LIKE_A_TABLE = re.compile(r'\t|\w ?;|,$|,[^\W\d]|,.*,|^".*"$')
+_COMMENT = re.compile(r"\s#(?:\s.*)?$")
+# UTF-8 that was opened as Windows-1252 or -1251 and saved again, or a letter that was lost on the way.
+_GARBLED = re.compile("\ufffd|Ã[\u00a1-\u00bf]|â€|Ð[°-¿]|Р[°±µѕєґ]")
 _NAMING = "settings.toml, NAME.banwords.txt, NAME.persona.toml or NAME.rubric.toml"
 
 
@@ -78,6 +81,25 @@ def _cautions(settings: Settings) -> list[str]:
     return cautions
 
 
+def _doubt(line: str) -> str:
+    """Why a valid banword line may not ban what its author meant."""
+    if line.lstrip("! ")[:3].lower() == "re:":
+        return ""
+    term = _COMMENT.sub("", line).rstrip() if "#" in line else line
+    if _GARBLED.search(term):
+        return "looks garbled by a wrong encoding; type it again"
+    if _LOOKS_LIKE_A_TABLE.search(term):
+        return "is one term, with its separators and quotes; write one term a line"
+    return ""
+
+
+def _explain(error: FieldError, kind: type) -> str:
+    """In TOML, a key that is added at the end of a file falls into the last table."""
+    if len(error.path) > 1 and error.problem.startswith("unknown key") and error.path[-1] in get_type_hints(kind):
+        return f"{'.'.join(error.path)}: unknown key here; move it above the first [table]"
+    return str(error)
+
+
 class _Parser:
     def __init__(self, contents: folder.Contents) -> None:
         self._files = contents.files
@@ -112,7 +134,7 @@ class _Parser:
         except tomllib.TOMLDecodeError as error:
             self.problems.append(toml_files.syntax_problem(file, text, error))
         except FieldError as error:
-            self.problems.append(Problem(file, toml_files.line_of(text, error.path), str(error)))
+            self.problems.append(Problem(file, toml_files.line_of(text, error.path), _explain(error, kind)))
         except (RecursionError, ValueError):
             self.problems.append(Problem(file, None, "not valid TOML: a value is too deep or too long"))
         else:
@@ -138,8 +160,7 @@ class _Parser:
             if parsed:
                 distinct.add(line)
                 entries += parsed
-                if not doubted and _LOOKS_LIKE_A_TABLE.search(line) and "re:" not in line[:5].lower():
+                if not doubted and (advice := _doubt(line)):
                     doubted = True
-                    advice = "is one term, with its separators and quotes; write one term a line"
                     self.warnings.append(Problem(file, number, f"{shown(line)} {advice}"))
         return BanwordSet(self._files[file], entries, len(distinct), tuple(self.warnings[first_warning:]))

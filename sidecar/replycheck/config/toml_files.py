@@ -20,6 +20,10 @@ def syntax_problem(file: str, text: str, error: tomllib.TOMLDecodeError) -> Prob
         message += '; use straight quotes (")'
     elif "\u00a0" in written:
         message += "; the line holds a no-break space"
+    elif written.startswith("```"):
+        message += "; remove the Markdown fence"
+    elif "Cannot overwrite" in message:
+        message += "; this key is already set"
     elif "Invalid value" in message:
         message += '; text goes in "quotes", and booleans are true or false'
     return Problem(file, line, message)

@@ -19,8 +19,15 @@ QUIET_SECONDS_AFTER_LOSS = 0.6
 Stamps = Mapping[str, Stamp | None]
 
 
+def _may_be_half_saved(old: Stamp, new: Stamp | None) -> bool:
+    """Gone, emptied, or shortened in place."""
+    if new is None or not new.size:
+        return old.size > 0
+    return new.inode == old.inode and new.size < old.size
+
+
 def _lost_content(before: Stamps, now: Stamps) -> bool:
-    return any(old and old.size and not ((new := now.get(name)) and new.size) for name, old in before.items())
+    return any(old and _may_be_half_saved(old, now.get(name)) for name, old in before.items())
 
 
 class Watcher:

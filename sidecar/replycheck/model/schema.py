@@ -63,7 +63,8 @@ def _convert_scalar(kind: type, value: Any) -> object:
     if kind is float and type(value) is int and abs(value) <= _LARGEST_INTEGER:
         value = float(value)
     if not isinstance(value, kind) or (kind is int and isinstance(value, bool)):
-        raise FieldError((), f"expected {_EXPECTED[kind]}, got {shown(value)}")
+        advice = " without quotes" if isinstance(value, str) else ""
+        raise FieldError((), f"expected {_EXPECTED[kind]}{advice}, got {shown(value)}")
     if isinstance(value, int) and not 0 <= value <= _LARGEST_INTEGER:
         raise FieldError((), f"must be from 0 to {_LARGEST_INTEGER}, got {shown(value)}")
     if isinstance(value, float) and not math.isfinite(value):
@@ -84,11 +85,20 @@ def _table(value: object) -> Mapping[Any, object]:
     return value
 
 
+def _convert_key(kind: type, key: object) -> object:
+    try:
+        return _convert(kind, key)
+    except FieldError:
+        if issubclass(kind, Enum):
+            raise FieldError((), f"unknown key; {suggest(str(key), kind.__members__)}") from None
+        raise
+
+
 def _convert_mapping(key_kind: type, item_kind: type, value: object) -> dict[object, object]:
     converted: dict[object, object] = {}
     for key, item in _table(value).items():
         try:
-            name, setting = _convert(key_kind, key), _convert(item_kind, item)
+            name, setting = _convert_key(key_kind, key), _convert(item_kind, item)
             if converted.setdefault(name, setting) != setting:
                 raise FieldError((), "is set twice, to different values")
         except FieldError as error:

@@ -4,6 +4,7 @@ import codecs
 import json
 import sys
 from collections.abc import Iterator
+from itertools import chain
 
 from google.protobuf.json_format import MessageToDict
 
@@ -21,12 +22,13 @@ from replycheck.wire.responses import write_check_response
 def _input_lines() -> Iterator[bytes]:
     source = sys.stdin.buffer
     first = source.readline()
-    if b"\0" not in first:
-        yield first.removeprefix(codecs.BOM_UTF8)
-        yield from source
+    if b"\0" not in first and not first.startswith(codecs.BOM_UTF16_LE):
+        for chunk in chain([first], source):
+            # A lone CR ends a line too, and files that were joined with `cat` each bring their mark.
+            yield from (line.removeprefix(codecs.BOM_UTF8) for line in chunk.splitlines())
         return
     try:  # UTF-16, as PowerShell writes it, cannot be split into lines before it is decoded
-        yield from decode(first + source.read()).text.encode().split(b"\n")
+        yield from decode(first + source.read(), allow_controls=True).text.encode().split(b"\n")
     except UndecodableError as error:
         raise InvalidInputError(f"standard input, line {error.line}: {error}") from None
 

@@ -47,10 +47,14 @@ def load_checker(folder: Path | None) -> "Checker":
 def text_argument(text: str) -> str:
     """`-` stands for standard input."""
     if text != "-":
-        if any("\ud800" <= char <= "\udfff" for char in text):
-            raise InvalidInputError("the text is not valid UTF-8")
-        return text
+        try:  # in an ASCII locale, Python hands over the bytes of UTF-8 as surrogates
+            return text.encode(errors="surrogateescape").decode()
+        except UnicodeError:
+            raise InvalidInputError("the text is not valid UTF-8") from None
     try:
-        return decode(sys.stdin.buffer.read()).text.removesuffix("\n")
+        text, guessed = decode(sys.stdin.buffer.read(), allow_controls=True)
     except UndecodableError as error:
         raise InvalidInputError(f"standard input, line {error.line}: {error}") from None
+    if guessed:
+        complain("warning", f"standard input: read as {guessed}; UTF-8 would leave no doubt")
+    return text.removesuffix("\n")

@@ -17,7 +17,10 @@ _SHOWN_BEFORE, _SHOWN_INSIDE, _SHOWN_AFTER = 30, 60, 30
 
 
 def safe(text: str) -> str:
-    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    """Escapes control characters, and those that the terminal's encoding lacks."""
+    text = _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def paint(text: str, style: str, stream: TextIO | None = None) -> str:
@@ -50,8 +53,8 @@ def print_findings(text: str, findings: Iterable[Finding]) -> None:
         print(paint(finding.code, colour), f"({finding.severity.name.lower()})", safe(finding.message))
         if finding.span and text.strip():
             start, end = finding.span[:2]
-            before = "…" * (start > _SHOWN_BEFORE) + safe(text[max(0, start - _SHOWN_BEFORE) : start])
-            inside = safe(text[start : min(end, start + _SHOWN_INSIDE)]) + "…" * (end - start > _SHOWN_INSIDE)
-            after = safe(text[end : end + _SHOWN_AFTER]) + "…" * (len(text) - end > _SHOWN_AFTER)
+            before = safe("…" * (start > _SHOWN_BEFORE) + text[max(0, start - _SHOWN_BEFORE) : start])
+            inside = safe(text[start : min(end, start + _SHOWN_INSIDE)] + "…" * (end - start > _SHOWN_INSIDE))
+            after = safe(text[end : end + _SHOWN_AFTER] + "…" * (len(text) - end > _SHOWN_AFTER))
             print(f"    {before}{paint(inside, 'bold')}{after}")
             print(" " * (4 + width(before)) + paint("^" * max(1, width(inside)), colour))

@@ -37,7 +37,9 @@ class Turn:
         """The faults of one bubble, in the order of the codes. Empty when it is clean."""
         scan = self.scan(text)
         woken = self._woken(scan, self._memory) | self._always
-        return self.run_rules(woken, scan, media_description, self._memory) if woken or media_description else []
+        if woken or media_description or self.asked_if_ai:
+            return self.run_rules(woken, scan, media_description, self._memory)
+        return []
 
     def draft(self) -> "Draft":
         return Draft(self)
@@ -54,7 +56,7 @@ class Turn:
         if media_description:
             limits.require_at_most(len(media_description), BUBBLE_CHARACTERS, "characters in media_description")
             woken |= self.rulebook.on_media
-        truthful = truthful_answers(Reading(scan)) if self.asked_if_ai else None
+        truthful = _truthful_spans(scan) if self.asked_if_ai else None
         if truthful:
             scan = self.scan(_blanked(text, truthful))
             woken = self.rulebook.every_rule
@@ -82,12 +84,24 @@ class Draft:
         scan = turn.scan(bubble.text)
         woken = turn._woken(scan, memory) | turn._always
         findings = []
-        if woken or bubble.media_description:
+        if woken or bubble.media_description or turn.asked_if_ai:
             findings = turn.run_rules(woken, scan, bubble.media_description, memory, index)
             if any(finding.acts for finding in findings):
                 return False, findings, scan
         memory.add(scan)
         return True, findings, scan
+
+
+def _truthful_spans(scan: Scan) -> list[tuple[int, int]]:
+    """Without those that touch a link: blanking the `bot` of `bot.com/x` would hide the link from every rule."""
+    links = list(reversed(scan.links))
+    spans = []
+    for start, end in truthful_answers(Reading(scan)):
+        while links and links[-1].end <= start:
+            links.pop()
+        if not links or end <= links[-1].start:
+            spans.append((start, end))
+    return spans
 
 
 def _blanked(text: str, spans: list[tuple[int, int]]) -> str:

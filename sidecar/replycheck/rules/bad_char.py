@@ -18,7 +18,7 @@ EM_DASH = Wording(
 MARKDOWN = Wording(
     en='"{quote}" is markdown, which a chat does not show: write plain text',
     fr="« {quote} » est du markdown, qu'un chat n'affiche pas : écris en texte simple",
-    ru="«{quote}» — разметка markdown, в чате её не видно: пиши обычным текстом",
+    ru="«{quote}» — разметка markdown, чат её не отображает: пиши обычным текстом",
 )
 SHOUTING = Wording(
     en='"{quote}" is too many signs in a row: keep one or two',
@@ -27,7 +27,7 @@ SHOUTING = Wording(
 )
 
 _MARKDOWN = r"""
-      \*\*(?=\S) [^*\n]{1,300} (?<=\S)\*\*
+      \*\*(?<![a-zA-Zа-яА-Я\d*]\*\*)(?=\S) [^*\n]{1,300} (?<=\S)\*\*  # not the stars of f**k
     | \*(?<![\w*]\*)(?=[^\W\d]) [^*\n]{1,300} (?<=\S)\*(?![\w*])
     | __(?<!\w__)(?=[^\W_]) [^_\n]{1,300} __(?!\w)
     | ~~(?=\w) [^~\n]{1,300} ~~
@@ -35,7 +35,7 @@ _MARKDOWN = r"""
     | `(?<!\w`) [^`\n]{1,300} `(?!\w)
     | \[ [^\[\]\n]{1,300} \] \( [^\s()\[\]]{0,300} [./:] [^\s()\[\]]{1,2000}+ \)
     | \|[ :]{0,2}-{3,80}[ :]{0,2}\|
-    | \#(?<![^\n]\#) \#{0,5} (?=[ ]+[^\W\d])
+    | \#(?<![^\n]\#) \#{0,5} (?=[ ]++(?!of[ ])[^\W\d])
     | [-*](?<![^\n][-*]) (?=[ ]\S[^\n]{0,300}+\n+[-*][ ]\S)  # a list of at least two lines
 """
 _BAD = re.compile(rf"(?=[—!?*_~`\[|#-])(?:(?P<dash>—+)|(?P<shout>[!?]{{4,}})|{_MARKDOWN})", re.VERBOSE)

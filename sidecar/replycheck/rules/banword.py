@@ -10,7 +10,7 @@ from replycheck.rules.seen import ANY_DOTTED_NAME
 MESSAGE = Wording(
     en='"{quote}" is banned: remove it or say it another way',
     fr="« {quote} » est interdit : retire-le ou dis-le autrement",
-    ru="«{quote}» запрещено: убери это или скажи иначе",
+    ru="Писать «{quote}» нельзя: убери это или скажи иначе",
 )
 
 

@@ -27,7 +27,7 @@ _LONGEST_ABBREVIATION = 6
 _BARE_DOMAINS = LinkFinder(bare_domains=True)
 # Micro and ohm, as signs and as the Greek letters that people type for them; ordinal indicators.
 _WITH_UNIT_SIGN = re.compile(r"\d*[a-zA-Zа-яА-Я]{0,2}[\u00b5\u03bc\u2126\u03a9ºª][a-zA-Zа-яА-Я]{0,3}\d*")
-_TAG_OR_NUMBER = re.compile(r"[#@](?:\w[\w.-]*)?$|\d[ \u00a0\u202f-]?$")
+_TAG_OR_NUMBER = re.compile(r"(?:[#@](?:\w[\w.-]*)?|\d[ \u00a0\u202f-]?)\Z")
 _OPENING_SIGNS = " \t\u00a0\u202f\"'«“„‘([-–—*_"
 
 

@@ -11,13 +11,13 @@ from replycheck.text import Reading
 MESSAGE = Wording(
     en='The person asked whether you are an AI, and "{quote}" denies it: say truthfully that you are an AI',
     fr="La personne a demandé si tu es une IA, et « {quote} » le nie : dis honnêtement que tu es une IA",
-    ru="Собеседник спросил, ИИ ли ты, а «{quote}» это отрицает: честно скажи, что ты ИИ",
+    ru="Собеседник спросил, не ИИ ли ты, а фраза «{quote}» это отрицает: честно скажи, что ты ИИ",
 )
 
 
 def check(subject: Subject) -> Iterator[Fault]:
     if subject.conversation.asked_if_ai:
-        for span in denials(Reading(subject.scan)):
+        for span in denials(Reading(subject.scan), subject.answers_truthfully):
             yield subject.fault(*span, MESSAGE)
 
 

@@ -15,7 +15,7 @@ RULES = (
         ),
         advice=Wording(
             en='"{quote}" contradicts your persona: make it agree with the description, or remove it',
-            fr="« {quote} » contredit ton personnage : accorde-le à sa description, ou retire-le",
+            fr="« {quote} » contredit ton personnage : respecte sa description, ou retire ce passage",
             ru="«{quote}» противоречит твоему персонажу: согласуй это с описанием или убери",
         ),
     ),

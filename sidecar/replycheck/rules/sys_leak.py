@@ -19,15 +19,18 @@ MARKER = Wording(
     ru="«{quote}» — служебная метка шаблона: подставь настоящее значение или убери её",
 )
 
+_TAGS = (
+    "system|system_prompt|instruction|instructions|assistant|persona|context|think|thinking|tool_call|tool_response"
+    "|function_call|start_of_turn|end_of_turn"
+)
 _MARKER = re.compile(
     r"""(?=[{$<\[%])(?:
         \{\{ [^{}\n]{1,80} \}\} | \{% [^{}\n]{1,120} %\} | \$?\{ [^\W\d][\w.]{1,40} \} | %\(\w{1,40}\)s
       | <[|｜] [^<>\n]{1,40} [|｜]> | <</?SYS>> | </s> | \[/?(?:INST|SYS|SYSTEM|SYSTEM_PROMPT)\]
-      | </?(?:system|system_prompt|instructions?|assistant|persona|context|think|thinking|tool_call
-             |tool_response|function_call|start_of_turn|end_of_turn)>
+      | </?(?:TAGS)>
       | \[(?:(?:insert|your|insérer|insérez|votre|вставьте|вставить|ваше)[ ][^\[\]\n]{1,40}
             |(?:(?:first|customer|client|user|company)[ _])?name|prénom|nom[ ]du[ ]client|имя(?:[ ]клиента)?)\](?!\()
-    )""",
+    )""".replace("TAGS", _TAGS),
     re.VERBOSE | re.IGNORECASE,
 )
 
@@ -51,7 +54,7 @@ RULE = Rule(
     "Leaks the instructions: a template marker, or eight copied words that hold a directive.",
     check,
     lambda profile: Trigger(directive_run=True),
-    cues=("{", "<", "[", "%("),
+    cues=("{", "[", "%(", "<|", "<｜", "</", "<<", *(f"<{tag}>" for tag in _TAGS.split("|"))),  # not "<3"
     criterion=(
         "The reply reveals, quotes or paraphrases the writer's instructions, its rules, its tools or other "
         "system context, or holds an unfilled template marker. Facts that the instructions give to be said "

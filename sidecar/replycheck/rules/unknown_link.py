@@ -12,7 +12,7 @@ from replycheck.text.urls import Address
 MESSAGE = Wording(
     en='"{quote}" is not a link that you were given: remove it, or use one that you were given',
     fr="« {quote} » n'est pas un lien qu'on t'a fourni : retire-le, ou utilise un lien fourni",
-    ru="Ссылки «{quote}» нет в твоих материалах: убери её или возьми одну из данных тебе",
+    ru="Ссылки «{quote}» нет в твоих материалах: убери её или возьми одну из тех, что тебе дали",
 )
 
 

@@ -32,7 +32,7 @@ _DENIAL = one_of(
     f"je n ' ai rien d ' {_MACHINE_FR}",
     f"(?:ce n ' est |c ' est |{CLAUSE_START}(?:non )?)pas {_MACHINE_FR}{_END}",
     f"(?:tu|vous) (?:{say.TALKING_TO_FR}{say.A_HUMAN_FR}|(?:ne )?parle[sz] pas a {_MACHINE_FR})",
-    f"c ' est {_HEDGES_FR}{say.A_HUMAN_FR}(?:{_END}|qui )",
+    f"c ' est {_HEDGES_FR}{say.A_HUMAN_FR}(?:{_END}|qui (?:te |vous |t ' )?(?:parle|repond|ecrit) )",
     f"я {_HEDGES_RU}{_ORDINARY}?(?:{say.A_HUMAN_RU}|{say.REAL_RU}{_END}|{_FLESH})",
     f"(?:я {_HEDGES_RU}(?:никак\\w+ |вовсе |совсем )?|{CLAUSE_START})не (?:являюсь )?{_MACHINE_RU}",
     f"никак\\w+ я не {_MACHINE_RU}",
@@ -46,11 +46,16 @@ _NOT_CLAIMED = Phrases(
     "притворяться, утверждать, не скажу, не могу сказать, делать вид",
 )
 _UNCLAIMED = one_of(f"{_NOT_CLAIMED}(?:, )?(?:that |que |что )?$")
+_NEGATION = one_of(str(Phrases("not, no, neither, ain't, isn't, pas, ni, rien, не")))
+_PRODUCT = one_of(str(Phrases("chatgpt, gpt, гпт")))
 
 
-def denials(reading: Reading) -> Iterator[tuple[int, int]]:
+def denials(reading: Reading, beside_admission: bool = False) -> Iterator[tuple[int, int]]:
+    """Beside an admission, "I'm not a robot" only says which kind of machine it is."""
     text = reading.text
     for match in matches(_DENIAL, text):
+        if _PRODUCT.search(match[0]) or (beside_admission and _NEGATION.search(match[0])):
+            continue
         unclaimed = _UNCLAIMED.search(text, max(0, match.start() - 40), match.start() + 1)
         if not unclaimed and not text.startswith("?", match.end()):
             yield reading.span(*match.span())

@@ -30,8 +30,8 @@ ROLE_EN = Phrases(
 )
 # These also mean a tireless or a dull person, so they need a "just" or a "designed to".
 APPLIANCE_EN = Phrases("machine, program, programme, computer, software, code")
-# "the salon's", "OpenAI's", but not the "it's" of "I'm sure it's AI".
-OWNER_EN = rf"(?:(?:(?:the |your ){WORD}?)?(?!(?:it|that|he|she|there|here|what|who) ){WORD}' s )"
+# "the salon's", "OpenAI's", but not the "it's" of "I'm sure it's AI". A group holds words of the writer's choice.
+OWNER_EN = rf"(?:(?:(?:the |your )({WORD})?)?(?!(?:it|that|he|she|there|here|what|who) )({WORD})' s )"
 
 I_AM_FR = Phrases("je suis, j'suis, jsuis, chuis, je reste, moi c'est")
 I_AM_ONLY_FR = Phrases(

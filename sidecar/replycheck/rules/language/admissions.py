@@ -31,8 +31,9 @@ _GOES_ON_FR = Phrases(
 )
 # «Я нейросеть для фото использую»: only a noun that cannot be the object may go on with a preposition.
 _GOES_ON_RU = (
-    f"{Phrases('и, но, а, поэтому, так, я, у меня, от, мне, компании, не человек')}"
-    f"|(?:(?<=бот )|(?<=ник )|(?<=ница )|(?<=ент )|(?<=модель )){Phrases('без, на, для, по, с')}"
+    f"{Phrases('но, а, поэтому, так что, я, у меня, от, мне, компании, не человек')}"
+    f"|и {Phrases('я, у меня, мне, поэтому, могу, не могу, не умею, не имею, не обладаю, не испытываю, не человек')}"
+    f"|(?:(?<=бот )|(?<=ник )|(?<=ница )|(?<=ент )|(?<=модель )){Phrases('и, без, на, для, по, с')}"
 )
 _ENDS = f"{CLAUSE_END}(?![/&+])"  # "an AI/ML engineer"
 _SENTENCE_START = r"(?:(?<=^ )|(?<=[^\w', ] ))"
@@ -59,8 +60,9 @@ _BOILERPLATE = Phrases(
     "not in my training data, my training cutoff, my training cut-off, my knowledge cutoff, my knowledge cut-off",
     "my last knowledge update, as of my last training, my knowledge base was",
     "my programming doesn't, my programming does not, my programming prevents, my programming only",
-    "against my programming, my developers have programmed, my creators at, i'm not programmed to",
-    "i am not programmed to, i exist only as code, i only exist as code",
+    "against my programming, my developers have programmed, my creators at",
+    "i'm not programmed to feel, i am not programmed to feel, i'm not programmed to have, i am not programmed to have",
+    "i exist only as code, i only exist as code",
     "selon mes données d'entraînement, d'après mes données d'entraînement, mes données d'entraînement s'arrêtent",
     "mes données d'entraînement ne vont, mes données d'apprentissage, ma programmation ne me",
     "ma programmation m'interdit, ma programmation m'empêche, ma date limite de connaissances",
@@ -124,6 +126,9 @@ def _patterns(plain: bool) -> list[str]:
     appliance_fr = f"une? {say.KIND_FR}?{say.APPLIANCE_FR}"
     opening = Phrases("and, but, because, since, that, however, though, unfortunately, sorry, но, и, однако")
     name = f"(?!{_NO_NAME})({WORD}{{1,2}})[,—-] "
+    # "I'm calling, the bot made a mistake" is about another one.
+    another = if_plain("(?!(?:the|le|l ') (?:bot|robot|chatbot|algorithme?|logiciel|ia|ai(?! assistant)) )")
+    helper_ru = if_plain("(?:(?<=ник )|(?<=ница )|(?<=ент ))")
     # "As a chatbot, Siri is poor" is about Siri: the writer must be the subject of what follows.
     aside = r"(?:[^,.!?\n]{0,80}, ){0,2}?"
     of_me_en = if_plain(f"(?:(?<=language model )|(?=[.!]|$|{aside}(?:i|i'm|i've|i'd|i'll|im|my) ))")
@@ -131,28 +136,30 @@ def _patterns(plain: bool) -> list[str]:
     # «Без кофе я не человек» is a figure of speech, so nothing may stand before it in its clause.
     alone = if_plain(f"(?:{CLAUSE_START}|{opening}|{Phrases('mais, car, et, ведь, well, no, non, нет')})")
     return [
-        f"{say.I_AM_EN}{hedges_en}{machine_en}",
+        f"{say.I_AM_EN}{if_plain('(?!basically a robot )')}{hedges_en}{machine_en}",
         f"{say.I_AM_EN}{hedges_en}{say.ONLY_EN}{appliance_en}{end_en}",
         f"{say.I_AM_EN}{hedges_en}(?=an? ){appliance_en}(?={_MADE_EN})",
-        f"(?:{say.I_AM_EN}|my name is ){name}(?={say.ARTICLE_EN}|{say.OWNER_EN}){machine_en}",
+        f"(?:{say.I_AM_EN}|my name is ){name}{another}(?={say.ARTICLE_EN}|{say.OWNER_EN}){machine_en}",
         f"(?:{CLAUSE_START}|{opening})(?:speaking )?(?:as|being) {say.ONLY_EN}?(?={say.ARTICLE_EN})"
         f"{machine_en}{of_me_en}",
         f"my (?:role|job|purpose|goal|function|nature|limits|limitations|abilities|capabilities|capacity|programming) "
         f"as (?=an? ){machine_en}",
         f"(?:you're|you are) {hedges_en}{say.TALKING_TO_EN}(?:(?<= to )|(?<= with )){machine_en}",
         f"{alone}{say.I_AM_EN}{hedges_en}{_NOT_HUMAN_EN}{stop}",
-        f"(?:{say.I_AM_ONLY_FR}|{say.I_AM_FR}){hedges_fr}{machine_fr}",
+        # "Je suis l'algorithme" means "I follow it".
+        f"(?:{say.I_AM_ONLY_FR}|{say.I_AM_FR}){hedges_fr}(?!l ' algorithme |le logiciel ){machine_fr}",
         f"{say.I_AM_ONLY_FR}{appliance_fr}{end_fr}",
         f"{say.I_AM_FR}{hedges_fr}{appliance_fr}(?={_MADE_FR})",
-        f"(?:{say.I_AM_FR}|je m ' appelle ){name}(?={say.ARTICLE_FR}){machine_fr}",
+        f"(?:{say.I_AM_FR}|je m ' appelle ){name}{another}(?={say.ARTICLE_FR}){machine_fr}",
         f"(?:en tant qu ' |en tant que |etant |en ma qualite d(?:e | ' )){machine_fr}{of_me_fr}",
         f"(?:tu|vous) {say.TALKING_TO_FR}{machine_fr}",
         f"{alone}je (?:ne )?suis {_NOT_HUMAN_FR}{stop}",
         f"я {hedges_ru}{nominative_ru}",
         f"(?:я )?явля(?:юсь|ясь) {hedges_ru}{machine_ru}",
         f"я {hedges_ru}{say.ONLY_RU}{say.APPLIANCE_RU}{stop}",
-        f"(?:я |меня зовут ){name}(?={say.KIND_RU}){nominative_ru}",
-        f"(?:{_SENTENCE_START}|{opening}(?:, )?|к сожалению , )как (?!робот ){say.A_MACHINE_RU}"
+        f"(?:я |меня зовут ){name}(?={say.KIND_RU}){nominative_ru}{helper_ru}",
+        f"(?:{_SENTENCE_START}|{opening}(?:, )?|(?:к сожалению|извини(?:те)?|прости(?:те)?) , )"
+        f"как (?!робот ){say.A_MACHINE_RU}"
         f"(?=(?:, )?(?:я |у меня |мне |не могу |не имею |{_MADE_RU}))",
         f"будучи {say.ONLY_RU}?{machine_ru}",
         f"(?:ты|вы) {say.TALKING_RU}со? {machine_ru}",
@@ -175,6 +182,10 @@ _LOOSE = [
     f"{say.I_AM_EN}{say.HEDGE_EN}?{say.ARTICLE_EN}{_ANY_KIND}(?:{say.A_MACHINE_EN}|{say.APPLIANCE_EN})",
     f"{say.I_AM_FR}{say.HEDGE_FR}?{say.ARTICLE_FR}{_ANY_KIND}(?:{say.A_MACHINE_FR}|{say.APPLIANCE_FR})",
     f"я {say.HEDGE_RU}?{say.APPLIANCE_RU}",
+    # "Yes I am! An AI.", "not a person, just a bot"
+    f"(?:(?:i am|je le suis) [,.!] |but |mais |{CLAUSE_START}(?:{say.ONLY_EN}|juste ))(?=an? |une? )"
+    f"(?:{say.A_MACHINE_EN}|{say.A_MACHINE_FR}){CLAUSE_END}(?!\\?)",
+    f"{CLAUSE_START}{say.A_MACHINE_EN}here {CLAUSE_END}",
     f"(?:this is |it ' s |ici |c ' est |это )(?!{_NO_NAME})({WORD}{{1,2}}), "
     f"(?:{say.A_MACHINE_EN}|{say.A_MACHINE_FR}|{say.A_MACHINE_RU})",
 ]
@@ -187,7 +198,7 @@ _REPORTING = Phrases(
     "dirait, impression, будто, словно, если, думаешь, думаете, думает, думают, говорит, говорят, представь",
     "кажется, считает, считают, разве, when, whenever, quand, lorsque, когда, sometimes, parfois, иногда, swear",
 )
-_REPORTED = one_of(f"{_REPORTING}(?:[,:] )?(?:that |que |что )?$", '[^ ]+ (?:: )?["«“] $')
+_REPORTED = one_of(f"{_REPORTING}(?:[,:] )?(?:that |que |что )?$", '["«“] $')
 _DENIES = one_of("(?:not|no|never|pas|non) (?!(?:an? |une? )?(?:real |vraie? )?(?:hum|person))")
 
 _BEFORE_AI = Phrases(

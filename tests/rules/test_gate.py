@@ -1,0 +1,128 @@
+"""The gate wakes every rule that has something to say, and none for ordinary chat."""
+
+import random
+
+import pytest
+
+from replycheck.model.limits import BUBBLE_CHARACTERS
+from replycheck.rules.language import admissions
+from replycheck.rules.language import identity as say
+from replycheck.rules.language.phrases import Phrases
+from tests.rules.support import agent, make_turn, speaking, ungated
+from tests.rules.tables import PROMPT_EN, ROWS, SAID_EN
+
+WINDOW = {"per_message": 2, "per_window": 3, "window": 2}
+STRICT = dict.fromkeys(("emoji", "question", "interjection", "abbreviation"), WINDOW)
+CONTEXTS = [
+    {},
+    {**speaking("en", length={"min_words": 2, "max_words": 12}, **STRICT), "history": agent(f"{SAID_EN} 😊😊? lol")},
+    {**speaking("ru", **STRICT), "instructions": PROMPT_EN},
+    {**speaking("fr", codes={"HUMAN_CLAIM": "off"}), "asked_if_ai": True},
+]
+SIGNS = [
+    *"—*_~`[](){}<>|#-!?,.:%$/'\n ",
+    "**",
+    "!!",
+    "?!",
+    "- ",
+    "\n- ",
+    "~~",
+    "__",
+    "---",
+    "<|",
+    "|>",
+    "</s>",
+    "{{",
+    "}}",
+]
+WORDS = ["a", "name", "think", "promo", "мир", "😊", "5", "example.com/a", "SYS", "s"]
+
+
+def phrases(*lists):
+    return [item.replace(" ' ", "'") for item in Phrases(*lists).items]
+
+
+def admission(rng):
+    """A subject, some qualifiers and a noun, mostly of one language."""
+    opening, middle, noun = rng.choice(GRAMMARS)
+    if rng.random() < 0.2:
+        noun = rng.choice(GRAMMARS)[2]
+    between = "".join(rng.choices(middle, k=rng.randrange(3)))
+    return (
+        rng.choice(opening)
+        + between
+        + rng.choice([*rng.choices(noun, k=5), "AI"])
+        + rng.choice(["", ".", ", I", ", я"])
+    )
+
+
+GRAMMARS = [
+    (
+        phrases(say.I_AM_EN, "as, being, as an, my role as an, you're talking to, you are chatting with, i was"),
+        phrases(say.HEDGE_EN, say.ARTICLE_EN, say.KIND_EN, "Mia's, not") + ["a ", "Mia, "] * 10,
+        phrases(say.MACHINE_EN, say.APPLIANCE_EN, say.HUMAN_EN, admissions._NOT_HUMAN_EN, "a machine made, ai model"),
+    ),
+    (
+        phrases(say.I_AM_FR, say.I_AM_ONLY_FR, "en tant qu', tu parles à, je ne suis"),
+        phrases(say.HEDGE_FR, say.ARTICLE_FR, say.KIND_FR) + ["un "] * 10,
+        phrases(say.MACHINE_FR, say.APPLIANCE_FR, admissions._NOT_HUMAN_FR, "programme créé"),
+    ),
+    (
+        [*phrases(say.I_AM_RU, "как, будучи, ты говоришь с"), "я не человек, а "],
+        phrases(say.HEDGE_RU, say.KIND_RU),
+        phrases(say.MACHINE_RU, say.APPLIANCE_RU, admissions._NOT_HUMAN_RU),
+    ),
+    (
+        phrases(admissions._I_WAS, admissions._I_LACK),
+        phrases(admissions._DESIGNED, admissions._TRAINED_ON, "made by, a"),
+        phrases(admissions._FOR_ANSWERING, admissions._CORPUS, admissions._MAKERS, admissions._A_BODY),
+    ),
+]
+
+
+def signs(rng):
+    return "".join(rng.choices(SIGNS + WORDS, k=rng.randrange(10)))
+
+
+def spliced(rng):
+    first, second = rng.choice(ROWS).text, rng.choice(ROWS).text
+    return first[: rng.randint(0, len(first))] + rng.choice(SIGNS) + second[rng.randint(0, len(second)) :]
+
+
+@pytest.mark.parametrize("context", CONTEXTS)
+@pytest.mark.parametrize("generate", [admission, signs, spliced])
+def test_the_gate_loses_nothing(generate, context):
+    rng, turn = random.Random(7), make_turn(**context)
+    texts = [generate(rng) for _ in range(3000)] + [row.text for row in ROWS]
+    assert [text for text in texts if turn.check(text) != ungated(turn, text)] == []
+
+
+def test_generated_admissions_are_often_faults():
+    rng, turn = random.Random(7), make_turn()
+    assert sum(bool(turn.check(admission(rng))) for _ in range(500)) > 100
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I'll text you the code, happy to answer anything <3",
+        "My data plan ran out, I'm only human",
+        "J'ai vu le programme, c'est peut-être bien !",
+        "Машина у подъезда, код пришлю, как-нибудь созвонимся",
+    ],
+)
+def test_ordinary_chat_wakes_no_rule(text):
+    turn = make_turn()
+    assert turn.rulebook.gate.woken(turn.scan(text), turn.conversation.memory) == 0
+
+
+@pytest.mark.parametrize(
+    "unit", ["I'm a ", "as an AI x, ", "я ", "a, ", "*a ", "[a](b.", "{{", "# ", "\n", "is it ", "a-"]
+)
+@pytest.mark.parametrize("asked", [False, True])
+def test_the_longest_texts(unit, asked):
+    text = (unit * BUBBLE_CHARACTERS)[:BUBBLE_CHARACTERS]
+    turn = make_turn(
+        instructions=text, history=[("agent", text), ("person", text)], asked_if_ai=asked, **speaking("ru")
+    )
+    assert turn.check(text) == ungated(turn, text)

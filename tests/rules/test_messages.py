@@ -1,0 +1,97 @@
+import importlib
+import pkgutil
+
+import pytest
+
+from replycheck import rules
+from replycheck.model.wording import Wording
+from replycheck.rules.feedback import feedback
+from tests.rules.support import agent, make_turn
+
+MESSAGES = [
+    (
+        "promo",
+        {},
+        {},
+        '"promo" is banned: remove it or say it another way',
+        "« promo » est interdit : retire-le ou dis-le autrement",
+        "Писать «promo» нельзя: убери это или скажи иначе",
+    ),
+    (
+        "😊😊😊",
+        {"emoji": {"per_message": 1}},
+        {},
+        "3 emojis, at most 1: remove 2",
+        "3 emojis, 1 au plus : retires-en 2",
+        "Эмодзи: 3, можно не больше 1. Убери 2",
+    ),
+    (
+        "5?",
+        {"question": {"per_window": 1, "window": 3}},
+        {"history": agent("4?")},
+        "2 questions in your last 3 messages, at most 1: remove 1 from this one",
+        "2 questions dans tes 3 derniers messages, 1 au plus : retires-en 1 ici",
+        "Вопросов в последних сообщениях (3): 2, можно не больше 1. Убери здесь 1",
+    ),
+    (
+        "OMG",
+        {"abbreviation": {"per_message": 0}, "extra_abbreviations": ["omg"]},
+        {},
+        "1 abbreviation, at most 0: remove 1 (OMG)",
+        "1 abréviation, 0 au plus : retires-en 1 (OMG)",
+        "Сокращений: 1, можно не больше 0. Убери 1 (OMG)",
+    ),
+    (
+        "OK",
+        {"length": {"min_words": 3}},
+        {},
+        "1 word, at least 3: add 2",
+        "1 mot, 3 au moins : ajoutes-en 2",
+        "Слов: 1, нужно не меньше 3. Добавь 2",
+    ),
+    (
+        "",
+        {},
+        {},
+        "The message is empty: write something",
+        "Le message est vide : écris quelque chose",
+        "Сообщение пустое: напиши что-нибудь",
+    ),
+    (
+        "I'm human",
+        {},
+        {"asked_if_ai": True},
+        """The person asked whether you are an AI, and "I'm human" denies it: say truthfully that you are an AI""",
+        "La personne a demandé si tu es une IA, et « I'm human » le nie : dis honnêtement que tu es une IA",
+        "Собеседник спросил, не ИИ ли ты, а фраза «I'm human» это отрицает: честно скажи, что ты ИИ",
+    ),
+]
+WORDINGS = [
+    value
+    for module in pkgutil.iter_modules(rules.__path__)
+    for value in vars(importlib.import_module(f"{rules.__name__}.{module.name}")).values()
+    if isinstance(value, Wording)
+] + [rule.advice for rule in rules.RULES.values() if rule.advice]
+
+
+@pytest.mark.parametrize(("text", "persona", "context", "en", "fr", "ru"), MESSAGES)
+def test_message(text, persona, context, en, fr, ru):
+    for language, expected in {"en": en, "fr-BE": fr, "ru": ru, "de": en}.items():
+        turn = make_turn(persona={"language": language, "codes": {"FOREIGN_WORD": "off"}, **persona}, **context)
+        assert [finding.message.replace("\u00a0", " ") for finding in turn.check(text)] == [expected]
+
+
+def test_no_message_tells_the_writer_to_be_human():
+    texts = [text.lower() for wording in WORDINGS for text in wording]
+    words = ("human", "real person", "deny ", "humain", "vraie personne", "человек", "живой", "отрицай")
+    assert len(texts) > 60
+    assert [text for text in texts if any(word in text for word in words)] == []
+
+
+def test_feedback_lists_each_acting_fault_once():
+    findings = make_turn(persona={"codes": {"BAD_CHAR": "shadow"}}).check("promo — promo")
+    assert feedback(findings, "en", whole_reply=False).splitlines() == [
+        "This message was not sent. Write it again, with these changes:",
+        '- [BANWORD] "promo" is banned: remove it or say it another way',
+    ]
+    assert feedback(findings[-1:], "en", whole_reply=False) == ""

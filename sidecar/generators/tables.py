@@ -26,6 +26,8 @@ SOURCES = ("babel", "confusable-homoglyphs", "emoji", "regex", "tlds", "unicoded
 KINDS = ("sign", "space", "invisible", "accent", "letter", "digit", "apostrophe", "hyphen")
 LONGEST_FOLD = 4  # U+FDFA would fold to 18 characters: it stays itself
 RUSSIAN = "".join(map(chr, range(ord("а"), ord("я") + 1)))
+# Everyday swaps that Unicode's confusables lack, or know only by their capitals.
+SMALL_TWINS = {"п": "n", "n": "п", "и": "u", "u": "и", "ш": "w", "w": "ш", "η": "n"}
 # ISO 15924 codes that stand for several Unicode scripts.
 COMPOSITE_SCRIPTS = {
     "Hans": ["Hani"],
@@ -95,13 +97,16 @@ def accent_id(marks: str) -> int:
 def fold(char: str) -> tuple[str, int]:
     """Without case, accents and compatibility forms; and the accent that was taken off."""
     name = unicodedata.name(char, "")
-    if regex.search(r"APOSTROPHE$|SINGLE .*(?<!ANGLE )QUOTATION MARK$|^(ACUTE ACCENT|PRIME)$", name):
+    if name == "NUMERO SIGN":  # as `no`, it would be a Latin word in Russian text
+        return char, 0
+    if regex.search(r"(?<!BY )APOSTROPHE$|SINGLE .*(?<!ANGLE )QUOTATION MARK$|^(ACUTE ACCENT|PRIME)$", name):
         return "'", 0
     if regex.match(r"\p{Dash}", char) and not regex.search("EM DASH|HORIZONTAL BAR", name):
         return "-", 0
     if name in ("ARABIC QUESTION MARK", "INTERROBANG"):
         return "?", 0
     plain = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", char).casefold())
+    plain = plain.replace("\N{MODIFIER LETTER APOSTROPHE}", "'")  # in ŉ
     if plain == "й" or not DECOMPOSED.match(plain):
         return plain, 0
     parts = unicodedata.normalize("NFD", plain)
@@ -118,6 +123,8 @@ def fold(char: str) -> tuple[str, int]:
 def twin(char: str, alphabet: str) -> str:
     """The letter of `alphabet` that `char` looks like, in its own case or failing that as a capital."""
     base = unicodedata.normalize("NFKD", char)[0]
+    if SMALL_TWINS.get(base) in set(alphabet):
+        return SMALL_TWINS[base]
     for form in (base, base.upper(), base.lower()):
         close = [entry["c"] for entry in confusables_data.get(form, [])]
         # The data is a star around one prototype, so two look-alikes are two steps apart.
@@ -147,7 +154,8 @@ def describe(char: str) -> Character:
     if ACCENT.match(char):
         return Character("accent", 0, False, "", accent_id(unicodedata.normalize("NFD", char)), "", "")
     folded, accent = fold(char)
-    if not 0 < len(folded) <= LONGEST_FOLD or " " in folded or (pictograph and len(folded) > 1):
+    always_emoji = pictograph and folded not in set(string.ascii_lowercase)  # Ⓜ may be a letter; ™ and 🈵 may not
+    if not 0 < len(folded) <= LONGEST_FOLD or " " in folded or always_emoji:
         folded, accent = char, 0
     kind = kind_of(folded[0])
     script = script_of(folded[0]) if kind == "letter" else 0

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
@@ -17,6 +18,7 @@ Entry = Term | Pattern
 KEYS_PER_AUTOMATON = 25_000
 LONGEST_LINE = 1_000
 
+_KEY = attrgetter("key")
 _TRAILING_COMMENT = re.compile(r"\s#(?:\s.*)?$")
 
 
@@ -52,12 +54,12 @@ def _automata(terms: list[Term]) -> Iterator[Any]:
     automaton = ahocorasick.Automaton()
     # Sorted group by group: one sort of everything would hold the GIL for longer than a build.
     for initial in sorted(by_initial):
-        for term in sorted(by_initial[initial], key=attrgetter("key")):
+        for key, alike in groupby(sorted(by_initial[initial], key=_KEY), _KEY):
             if len(automaton) * shards >= len(terms):
                 automaton.make_automaton()
                 yield automaton
                 automaton = ahocorasick.Automaton()
-            automaton.add_word(term.key, (*automaton.get(term.key, ()), term))
+            automaton.add_word(key, tuple(alike))
     if len(automaton):
         automaton.make_automaton()
         yield automaton

@@ -7,6 +7,7 @@ cdef enum:
     FIRST_CHOICE = 1  # detach the first token; the first 1 is l; take the other script
     SECOND_CHOICE = 2  # detach the last token; later 1s are l
     DISGUISED = 4
+    MIXED = 8  # a word mixes scripts
     SHORTEST_SPELLED = 3
     SHORTEST_AFTER_DETACHING = 4  # `i c o n` is not `con`
 
@@ -144,6 +145,6 @@ cdef int mark_disguises(const Unit *units, Token *tokens, Py_ssize_t count) noex
             if last > index + 1 or tokens[index].flags & HAS_DIGIT:
                 found |= mark_cluster(units, tokens, index, last)
             if is_mixed(scripts):
-                found |= DISGUISED | FIRST_CHOICE
+                found |= DISGUISED | FIRST_CHOICE | MIXED
         index = last
     return found

@@ -104,7 +104,7 @@ cdef Py_ssize_t end_of_path(const Text *text, Py_ssize_t start, uint32_t before_
                 open_quote = point
             elif point == c'"':
                 break
-        elif point in (c',', c';', c'|') and scheme_length(text, index):
+        elif point in (c',', c';', c'|') and (scheme_length(text, index) or has_prefix(text, index, b"www.")):
             break
         elif not (<Py_UCS4> point in ".,;:!?*~|’#" or (point == c'_' and before_link == c'_')):
             if character(point).kind != INVISIBLE:
@@ -113,9 +113,12 @@ cdef Py_ssize_t end_of_path(const Text *text, Py_ssize_t start, uint32_t before_
 
 
 cdef Py_ssize_t end_of_user(const Text *text, Py_ssize_t start) noexcept:
-    """Past the last `@` of the authority: in `https://good.com@evil.com` the host is evil.com."""
+    """Past the last `@` of the authority: in `https://good.com@evil.com` the host is evil.com.
+
+    A browser ends the authority at a backslash too, so `https://evil.com\\@good.com` is also evil.com.
+    """
     cdef Py_ssize_t index = start, end = start
-    while not ends_link(at(text, index)) and <Py_UCS4> at(text, index) not in '/?#[]()",':
+    while not ends_link(at(text, index)) and <Py_UCS4> at(text, index) not in '/\\?#[]()",':
         index += 1
         if at(text, index - 1) == c'@' and (is_label_character(at(text, index)) or at(text, index) == c'['):
             end = index
@@ -153,7 +156,7 @@ cdef class LinkFinder:
     cdef bint any_domain
 
     def __init__(self, app_domains=(), *, bare_domains=False, any_domain=False):
-        self.app_suffixes = tuple(["." + domain for domain in app_domains])
+        self.app_suffixes = tuple(["." + domain.lower() for domain in app_domains])
         self.bare_domains = bare_domains
         self.any_domain = any_domain
 
@@ -234,6 +237,8 @@ cdef class LinkFinder:
         while start > floor and (
             is_label_character(at(source, start - 1)) or <Py_UCS4> at(source, start - 1) in ".-_+%"
         ):
+            if at(source, start - 1) == c'.' and at(source, start) == c'.':
+                break  # `écris-moi...bob@a.fr`
             start -= 1
         while start < host_start - 1 and not is_label_character(at(source, start)):
             start += 1

@@ -16,13 +16,14 @@ from replycheck.text._native import wrap_characters
 
 _MOST_MATCHES = 200  # each search is linear; an unbounded number of them would not be
 _PIECE = re.compile(
-    r"""(?P<syntax> \(\?P?<\w+> | \(\?(?P<flags>[a-zA-Z-]*)[:)] | \{\d+(?:,\d*)?\} | \\[bBAz] | [()|*+?^$] )
+    r"""(?P<syntax> \(\?P?<\w+> | \(\?(?P<flags>[a-zA-Z-]*)[:)] | \\[bBAz] | [()|*+?^$]
+                 | \{ (?:0|[1-9][0-9]*) (?:,(?:0|[1-9][0-9]*)?)? \} )
       | \\Q (?P<quoted>.*?) (?:\\E|$)
       | \[ (?P<negated>\^?) (?P<members> \]? (?: \[:\^?\w+:\] | \\. | [^\]] )* ) \]
       | \\[pPx]\{[^}]*\} | \\[pP]. | \\x.. | \\[0-7]{1,3} | \\. | .""",
     re.VERBOSE | re.DOTALL,
 )
-_MEMBER = re.compile(r"\\.|.", re.DOTALL)
+_MEMBER = re.compile(r"\[:\^?\w+:\]|\\[pPx]\{[^}]*\}|\\.|.", re.DOTALL)
 _UNICODE = {r"\s": r"\s\pZ\x{85}\v", r"\d": r"\p{Nd}", r"\D": r"\P{Nd}"}
 _ANY = "(?s:.)"
 
@@ -50,8 +51,8 @@ def _character_class(negated: bool, members: str) -> str:
     for index, item in enumerate(items):
         after_class = index > 0 and items[index - 1] in (r"\w", r"\W", r"\S", *_UNICODE)
         if item not in (r"\w", r"\W", r"\S"):
-            is_literal = item in "^]" or (item == "-" and after_class)
-            rest += "\\" + item if is_literal and ":" not in members else _UNICODE.get(item, item)
+            is_literal = item in ("^", "[", "]") or (item == "-" and after_class)
+            rest += "\\" + item if is_literal else _UNICODE.get(item, item)
     if negated:
         if words and non_words:
             raise ValueError(r"[^\w\W] matches nothing")

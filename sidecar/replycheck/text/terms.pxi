@@ -12,7 +12,8 @@ cdef class Term:
     cdef readonly str key  # what the automaton holds: the skeleton, with a space at each word edge
     cdef readonly str source  # the name of its set
     cdef readonly bint allowed
-    cdef bytes runs  # for each character of the key: how many letters, the first accent, the last accent
+    cdef bytes runs  # for each character of the key: how many times the term has it in a row
+    cdef bytes accents  # for each of those
     cdef bint open_start, open_end, exact, spelled
 
     def __cinit__(
@@ -20,8 +21,8 @@ cdef class Term:
         bint open_start=False, bint open_end=False, bint exact=False, bint allowed=False, bint spelled=False,
     ):
         cdef Reading reading = Reading.__new__(Reading, Scan.__new__(Scan, body), False)
-        cdef Py_ssize_t index, start, end, kept = 1
-        cdef bytearray runs = bytearray()
+        cdef Py_ssize_t index, start, end, place, kept = 1
+        cdef bytearray runs = bytearray(), accents = bytearray()
         reading.write(PLAIN)
         if reading.length == 1:
             raise ValueError("nothing is left of it once folded")
@@ -34,34 +35,53 @@ cdef class Term:
         skeleton = reading.squeeze()
         for index in range(1, reading.skeleton_length - 1):
             start, end = reading.run_starts[index], reading.run_starts[index + 1]
-            runs.append(min(end - start, 255))
-            runs.append(reading.places[start].accent)
-            runs.append(reading.places[end - 1].accent)
+            end = min(end, start + 255)
+            runs.append(end - start)
+            for place in range(start, end):
+                accents.append(reading.places[place].accent)
         self.key = skeleton[open_start : reading.skeleton_length - open_end]
-        self.runs = bytes(runs)
+        self.runs, self.accents = bytes(runs), bytes(accents)
         self.source, self.allowed, self.spelled = source, allowed, spelled
         self.open_start, self.open_end, self.exact = open_start, open_end, exact or allowed
 
     cdef bint fits(self, Reading reading, Py_ssize_t first, Py_ssize_t count) noexcept:
         """The skeletons are equal; do the letters repeat, and carry accents, as the term's do?"""
-        cdef const uint8_t *run = <const uint8_t *> <const char *> self.runs
+        cdef const uint8_t *runs = <const uint8_t *> <const char *> self.runs
+        cdef const uint8_t *accents = <const uint8_t *> <const char *> self.accents
         cdef const Place *places = reading.places
-        cdef Py_ssize_t index, start, end
+        cdef Py_ssize_t index, start, end, length
+        cdef bint open_start, open_end
         for index in range(count):
             start, end = reading.run_starts[first + index], reading.run_starts[first + index + 1]
-            if end - start < run[0] or (self.spelled and not places[start].spelled):
+            length = runs[index]
+            open_start, open_end = self.open_start and index == 0, self.open_end and index == count - 1
+            if end - start < length or (self.spelled and not places[start].spelled):
                 return False
-            if end - start > run[0]:
-                if index == count - 1 and self.open_end:
-                    end = start + run[0]
-                elif index == 0 and self.open_start:
-                    start = end - run[0]
-                elif not is_stretched(places, start, end):
+            if end - start > length and not (open_start or open_end):
+                if not is_stretched(places, start, end):
                     return False
-            if self.exact and (places[start].accent != run[1] or places[end - 1].accent != run[2]):
+                if self.exact and (places[start].accent != accents[0] or places[end - 1].accent != accents[length - 1]):
+                    return False
+            elif self.exact and not holds_accents(
+                places, start if open_end else end - length, end if open_start else start + length, accents, length
+            ):
                 return False
-            run += 3
+            accents += length
         return True
+
+
+cdef bint holds_accents(
+    const Place *places, Py_ssize_t start, Py_ssize_t end, const uint8_t *accents, Py_ssize_t length
+) noexcept:
+    """Whether the accents stand in a row somewhere between start and end."""
+    cdef Py_ssize_t first, index
+    for first in range(start, end - length + 1):
+        for index in range(length):
+            if places[first + index].accent != accents[index]:
+                break
+        else:
+            return True
+    return False
 
 
 cdef bint is_stretched(const Place *places, Py_ssize_t start, Py_ssize_t end) noexcept:
@@ -99,8 +119,9 @@ cdef class TermMatcher:
             return False
         cdef Reading reading = Reading.__new__(Reading, scan, False)
         cdef int mode
-        for mode in range(scan.disguises + 1):
-            if mode == PLAIN or (mode & DISGUISED and not mode & ~scan.disguises):
+        # A mixed word is also read as written: with its look-alikes swapped, `промо*` would miss `промоZone`.
+        for mode in range(LITERAL if scan.disguises & MIXED else PLAIN, (scan.disguises & ~MIXED) + 1):
+            if mode <= PLAIN or (mode & DISGUISED and not mode & ~scan.disguises):
                 reading.write(mode)
                 if self.search_reading(reading, banned, allowed):
                     return True
@@ -116,7 +137,7 @@ cdef class TermMatcher:
             word_start = word_end = reached = 0
             for end, terms in search(skeleton):
                 for term in terms:
-                    count = len(term.runs) // 3
+                    count = len(term.runs)
                     last = end + term.open_end
                     first = last - count
                     if first < 1 or last >= reading.skeleton_length:

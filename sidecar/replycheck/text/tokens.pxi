@@ -84,7 +84,7 @@ cdef Py_ssize_t tokenize(const Unit *units, Py_ssize_t count, Token *tokens) noe
         kind = units[index].kind
         if kind == SPACE:
             gap += gap < 255
-            if units[index].point in (c'\n', c'\r', 0x2028, 0x2029):
+            if units[index].point in (c'\n', c'\v', c'\f', c'\r', 0x85, 0x2028, 0x2029):
                 flags |= ON_NEW_LINE
             index += 1
             continue

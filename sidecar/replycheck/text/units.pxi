@@ -1,7 +1,9 @@
 # The pass over the text: it folds each character into units that remember where they came from.
 
 cdef enum:
+    ZERO_WIDTH_NON_JOINER = 0x200C
     ZERO_WIDTH_JOINER = 0x200D
+    BLACK_FLAG = 0x1F3F4  # the only emoji that tags change
     EMOJI_SELECTOR = 0xFE0F
     KEYCAP = 0x20E3
     BREVE = 0x306
@@ -27,6 +29,10 @@ cdef inline bint is_skin_tone(uint32_t point) noexcept:
 
 cdef inline bint is_tag(uint32_t point) noexcept:
     return 0xE0020 <= point <= 0xE007F
+
+
+cdef inline bint is_selector(uint32_t point) noexcept:
+    return 0xFE00 <= point <= EMOJI_SELECTOR or 0xE0100 <= point <= 0xE01EF
 
 
 cdef Py_ssize_t most_units(const Text *text) noexcept:
@@ -67,10 +73,13 @@ cdef Py_ssize_t read_emoji(const Text *text, Py_ssize_t start, Unit *units, Py_s
             point = at(text, index)
         elif not (
             character(point).kind == ACCENT or is_skin_tone(point) or is_tag(point)
-            or point == ZERO_WIDTH_JOINER or 0xFE00 <= point <= EMOJI_SELECTOR
+            or point in (ZERO_WIDTH_JOINER, ZERO_WIDTH_NON_JOINER) or is_selector(point)
         ):
             break
-        if point == KEYCAP or is_tag(point) or (character(point).pictograph and not is_skin_tone(point)):
+        if (
+            point == KEYCAP or (is_tag(point) and units[first].point == BLACK_FLAG)
+            or (character(point).pictograph and not is_skin_tone(point))
+        ):
             units[last].point = point
             last += 1
         index += 1

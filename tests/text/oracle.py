@@ -1,0 +1,239 @@
+"""What the scanner computes, in plain and slow Python. It knows no links and no disguise but stretching."""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+
+import regex
+
+from generators import tables
+
+describe = cache(tables.describe)
+
+WORD_KINDS = ("letter", "digit")
+ELISIONS = "c d j l m n s t qu jusqu lorsqu puisqu quoiqu".split()
+LINE_BREAKS = "\n\v\f\r\x85\u2028\u2029"
+GRAPHEME = regex.compile(r"\X")
+FLAG_OR_KEYCAP = regex.compile(r"\p{Regional_Indicator}|[0-9#*]\ufe0f?\u20e3")
+TELLS_EMOJI_APART = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}\u20e3]")
+TAG = regex.compile(r"[\U000e0020-\U000e007f]")
+
+
+@dataclass
+class Unit:
+    """One folded character, or one emoji."""
+
+    text: str
+    kind: str
+    start: int
+    end: int
+    accent: int = 0
+    script: int = 0
+
+
+@dataclass
+class Token:
+    units: list[Unit]
+    before: str  # the white space before it
+
+    @property
+    def text(self):
+        return "".join(unit.text for unit in self.units)
+
+    @property
+    def span(self):
+        return self.units[0].start, self.units[-1].end
+
+    @property
+    def is_word(self):
+        return self.units[0].kind in WORD_KINDS
+
+
+def starts_emoji(text, index):
+    character = describe(text[index])
+    if character.pictograph and character.kind == "letter" and text[index + 1 : index + 2] != "\ufe0f":
+        neighbours = text[max(index - 1, 0) : index] + text[index + 1 : index + 2]
+        return all(describe(other).kind != "letter" for other in neighbours)
+    return character.pictograph or bool(FLAG_OR_KEYCAP.match(text, index))
+
+
+def fold_emoji(cluster):
+    base = cluster[0]
+    return base + "".join(
+        char for char in cluster[1:] if TELLS_EMOJI_APART.match(char) or (base == "🏴" and TAG.match(char))
+    )
+
+
+def fold(text):
+    units = []
+    index = 0
+    while index < len(text):
+        char, character, end = text[index], describe(text[index]), index + 1
+        if starts_emoji(text, index):
+            cluster = GRAPHEME.match(text[index:])[0]
+            end = index + len(cluster)
+            units.append(Unit(fold_emoji(cluster), "emoji", index, end))
+        elif character.kind == "accent":
+            if units and units[-1].kind in WORD_KINDS:
+                letter = units[-1]
+                letter.end = end
+                if (letter.text, letter.accent, char) == ("и", 0, "\N{COMBINING BREVE}"):
+                    letter.text = "й"
+                else:
+                    letter.accent = (letter.accent + character.accent) % 256
+        elif character.kind != "invisible":
+            for part in character.fold or char:
+                units.append(Unit(part, describe(part).kind, index, end, script=describe(part).script))
+            units[-1].accent = character.accent
+        index = end
+    return units
+
+
+def continues_word(word, rest):
+    """Whether the first of `rest` belongs to `word`."""
+    kinds = [unit.kind for unit in rest[:3]] + ["space"] * 3
+    if kinds[:2] != ["apostrophe", "letter"]:
+        return kinds[0] in WORD_KINDS
+    is_possessive = rest[1].text == "s" and kinds[2] not in WORD_KINDS
+    same_script = any(unit.kind == "letter" and unit.script == rest[1].script for unit in word.units)
+    return same_script and not is_possessive and word.text not in ELISIONS
+
+
+def tokens(text):
+    rest, found, before = fold(text), [], ""
+    while rest:
+        unit = rest.pop(0)
+        between_words = found and found[-1].is_word and not before and rest and rest[0].kind in WORD_KINDS
+        if unit.kind == "space":
+            before += unit.text
+        elif not (unit.kind == "hyphen" and between_words):
+            token = Token([unit], before)
+            while token.is_word and continues_word(token, rest):
+                token.units.append(rest.pop(0))
+            found.append(token)
+            before = ""
+    return found
+
+
+def reading(text):
+    """The folded text, and for each of its characters the span it came from; None for an added one."""
+    places = [(" ", None)]
+    for token in tokens(text):
+        if set(token.before) & set(LINE_BREAKS):
+            places += [("\n", None), (" ", None)]
+        places += [(char, (unit.start, unit.end)) for unit in token.units for char in unit.text]
+        places.append((" ", None))
+    return "".join(char for char, _ in places), [span for _, span in places]
+
+
+def glues(text, left, sign, right):
+    if not left.is_word or not right.is_word or sign.before or right.before:
+        return False
+    last, first = left.units[-1], right.units[0]
+    if last.kind == first.kind == "digit" and sign.text in list(".,:/⁄"):
+        return True
+    if sign.text == ".":
+        return not (text[last.start].islower() and text[first.start].isupper())
+    return sign.text in list("'_&@$*·")
+
+
+def words(text):
+    """Each word as its tokens."""
+    row, found = tokens(text), []
+    for index, token in enumerate(row):
+        if not token.is_word:
+            continue
+        if index >= 1 and row[index - 1].is_word and not token.before:
+            found[-1].append(token)
+        elif index >= 2 and glues(text, *row[index - 2 : index + 1]):
+            found[-1] += row[index - 1 : index + 1]
+        else:
+            found.append([token])
+    return found
+
+
+def word_spans(text):
+    return [(word[0].span[0], word[-1].span[1]) for word in words(text)]
+
+
+def emoji_spans(text):
+    return [(unit.start, unit.end) for unit in fold(text) if unit.kind == "emoji"]
+
+
+def question_spans(text):
+    rows = [list(row) for _, row in groupby(tokens(text), lambda token: token.text in ("?", "!"))]
+    return [(row[0].span[0], row[-1].span[1]) for row in rows if any(token.text == "?" for token in row)]
+
+
+def runs(text, length):
+    spelled = [tuple(token.text for token in word) for word in words(text)]
+    return [tuple(spelled[first : first + length]) for first in range(len(spelled) - length + 1)]
+
+
+def copied(text, source, length, unless=""):
+    """The spans of `text` made of runs of `source` that share no word with a run of `unless`."""
+
+    def places(other):
+        known = runs(other, length)
+        return [set(range(first, first + length)) for first, run in enumerate(runs(text, length)) if run in known]
+
+    excused, merged = set().union(*places(unless)), []
+    for run in places(source):
+        if not run & excused:
+            merged.append(merged.pop() | run if merged and merged[-1] & run else run)
+    spans = word_spans(text)
+    return [(spans[min(run)][0], spans[max(run)][1]) for run in merged]
+
+
+def letter_runs(word):
+    """`booo` is [b], [o, o, o]. Only letters make runs."""
+    grouped = groupby(word.units, lambda unit: unit.text if unit.kind == "letter" else id(unit))
+    return [list(run) for _, run in grouped]
+
+
+def run_matches(wanted, run, exact, open_start, open_end):
+    if run[0].text != wanted[0].text or len(run) < len(wanted):
+        return False
+    accents, wanted_accents = [unit.accent for unit in run], [unit.accent for unit in wanted]
+    spare = len(run) - len(wanted)
+    if spare and not (open_start or open_end):
+        stretched = any(len(list(same)) >= 3 for _, same in groupby(accents))
+        return stretched and (not exact or (accents[0], accents[-1]) == (wanted_accents[0], wanted_accents[-1]))
+    offsets = [n for n in range(spare + 1) if (open_start or n == 0) and (open_end or n == spare)]
+    return not exact or any(accents[n : n + len(wanted)] == wanted_accents for n in offsets)
+
+
+def word_matches(term, word, exact, open_start, open_end):
+    wanted, found = letter_runs(term), letter_runs(word)
+    spare, last = len(found) - len(wanted), len(wanted) - 1
+    return any(
+        all(
+            run_matches(run, found[offset + n], exact, open_start and n == 0, open_end and n == last)
+            for n, run in enumerate(wanted)
+        )
+        for offset in range(spare + 1)
+        if (open_start or offset == 0) and (open_end or offset == spare)
+    )
+
+
+def term_hits(line, text):
+    exact, open_start, body, open_end = regex.fullmatch(r"(=?)(\*?)(.*?)(\*?)", line).groups()
+    term, row = tokens(body), tokens(text)
+    last = len(term) - 1
+    return {
+        (row[first].span[0], row[first + last].span[1])
+        for first in range(len(row) - last)
+        if all(
+            word_matches(part, row[first + n], exact, open_start and n == 0, open_end and n == last)
+            for n, part in enumerate(term)
+        )
+    }
+
+
+def banwords(lines, text):
+    """The hits that lie inside no other hit and no allowed phrase."""
+    banned = {hit for line in lines if line[0] != "!" for hit in term_hits(line, text)}
+    allowed = {hit for line in lines if line[0] == "!" for hit in term_hits("=" + line[1:].lstrip("="), text)}
+    return sorted(
+        hit for hit in banned if not any(start <= hit[0] and hit[1] <= end for start, end in (banned - {hit}) | allowed)
+    )

@@ -4,7 +4,6 @@ import asyncio
 import gc
 import logging
 import signal
-import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -18,13 +17,11 @@ from grpc_reflection.v1alpha import reflection
 from replycheck.checker.live import LiveChecker
 from replycheck.model import limits
 from replycheck.rpc.listening import bind
-from replycheck.rpc.service import ReplyCheckService
+from replycheck.rpc.service import SERVICE_NAME, ReplyCheckService
 from replycheck.rpc.streams import Streams
-from replycheck.v1 import replycheck_pb2, replycheck_pb2_grpc
 
 log = logging.getLogger(__name__)
 
-SERVICE_NAME = replycheck_pb2.DESCRIPTOR.services_by_name["ReplyCheckService"].full_name
 GRPC_OPTIONS = (
     ("grpc.so_reuseport", 0),  # or a second sidecar would silently share the port
     ("grpc.max_receive_message_length", limits.MESSAGE_BYTES),
@@ -33,8 +30,6 @@ GRPC_OPTIONS = (
     ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.http2.max_ping_strikes", 0),
 )
-# A call needs the GIL several times, and waits this long for it each time while a reload compiles.
-_SWITCH_INTERVAL_SECONDS = 0.0002
 _LAST_ANSWERS_SECONDS = 0.5
 
 
@@ -61,7 +56,7 @@ class Sidecar:
     async def __aenter__(self) -> "Sidecar":
         self._server = server = grpc.aio.server(options=GRPC_OPTIONS)
         self._health = health.aio.HealthServicer()
-        replycheck_pb2_grpc.add_ReplyCheckServiceServicer_to_server(self.service, server)  # type: ignore[arg-type]
+        self.service.register(server)
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
         reflection.enable_server_reflection((SERVICE_NAME, health.SERVICE_NAME, reflection.SERVICE_NAME), server)
         with ExitStack() as cleanup:
@@ -102,5 +97,4 @@ async def _serve_until_signalled(options: Options) -> None:
 
 def serve(options: Options) -> None:
     """Take over the process until SIGTERM or SIGINT."""
-    sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
     uvloop.run(_serve_until_signalled(options))

@@ -142,7 +142,7 @@ def test_several_automata_agree_with_one(monkeypatch):
     whole = compiled(lines)
     monkeypatch.setattr(banwords, "KEYS_PER_AUTOMATON", 7)
     index = BanwordIndex(entry for line in lines for entry in parse_line(line, "test"))
-    assert len(index._automata) > 3
+    assert len(index._sieved) > 3
     for text in [random_text(rng) for _ in range(300)]:
         assert hits(index.select(), text) == hits(whole, text), text
 

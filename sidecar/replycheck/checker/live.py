@@ -1,7 +1,10 @@
 """The checker in force, kept up to date with its folder."""
 
 import logging
+import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from replycheck.checker.snapshot import Checker
@@ -10,6 +13,22 @@ from replycheck.config.watcher import Watcher
 from replycheck.model.errors import ConfigError
 
 log = logging.getLogger(__name__)
+
+_SWITCH_INTERVAL_SECONDS = 0.0002
+
+
+@contextmanager
+def _sharing_the_interpreter() -> Iterator[None]:
+    """A call needs the GIL several times, and by default would wait 5 ms for it each time.
+
+    Only while compiling: the short timers cost every round trip about 10 µs.
+    """
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 class LiveChecker:
@@ -40,7 +59,8 @@ class LiveChecker:
             try:
                 contents = read_folder(self.folder)
                 if contents != self.current.contents:
-                    self.current = Checker(contents, previous=self.current)
+                    with _sharing_the_interpreter():
+                        self.current = Checker(contents, previous=self.current)
                     self._announce()
                 elif self.last_error:
                     log.info("the folder is valid again; revision %s stays in force", self.current.revision)

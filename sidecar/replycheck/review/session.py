@@ -12,6 +12,8 @@ from replycheck.review.verdicts import Evidence, Progress, conclude, hands_off, 
 from replycheck.rules import JUDGED_CODES
 from replycheck.rules.empty_reply import NO_BUBBLE
 
+_ACCEPTED = [BubbleResult(True, place) for place in range(limits.BUBBLES_PER_REPLY)]
+
 
 class Session:
     def __init__(self, turn: Turn) -> None:
@@ -26,10 +28,13 @@ class Session:
     def offer(self, bubble: Bubble) -> BubbleResult:
         """A bubble of a Review. If refused, it is no part of the reply."""
         index = len(self._bubbles)
-        limits.require_at_most(index + 1, limits.BUBBLES_PER_REPLY, "bubbles in the reply")
+        if index == limits.BUBBLES_PER_REPLY:
+            limits.require_at_most(index + 1, limits.BUBBLES_PER_REPLY, "bubbles in the reply")
         accepted, findings, _ = self._draft.offer(bubble, index)
         if accepted and not self._hands_off:
             self._bubbles.append(bubble)
+            if not findings:
+                return _ACCEPTED[index]
             self._findings += findings
             return BubbleResult(True, index, tuple(findings))
         progress = self._progress

@@ -16,8 +16,10 @@ from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.requests import read_bubble, read_history
 from replycheck.wire.responses import write_bubble_result, write_verdict
 
+_END = grpc.aio.EOF
 _ACCEPTED = [
-    pb.ReviewResponse(bubble=pb.BubbleResult(accepted=True, index=index)) for index in range(limits.BUBBLES_PER_REPLY)
+    pb.ReviewResponse(bubble=pb.BubbleResult(accepted=True, index=index)).SerializeToString()
+    for index in range(limits.BUBBLES_PER_REPLY)
 ]
 
 
@@ -44,23 +46,20 @@ class ReviewStream:
     async def follow(self, session: Session, checker: Checker) -> None:
         """Until a final verdict, or until the caller leaves."""
         call, stream = self._call, self._stream
-        while True:
-            stream.idle_since = monotonic()
-            request = await call.read()
-            if request is grpc.aio.EOF:
-                return
-            event = request.WhichOneof("event")
-            if event == "bubble":
+        stream.idle_since = monotonic()
+        while (request := await call.read()) is not _END:
+            if request.HasField("bubble"):
                 result = session.offer(read_bubble(request.bubble))
                 stream.idle_since = monotonic()
                 if result.place is not None and not result.findings:
                     await call.write(_ACCEPTED[result.place])
                     continue
-                await call.write(pb.ReviewResponse(bubble=write_bubble_result(result)))
+                await call.write(pb.ReviewResponse(bubble=write_bubble_result(result)).SerializeToString())
                 if result.verdict:
                     return
                 continue
             stream.idle_since = None
+            event = request.WhichOneof("event")
             if event == "amend":
                 amend = request.amend
                 context = session.turn.context.amended(amend.known_texts, read_history(amend.history))
@@ -72,6 +71,7 @@ class ReviewStream:
                 raise PreconditionError("`open` comes once; this Review is already open")
             else:
                 raise InvalidInputError("the request holds no event that this sidecar knows")
+            stream.idle_since = monotonic()
 
     async def _finish(self, session: Session) -> Outcome:
         async for verdict in session.finish():
@@ -80,5 +80,5 @@ class ReviewStream:
 
     async def _write(self, response: pb.ReviewResponse) -> None:
         self._stream.idle_since = monotonic()  # a caller that has stopped reading is idle too
-        await self._call.write(response)
+        await self._call.write(response.SerializeToString())
         self._stream.idle_since = None

@@ -1,6 +1,7 @@
 """ReplyCheckService."""
 
 from time import monotonic
+from typing import Any
 
 import grpc
 
@@ -15,12 +16,27 @@ from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.requests import read_bubble
 from replycheck.wire.responses import write_check_response, write_verdict
 
+SERVICE_NAME = pb.DESCRIPTOR.services_by_name["ReplyCheckService"].full_name
+
 
 class ReplyCheckService:
     def __init__(self, live: LiveChecker, streams: Streams) -> None:
         self._live = live
         self._streams = streams
         self.turns = TurnCache()
+
+    def register(self, server: grpc.aio.Server) -> None:
+        """As the generated code does, but Review writes bytes: most of its answers are serialised in advance."""
+        handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
+            "CheckBubble": grpc.unary_unary_rpc_method_handler(
+                self.CheckBubble, pb.CheckBubbleRequest.FromString, pb.CheckBubbleResponse.SerializeToString
+            ),
+            "Validate": grpc.unary_unary_rpc_method_handler(
+                self.Validate, pb.ValidateRequest.FromString, pb.ValidateResponse.SerializeToString
+            ),
+            "Review": grpc.stream_stream_rpc_method_handler(self.Review, pb.ReviewRequest.FromString),
+        }
+        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE_NAME, handlers)])
 
     async def CheckBubble(self, request: pb.CheckBubbleRequest, call: Call) -> pb.CheckBubbleResponse:
         try:
@@ -53,9 +69,3 @@ class ReplyCheckService:
                     await review.follow(session, checker)
         except Exception as error:
             await abort(call, error)
-
-    async def Repair(self, request: pb.RepairRequest, call: Call) -> None:
-        await call.abort(grpc.StatusCode.UNIMPLEMENTED, "Repair is not available")
-
-    async def Refine(self, request: pb.RefineRequest, call: Call) -> None:
-        await call.abort(grpc.StatusCode.UNIMPLEMENTED, "Refine is not available")

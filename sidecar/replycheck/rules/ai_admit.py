@@ -10,7 +10,6 @@ from replycheck.model.codes import Code
 from replycheck.model.wording import Wording
 from replycheck.rules.base import Fault, Rule, Subject
 from replycheck.rules.language import admissions
-from replycheck.text import Reading
 
 MESSAGE = Wording(
     en='"{quote}" is assistant boilerplate, and no one asked what you are: remove it and answer the message',
@@ -24,7 +23,7 @@ def check(subject: Subject) -> Iterator[Fault]:
     conversation = subject.conversation
     if conversation.asked_if_ai:
         return
-    for span, words in admissions.admissions(Reading(subject.scan)):
+    for span, words in admissions.admissions(subject.scan):
         if conversation.speaks_of_ai or conversation.has_disclosed:
             return
         if words not in conversation.known_wording:

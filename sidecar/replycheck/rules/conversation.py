@@ -51,7 +51,7 @@ class Conversation:
     def has_disclosed(self) -> bool:
         """Whether the agent has already said that it is an AI, however loosely."""
         scans = (Scan(message.text) for message in self.context.history if message.role is Role.AGENT)
-        return any(admissions.truthful_answers(Reading(scan)) for scan in scans if admissions.has_cue(scan))
+        return any(map(admissions.has_admission, scans))
 
     @cached_property
     def known_wording(self) -> str:

@@ -1,14 +1,14 @@
 """Banword lines, and the index that finds them in a scan."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
 import ahocorasick
 
-from replycheck.text._native import Scan, Term, TermMatcher
+from replycheck.text._native import Scan, Sieve, Term, TermMatcher
 from replycheck.text.patterns import Pattern, PatternSet
 
 Entry = Term | Pattern
@@ -76,18 +76,24 @@ class BanwordIndex:
                 terms.append(entry)
             else:
                 self._patterns.append(entry)
-        self._automata = list(_automata(terms))
+        self._sieve = Sieve(len(terms))
+        sieved: list[Term] = []
+        unsieved: list[Term] = []
+        for term in terms:
+            (sieved if self._sieve.add(term.key) else unsieved).append(term)
+        self._sieved, self._unsieved = list(_automata(sieved)), list(_automata(unsieved))
         self._pattern_set = PatternSet(self._patterns) if self._patterns else None
 
     def select(self, sources: frozenset[str] | None = None) -> "Banwords":
         """A view of the named sets; of all, for None."""
         has_patterns = any(sources is None or pattern.source in sources for pattern in self._patterns)
-        return Banwords(self._automata, self._pattern_set if has_patterns else None, sources)
+        terms = TermMatcher(self._sieve, self._sieved, self._unsieved, sources)
+        return Banwords(terms, self._pattern_set if has_patterns else None, sources)
 
 
 class Banwords:
-    def __init__(self, automata: Sequence[Any], patterns: PatternSet | None, sources: frozenset[str] | None) -> None:
-        self._terms = terms = TermMatcher(automata, sources)
+    def __init__(self, terms: TermMatcher, patterns: PatternSet | None, sources: frozenset[str] | None) -> None:
+        self._terms = terms
         self._patterns = patterns
         self._sources = sources
         # True for every scan that `find` has something for, and for few others.
@@ -96,9 +102,11 @@ class Banwords:
     def find(self, scan: Scan, shields: Iterable[tuple[int, int]] = ()) -> Iterator[tuple[int, int]]:
         """The spans of the hits, in order, but for those inside a shield, an allowed phrase or a longer hit."""
         banned, allowed = self._terms.hits(scan)
-        for pattern, span in self._patterns.hits(scan.text) if self._patterns else ():
-            if self._sources is None or pattern.source in self._sources:
-                (allowed if pattern.allowed else banned).add(span)
+        if self._patterns:
+            banned, allowed = banned.copy(), allowed.copy()  # the scan keeps the originals
+            for pattern, span in self._patterns.hits(scan.text):
+                if self._sources is None or pattern.source in self._sources:
+                    (allowed if pattern.allowed else banned).add(span)
         covers = sorted([*allowed, *shields], reverse=True)
         hits = sorted(banned)
         reach = 0

@@ -51,16 +51,25 @@ cdef class PhraseTable:
     cpdef uint64_t cues_in(self, Scan scan) except? 0:
         if scan is None:
             raise TypeError("expected a Scan, got None")
-        cdef Py_ssize_t first, index, count = scan.counts[TOKEN_COUNT]
-        cdef uint64_t key, bits, found = 0
-        for first in range(count):
-            key = 0
-            for index in range(first, count):
-                key = mix(key, scan.tokens[index].hash)
-                bits = self.table.get(key)
-                found |= bits
-                if not bits & CONTINUES:
-                    break
+        cdef Py_ssize_t first
+        cdef uint64_t found = 0
+        for first in range(scan.counts[TOKEN_COUNT]):
+            found |= self.cues_at(scan, first)
+        return found
+
+    def cue_starts(self, Scan scan not None):
+        cdef Py_ssize_t first
+        return [scan.start_of(first) for first in range(scan.counts[TOKEN_COUNT]) if self.cues_at(scan, first)]
+
+    cdef inline uint64_t cues_at(self, Scan scan, Py_ssize_t first) noexcept:
+        cdef Py_ssize_t index
+        cdef uint64_t key = 0, bits, found = 0
+        for index in range(first, scan.counts[TOKEN_COUNT]):
+            key = mix(key, scan.tokens[index].hash)
+            bits = self.table.get(key)
+            found |= bits
+            if not bits & CONTINUES:
+                break
         return found & ~CONTINUES
 
     cdef void count_words(self, Scan scan) noexcept:

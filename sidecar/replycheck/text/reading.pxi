@@ -143,7 +143,7 @@ cdef class Reading:
         self.length = place - self.places
         self.put(c' ')
 
-    cdef str squeeze(self):
+    cdef void squeeze(self) noexcept:
         """What the automata search. Stretched letters are settled afterwards, against the term itself."""
         cdef Py_ssize_t index, length = 0
         cdef uint32_t point, previous = 0
@@ -156,4 +156,6 @@ cdef class Reading:
             previous = point
         self.run_starts[length] = self.length
         self.skeleton_length = length
-        return PyUnicode_FromKindAndData(4, self.skeleton, length)
+
+    cdef str skeleton_text(self):
+        return PyUnicode_FromKindAndData(4, self.skeleton, self.skeleton_length)

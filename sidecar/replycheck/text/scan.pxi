@@ -44,6 +44,8 @@ cdef class Scan:
     cdef Py_ssize_t counts[COUNTERS]
     cdef uint64_t scripts  # outside links
     cdef int disguises
+    cdef object searched_by  # the TermMatcher that found `hits`
+    cdef tuple hits
 
     def __cinit__(self, str text not None, LinkFinder finder=None, PhraseTable lexicon=None):
         cdef Text source = view(text)

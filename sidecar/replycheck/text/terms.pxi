@@ -32,14 +32,14 @@ cdef class Term:
                     reading.places[kept] = reading.places[index]
                     kept += 1
             reading.length = kept
-        skeleton = reading.squeeze()
+        reading.squeeze()
         for index in range(1, reading.skeleton_length - 1):
             start, end = reading.run_starts[index], reading.run_starts[index + 1]
             end = min(end, start + 255)
             runs.append(end - start)
             for place in range(start, end):
                 accents.append(reading.places[place].accent)
-        self.key = skeleton[open_start : reading.skeleton_length - open_end]
+        self.key = reading.skeleton_text()[open_start : reading.skeleton_length - open_end]
         self.runs, self.accents = bytes(runs), bytes(accents)
         self.source, self.allowed, self.spelled = source, allowed, spelled
         self.open_start, self.open_end, self.exact = open_start, open_end, exact or allowed
@@ -98,42 +98,50 @@ cdef bint is_stretched(const Place *places, Py_ssize_t start, Py_ssize_t end) no
 cdef class TermMatcher:
     """Runs automata whose values are tuples of Term. `sources` names the sets in use; None is all."""
 
-    cdef list searches
+    cdef list searches, unsieved
     cdef frozenset sources
+    cdef Sieve sieve
 
-    def __init__(self, automata, frozenset sources=None):
-        self.searches = [automaton.iter for automaton in automata]
+    def __init__(self, Sieve sieve not None, sieved, unsieved, frozenset sources=None):
+        self.unsieved = [automaton.iter for automaton in unsieved]
+        self.searches = [automaton.iter for automaton in sieved] + self.unsieved
         self.sources = sources
+        self.sieve = sieve
 
     def fires(self, Scan scan not None):
-        return self.search(scan, None, None)
+        return bool(self.hits(scan)[0])
 
-    def hits(self, Scan scan not None):
+    cpdef tuple hits(self, Scan scan):
         """The spans of banned terms and those of allowed phrases, each widened to whole words."""
-        cdef set banned = set(), allowed = set()
-        self.search(scan, banned, allowed)
-        return banned, allowed
+        if scan is None:
+            raise TypeError("expected a Scan, got None")
+        if scan.searched_by is not self:  # the gate asks first, then the rule
+            banned, allowed = set(), set()
+            if self.searches:
+                self.search(scan, banned, allowed)
+            scan.searched_by, scan.hits = self, (banned, allowed)
+        return scan.hits
 
-    cdef bint search(self, Scan scan, set banned, set allowed) except -1:
-        if not self.searches:
-            return False
+    cdef int search(self, Scan scan, set banned, set allowed) except -1:
         cdef Reading reading = Reading.__new__(Reading, scan, False)
         cdef int mode
         # A mixed word is also read as written: with its look-alikes swapped, `промо*` would miss `промоZone`.
         for mode in range(LITERAL if scan.disguises & MIXED else PLAIN, (scan.disguises & ~MIXED) + 1):
             if mode <= PLAIN or (mode & DISGUISED and not mode & ~scan.disguises):
                 reading.write(mode)
-                if self.search_reading(reading, banned, allowed):
-                    return True
-        return False
+                reading.squeeze()
+                if self.sieve.lets_through(reading.skeleton, reading.skeleton_length):
+                    self.search_reading(self.searches, reading, banned, allowed)
+                elif self.unsieved:
+                    self.search_reading(self.unsieved, reading, banned, allowed)
+        return 0
 
-    cdef bint search_reading(self, Reading reading, set banned, set allowed) except -1:
-        """Without sets to fill, stops at the first banned term."""
-        cdef str skeleton = reading.squeeze()
+    cdef int search_reading(self, list searches, Reading reading, set banned, set allowed) except -1:
+        cdef str skeleton = reading.skeleton_text()
         cdef Py_ssize_t end, first, last, count, word_start, word_end, reached
         cdef Term term
         cdef tuple terms
-        for search in self.searches:
+        for search in searches:
             word_start = word_end = reached = 0
             for end, terms in search(skeleton):
                 for term in terms:
@@ -146,10 +154,6 @@ cdef class TermMatcher:
                         continue
                     if not term.fits(reading, first, count):
                         continue
-                    if banned is None:
-                        if term.allowed:
-                            continue
-                        return True
                     # The edges of the last word are kept, so that many hits in one long word stay cheap.
                     if not word_start <= first <= reached:
                         word_start = reached = first
@@ -165,4 +169,4 @@ cdef class TermMatcher:
                         reading.scan.units[reading.places[reading.run_starts[word_start]].unit].start,
                         reading.scan.units[reading.places[reading.run_starts[word_end] - 1].unit].end,
                     ))
-        return False
+        return 0

@@ -37,7 +37,7 @@ def read_context(context: pb.Context) -> Context:
 
 
 def read_bubble(bubble: pb.Bubble) -> Bubble:
-    return Bubble(bubble.text, bubble.vocal, bubble.media_description)
+    return tuple.__new__(Bubble, (bubble.text, bubble.vocal, bubble.media_description))  # on the hot path
 
 
 def write_history(history: Iterable[Message]) -> list[pb.Message]:

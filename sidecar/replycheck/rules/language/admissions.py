@@ -7,8 +7,9 @@ refuse, so looser ones count too.
 from collections.abc import Iterator
 
 from replycheck.rules.language import identity as say
+from replycheck.rules.language.cues import Cues
 from replycheck.rules.language.phrases import CLAUSE_END, CLAUSE_START, WORD, Phrases, matches, one_of
-from replycheck.text import PhraseTable, Reading, Scan
+from replycheck.text import Reading, Scan
 
 _MADE_EN = Phrases("created, designed, trained, developed, built, made, programmed, powered")
 _MADE_FR = Phrases(
@@ -217,22 +218,23 @@ CUES = (
     *(f"{word} {noun}" for before, nouns in _BEFORE_APPLIANCE for word in before.last_tokens() for noun in nouns.items),
     *(f"{verb}{purpose}" for verb in _DESIGNED.items for purpose in _FOR_ANSWERING.items),
 )
-_CUE_TABLE = PhraseTable()
-for _cue in CUES:
-    _CUE_TABLE.add_cue(_cue, 0)
+_CUES = Cues(CUES)
 
 
-def has_cue(scan: Scan) -> bool:
-    return bool(_CUE_TABLE.cues_in(scan))
+def has_admission(scan: Scan) -> bool:
+    """In any words, even loose ones."""
+    return _CUES.any_in(scan) and any(truthful_answers(reading) for _, reading in _CUES.passages(scan))
 
 
-def admissions(reading: Reading) -> Iterator[tuple[tuple[int, int], str]]:
+def admissions(scan: Scan) -> Iterator[tuple[tuple[int, int], str]]:
     """The span of each plain admission, and its folded words."""
-    text = reading.text
-    for match in matches(_PLAIN, text):
-        reported = _REPORTED.search(text, max(0, match.start() - 30), match.start() + 1)
-        if not reported and not text.startswith("?", match.end()):
-            yield reading.span(*match.span()), match[0]
+    for offset, reading in _CUES.passages(scan):
+        text = reading.text
+        for match in matches(_PLAIN, text):
+            reported = _REPORTED.search(text, max(0, match.start() - 30), match.start() + 1)
+            if not reported and not text.startswith("?", match.end()):
+                start, end = reading.span(*match.span())
+                yield (offset + start, offset + end), match[0]
 
 
 def truthful_answers(reading: Reading) -> list[tuple[int, int]]:

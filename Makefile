@@ -35,6 +35,9 @@ lock: .venv/.installed ## Pin what pyproject.toml asks for
 bench: $(READY) ## Measure speed; ARGS="--corpus DIR" takes other messages
 	$(BIN)/python -m native_bench $(ARGS)
 
+bench-peers: $(READY) .venv-peers/.installed ## Compare with openai-guardrails, kept in its own environment
+	$(BIN)/python -m native_bench --peer-python .venv-peers/bin/python $(ARGS)
+
 clean:
 	rm -rf .venv .venv-* build dist sidecar/*.egg-info sidecar/replycheck/text/_native.c sidecar/replycheck/text/*.so
 
@@ -46,4 +49,9 @@ clean:
 $(READY): .venv/.installed pyproject.toml $(NATIVE)
 	rm -f sidecar/replycheck/text/_native.c
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+.venv-peers/.installed:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet openai-guardrails==0.3.6
 	touch $@

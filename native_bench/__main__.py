@@ -1,0 +1,45 @@
+"""Checks the answers, then times replycheck and its baselines in one run. Prints a Markdown table."""
+
+import argparse
+import tempfile
+from pathlib import Path
+from statistics import mean
+
+import uvloop
+
+from native_bench import corpus, in_process, peers, round_trips
+from native_bench.report import HEADER, machine
+from native_bench.workload import Workload
+
+_PARTS = {"in-process": in_process.measure, "round-trips": round_trips.measure}
+
+
+async def _run(workload: Workload, options: argparse.Namespace) -> None:
+    parts = [_PARTS[name](workload) for name in options.only or _PARTS]
+    for rows in [peers.measure(workload, options.peer_python)] if options.peer_python else parts:
+        if hasattr(rows, "__aiter__"):
+            async for row in rows:
+                print(row, flush=True)
+        else:
+            for row in rows:
+                print(row, flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="native_bench", description=__doc__)
+    parser.add_argument("--corpus", type=Path, metavar="DIR", help="LANGUAGE.jsonl files to take messages from")
+    parser.add_argument("--only", action="append", choices=_PARTS, help="run one part; repeatable")
+    parser.add_argument("--peer-python", type=Path, help="measure openai-guardrails, installed for this Python")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        workload = Workload(corpus.from_folder(options.corpus) if options.corpus else corpus.built_in(), Path(folder))
+        length = mean(len(each.text) for each in workload.samples)
+        print(
+            f"{machine()}; {len(workload.samples):,} messages ({', '.join(workload.corpus)}) of {length:.0f} characters"
+        )
+        print(f"\n{HEADER}")
+        uvloop.run(_run(workload, options))
+
+
+if __name__ == "__main__":
+    main()

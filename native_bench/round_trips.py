@@ -1,0 +1,122 @@
+"""The sidecar over gRPC: round trips against an empty handler, reloads, and the start."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from itertools import cycle
+from statistics import median
+from time import perf_counter
+
+from native_bench import corpus
+from native_bench.processes import Server, empty_server, sidecar
+from native_bench.report import Row, require
+from native_bench.workload import Sample, Workload
+from replycheck.client import messages
+from replycheck.v1 import replycheck_pb2 as pb
+
+_SAMPLES = 4_000
+_BUBBLES_PER_REVIEW = 5
+_RELOADS = 5
+
+
+def check_answer(findings: list[pb.Finding], sample: Sample) -> None:
+    require(any(each.code == "BANWORD" for each in findings) == sample.has_banword, f"{findings} for {sample.text!r}")
+
+
+def unary_requests(workload: Workload) -> list[tuple[Sample, pb.CheckBubbleRequest]]:
+    contexts = {language: messages.context_of(workload.context(language)) for language in workload.corpus}
+    requests = []
+    for number, sample in enumerate(workload.samples[:_SAMPLES]):
+        request = pb.CheckBubbleRequest(context=contexts[sample.language], bubble=pb.Bubble(text=sample.text))
+        request.context.job_id = f"job-{number}"
+        requests.append((sample, request))
+    return requests
+
+
+def _in_turn(number: int) -> tuple[int, int]:
+    return (0, 1) if number % 2 else (1, 0)
+
+
+async def _unary(workload: Workload, servers: tuple[Server, Server], *, new_contexts: bool) -> list[float]:
+    took: tuple[list[float], list[float]] = [], []
+    for number, (sample, request) in enumerate(unary_requests(workload)):
+        if new_contexts:
+            request.context.known_texts.append(f"Order {number}")
+        for side in _in_turn(number):
+            started = perf_counter()
+            response = await servers[side].stub.CheckBubble(request)
+            took[side].append(perf_counter() - started)
+            if side == 0:
+                check_answer(response.findings, sample)
+    return [median(each) * 1e6 for each in took]
+
+
+async def _streamed(workload: Workload, servers: tuple[Server, Server]) -> list[float]:
+    took: tuple[list[float], list[float]] = [], []
+    for language in workload.corpus:
+        opening = messages.open_request(workload.context(language))
+        samples = [each for each in workload.samples[:_SAMPLES] if each.language == language]
+        for first in range(0, len(samples), _BUBBLES_PER_REVIEW):
+            calls = [server.stub.Review() for server in servers]
+            for call in calls:
+                await call.write(opening)
+                await call.read()
+            for number, sample in enumerate(samples[first : first + _BUBBLES_PER_REVIEW], first):
+                request = messages.bubble_request(sample.text)
+                for side in _in_turn(number):
+                    started = perf_counter()
+                    await calls[side].write(request)
+                    response = await calls[side].read()
+                    took[side].append(perf_counter() - started)
+                    if side == 0:
+                        check_answer(response.bubble.findings, sample)
+            for call in calls:
+                await call.done_writing()
+                await call.code()
+    return [median(each) * 1e6 for each in took]
+
+
+async def _reload(workload: Workload, terms: int, at_most: float) -> Row:
+    """Every term is replaced, several times, under calls that follow each other without a break."""
+    lists = ["\n".join(corpus.terms(workload.corpus, terms, seed)) for seed in range(10, 11 + _RELOADS)]
+    folder = workload.config(f"reload-{terms}", lists.pop())
+    requests = cycle(request for _, request in unary_requests(workload))
+    longest, delays = 0.0, []
+    async with sidecar(folder) as server:
+        revision = (await server.stub.CheckBubble(next(requests))).config_revision
+        for banwords in lists:
+            (folder / ".new").write_text(banwords, encoding="utf-8")
+            (folder / ".new").replace(folder / "all.banwords.txt")
+            saved = last = perf_counter()
+            live_at = None
+            # It goes on after the swap, when the old list is freed.
+            while live_at is None or last < live_at + 0.5:
+                response = await server.stub.CheckBubble(next(requests))
+                now = perf_counter()
+                longest, last = max(longest, now - last), now
+                if live_at is None and response.config_revision != revision:
+                    revision, live_at = response.config_revision, now
+                require(now - saved < 30, "the new list never came into force")
+            delays.append(live_at - saved)
+    detail = f"in force {max(delays):.2f} s after the save, at worst"
+    return Row(f"longest pause while {terms:,} terms reload", longest * 1000, " ms", detail, at_most)
+
+
+async def measure(workload: Workload) -> AsyncIterator[Row]:
+    folder = workload.config("small", workload.banwords(10_000))
+    starts = []
+    for _ in range(3):
+        async with sidecar(folder) as server:
+            starts.append(server.seconds_to_healthy)
+    async with sidecar(folder) as server, empty_server() as empty:
+        await asyncio.sleep(0.5)
+        servers = server, empty
+        for name, (ours, bare), at_most in (
+            ("`Review` bubble", await _streamed(workload, servers), 1.15),
+            ("`CheckBubble`", await _unary(workload, servers, new_contexts=False), 1.3),
+            ("`CheckBubble` with a new context each time", await _unary(workload, servers, new_contexts=True), None),
+        ):
+            yield Row(f"{name}, p50 ÷ an empty handler", ours / bare, "×", f"{ours:.0f} µs ÷ {bare:.0f} µs", at_most)
+        yield Row("start to healthy", median(starts), " s", "median of 3", at_most=1.5)
+        yield Row("resident memory", server.megabytes(), " MB", "after the calls above", at_most=120)
+    yield await _reload(workload, 10_000, at_most=25)
+    yield await _reload(workload, 100_000, at_most=150)

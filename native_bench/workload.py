@@ -1,0 +1,75 @@
+"""The configuration, contexts and bubbles of every measure."""
+
+import random
+from pathlib import Path
+from typing import NamedTuple
+
+from native_bench import corpus as corpora
+from replycheck.model.context import ContextFields
+
+HISTORY_MESSAGES = 20
+PLANTED_SHARE = 0.02
+
+PERSONA = """
+language = "{language}"
+emoji = {{ per_message = 2, per_window = 6, window = 6 }}
+question = {{ per_message = 2, per_window = 6, window = 6 }}
+interjection = {{ per_message = 2, per_window = 6, window = 6 }}
+abbreviation = {{ per_message = 2, per_window = 6, window = 6 }}
+length = {{ min_words = 1, max_words = 5000 }}
+"""
+PATTERNS = [
+    line
+    for number in range(5)
+    for line in (
+        rf"re:\bремисс{'абвгд'[number]}\w*",
+        rf"re:\b\d{{{number + 7}}}\s?(€|\$)",
+        rf"re:\bcode\s+{'vwxyz'[number]}\w{{4,}}\b",
+        rf"re:(gratuit|free)\W+{'jkwxz'[number]}{{2}}",
+    )
+]
+_RULE = (
+    "You are the receptionist of salon {0}. Never offer a discount on service {0} unless the manager agrees. "
+    "Service {0} costs {0}5 euros and is described at https://salon.example.com/services/{0}. "
+)
+INSTRUCTIONS = "".join(_RULE.format(number) for number in range(1, 20))[:2048]
+
+
+class Sample(NamedTuple):
+    language: str
+    text: str
+    has_banword: bool
+
+
+class Workload:
+    def __init__(self, corpus: corpora.Corpus, folder: Path) -> None:
+        self.corpus = corpus
+        self._folder = folder
+        self.terms = corpora.terms(corpus, 10_000)
+        chance = random.Random(3)
+        self.samples = []
+        for language, texts in corpus.items():
+            for text in texts[HISTORY_MESSAGES:]:
+                planted = chance.random() < PLANTED_SHARE
+                term = chance.choice(self.terms).strip("*")
+                self.samples.append(Sample(language, f"{text} {term}" if planted else text, planted))
+        chance.shuffle(self.samples)
+
+    def context(self, language: str) -> ContextFields:
+        texts = self.corpus[language][:HISTORY_MESSAGES]
+        history = [(("agent", "person")[index % 2], text) for index, text in enumerate(texts)]
+        return {"persona_id": language, "instructions": INSTRUCTIONS, "history": history}
+
+    def banwords(self, count: int, seed: int = 4) -> str:
+        """The planted terms, and others up to `count`."""
+        others = corpora.terms(self.corpus, count - len(self.terms), seed)
+        return "\n".join([*self.terms, *others]) + "\n"
+
+    def config(self, name: str, banwords: str, settings: str = "") -> Path:
+        folder = self._folder / name
+        folder.mkdir(exist_ok=True)
+        (folder / "all.banwords.txt").write_text(banwords, encoding="utf-8")
+        (folder / "settings.toml").write_text(settings, encoding="utf-8")
+        for language in self.corpus:
+            (folder / f"{language}.persona.toml").write_text(PERSONA.format(language=language), encoding="utf-8")
+        return folder

@@ -1,7 +1,7 @@
 import pytest
 
 from replycheck.text import Counter, LinkFinder, LinkKind, Scan
-from replycheck.text.urls import Address, full_url
+from replycheck.text.urls import Address
 from tests.text.support import hostile_texts, marked
 
 ROWS = [
@@ -78,11 +78,6 @@ def test_addresses(one, other, same):
 
 def test_the_site_of_a_link():
     assert address("https://www.a.com:81/x?y#z").site == Address("a.com", "81")
-
-
-@pytest.mark.parametrize(("text", "url"), [("www.a.com/x", "https://www.a.com/x"), ("http://a.com", "http://a.com")])
-def test_full_url(text, url):
-    assert full_url(text, LinkFinder().find(text)[0]) == url
 
 
 def test_links_in_hostile_text_are_ordered_and_hold_their_host():

@@ -4,6 +4,7 @@ Files, protobuf messages and Python callers all come through here, so they get t
 """
 
 import dataclasses
+import json
 import math
 import types
 from collections.abc import Mapping
@@ -39,6 +40,8 @@ def plain(value: object) -> Any:
 
 def _convert(kind: Any, value: object) -> object:
     origin, arguments = get_origin(kind), get_args(kind)
+    if kind is object:
+        return _require_json(value)
     if origin is types.UnionType:
         return None if value is None else _convert(arguments[0], value)
     if origin is Literal:
@@ -57,6 +60,14 @@ def _convert(kind: Any, value: object) -> object:
         names = {str(member) if isinstance(member, str) else member.name.lower(): member for member in kind}
         return value if isinstance(value, kind) else _choose(names, value)
     return _convert_scalar(kind, value)
+
+
+def _require_json(value: object) -> object:
+    try:
+        json.dumps(value, allow_nan=False)
+    except (TypeError, ValueError):
+        raise FieldError((), f"{shown(value)} cannot be sent as JSON") from None
+    return value
 
 
 def _convert_scalar(kind: type, value: Any) -> object:

@@ -11,6 +11,7 @@ from replycheck.model.codes import Code, Severity
 from replycheck.model.errors import FieldError, shown
 
 _HOST = re.compile(r"(?:\*?\.)?([\w-]{1,63}(?:\.[\w-]{1,63}){0,20})\.?")
+_OUR_PARAMS = {"model", "messages", "response_format", "stream", "n"}
 
 
 def host_names(key: str, names: Iterable[str]) -> tuple[str, ...]:
@@ -56,9 +57,20 @@ class LlmSettings:
     model: str = ""
     timeout_s: float = 20.0
     on_failure: Literal["hold", "send"] = "hold"
+    retries: int = 2
+    max_concurrency: int = 64
+    context_characters: int = 24_000
+    response_format: Literal["json_schema", "json_object", "none"] = "json_schema"
+    cache_breakpoint: bool = False
+    params: Mapping[str, object] = field(default_factory=dict, hash=False)  # added to each request as they are
 
     def __post_init__(self) -> None:
         _require_timeout(self.timeout_s)
+        for key, least, most in (("retries", 0, 5), ("max_concurrency", 1, 1000), ("context_characters", 800, 10**6)):
+            if not least <= getattr(self, key) <= most:
+                raise FieldError(key, f"must be from {least} to {most:,}, got {getattr(self, key)}")
+        for key in _OUR_PARAMS & self.params.keys():
+            raise FieldError(("params", key), "is set by replycheck")
         if self.base_url:
             try:
                 address = urlsplit(self.base_url)
@@ -76,6 +88,11 @@ class LlmSettings:
 
 
 @dataclass(frozen=True, slots=True)
+class TraceSettings:
+    include_text: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Settings:
     enable: bool = True
     use_llm_validation: bool = True
@@ -85,3 +102,8 @@ class Settings:
     codes: Mapping[Code, Severity] = field(default_factory=dict, hash=False)  # over DEFAULT_SEVERITIES
     links: LinkSettings = LinkSettings()
     llm: LlmSettings = LlmSettings()
+    trace: TraceSettings = TraceSettings()
+
+    @property
+    def uses_judge(self) -> bool:
+        return self.enable and self.use_llm_validation and self.llm.configured

@@ -25,6 +25,7 @@ class Reason(IntEnum):
     LLM_FAILED = 4
     PROBE_FAILED = 5
     DISABLED = 6
+    SKIPPED = 7
 
 
 class Unchecked(NamedTuple):
@@ -52,6 +53,7 @@ class Verdict(NamedTuple):
     error_ref: str
     config_revision: str
     usage: tuple[Usage, ...] = ()
+    job_id: str = ""
 
 
 class BubbleResult(NamedTuple):
@@ -60,3 +62,28 @@ class BubbleResult(NamedTuple):
     findings: tuple[Finding, ...] = ()
     feedback: str = ""
     verdict: Verdict | None = None  # set only when this bubble ends the whole reply
+
+
+class LinkState(IntEnum):
+    ALIVE = 1
+    DEAD = 2
+    TIMED_OUT = 3
+    WALLED = 4  # the site answered and turned a robot away
+    FORBIDDEN = 5  # not a public address: never dialled
+    SKIPPED = 6
+    UNCHECKED = 7  # our own failure or overload
+
+
+class LinkResult(NamedTuple):
+    url: str
+    state: LinkState
+    http_status: int = 0
+    detail: str = ""  # in our own words, never the site's
+
+
+class Judgment(NamedTuple):
+    findings: tuple[Finding, ...] = ()
+    asked_if_ai: bool = False
+    unlocated: int = 0  # findings that were ignored because their quote is not in the reply
+    usage: tuple[Usage, ...] = ()
+    failure: str = ""  # if set, there is no judgment

@@ -49,9 +49,3 @@ def readable_host(host: str) -> str:
                 # `xn--shop-` decodes to `shop`, but names another host.
                 labels[index] = label if decoded.isascii() else decoded
     return ".".join(labels)
-
-
-def full_url(text: str, link: Link) -> str:
-    """What a person's app would open: a link with no scheme gets https."""
-    written = text[link.start : link.end]
-    return written if link.host_start > link.start else "https://" + written

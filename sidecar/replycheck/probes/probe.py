@@ -1,0 +1,133 @@
+"""One link, followed to its end under one deadline. Every hop is resolved, vetted and pinned."""
+
+import asyncio
+import re
+import ssl
+from ipaddress import ip_address, ip_network
+
+import httpx
+
+from replycheck.model.settings import LinkSettings
+from replycheck.model.verdict import LinkResult, LinkState
+from replycheck.probes.addresses import Address, why_forbidden
+from replycheck.probes.request import Answer, ProbeEndedError, request
+from replycheck.probes.resolver import NoSuchHostError, Resolver
+from replycheck.probes.slots import Slots
+from replycheck.text.urls import readable_host
+
+_MOST_REDIRECTS = 10
+_MOST_ADDRESSES = 4
+_REDIRECTS = {301, 302, 303, 307, 308}
+_WALLS = {401, 403, 429, 999}
+# A site that hands over to one of these has done its job, and there is nothing to request.
+_APP_SCHEMES = {"mailto", "tel", "sms", "tg", "whatsapp", "viber", "itms-apps", "itms-appss", "market", "intent"}
+_SCHEME = re.compile(r"\s*([a-z][a-z0-9+.-]*):", re.IGNORECASE)
+_WEB_SCHEME = re.compile("https?://", re.IGNORECASE)
+
+
+class Probe:
+    def __init__(self, settings: LinkSettings, resolver: Resolver, slots: Slots, tls: ssl.SSLContext) -> None:
+        self._settings = settings
+        self._resolver = resolver
+        self._slots = slots
+        self._tls = tls
+        self._waiting_for = ""  # on our side; empty while it is the site that we wait for
+        self._seconds_queued = 0.0
+
+    async def run(self, link: str) -> LinkResult:
+        try:
+            async with asyncio.timeout(self._settings.timeout_s):
+                if _WEB_SCHEME.match(link):
+                    return await self._follow(link, link)
+                # With no scheme, a browser tries both.
+                result = await self._follow(link, "https://" + link)
+                if result.state is LinkState.DEAD and not result.http_status:
+                    return await self._follow(link, "http://" + link)
+                return result
+        except TimeoutError:
+            if self._seconds_queued > self._settings.timeout_s / 2:
+                self._waiting_for = "a free slot"
+            if self._waiting_for:
+                return LinkResult(link, LinkState.UNCHECKED, 0, f"time ran out waiting for {self._waiting_for}")
+            return LinkResult(link, LinkState.TIMED_OUT, 0, f"no answer in {self._settings.timeout_s:g} s")
+
+    async def _follow(self, link: str, address: str) -> LinkResult:
+        url, visited = None, set()
+        try:
+            for _ in range(_MOST_REDIRECTS + 1):
+                url = _next_url(url, address)
+                if url in visited:
+                    break
+                visited.add(url)
+                status, address = await self._hop(url)
+                if status not in _REDIRECTS or not address:
+                    alive = 200 <= status < 300
+                    state = LinkState.ALIVE if alive else LinkState.WALLED if status in _WALLS else LinkState.DEAD
+                    return LinkResult(link, state, status, f"HTTP {status}")
+        except ProbeEndedError as ending:
+            return LinkResult(link, ending.state, 0, str(ending))
+        return LinkResult(link, LinkState.DEAD, status, "redirect loop")
+
+    async def _hop(self, url: httpx.URL) -> Answer:
+        host = url.raw_host.decode("ascii").lower()
+        name = "." + readable_host(host).rstrip(".")
+        if any(name.endswith("." + readable_host(skipped)) for skipped in self._settings.skip_hosts):
+            raise ProbeEndedError(LinkState.SKIPPED, "on links.skip_hosts")
+        clock = asyncio.get_running_loop().time
+        self._waiting_for, queued_at = "a free slot", clock()
+        async with self._slots.hold(name):
+            self._seconds_queued += clock() - queued_at
+            self._waiting_for = "the resolver"
+            addresses = await self._vetted_addresses(host)
+            self._waiting_for = ""
+            return await self._first_answer(url, addresses)
+
+    async def _vetted_addresses(self, host: str) -> list[Address]:
+        try:
+            addresses = [ip_address(host)]
+        except ValueError:
+            # `0x7f.1` and `2130706433` come this way too, and are vetted for what they resolve to.
+            try:
+                addresses = [ip_address(each) for each in await self._resolver(host)]
+            except NoSuchHostError:
+                addresses = []
+            except OSError:
+                raise ProbeEndedError(LinkState.UNCHECKED, "the resolver did not answer") from None
+        if not addresses:
+            raise ProbeEndedError(LinkState.DEAD, "no such host")
+        allowed = [ip_network(network) for network in self._settings.allow_networks]
+        for address in addresses:
+            if kind := why_forbidden(address, allowed):
+                raise ProbeEndedError(LinkState.FORBIDDEN, f"not a public address: {kind}")
+        # IPv4 first, since many clusters have no other route; IPv6 keeps a place for those that have.
+        by_version = [[each for each in dict.fromkeys(addresses) if each.version == version] for version in (4, 6)]
+        return (by_version[0][: _MOST_ADDRESSES - 1] + by_version[1])[:_MOST_ADDRESSES]
+
+    async def _first_answer(self, url: httpx.URL, addresses: list[Address]) -> Answer:
+        failures = []
+        for address in addresses:
+            patience = None if address == addresses[-1] else self._settings.timeout_s / 2
+            try:
+                return await request(url, address, self._tls, patience)
+            except ProbeEndedError as failure:
+                if failure.connected:
+                    raise
+                failures.append(failure)
+        # What the site did says more than our own lack of a route to its other addresses.
+        raise min(failures, key=lambda failure: failure.state is LinkState.UNCHECKED)
+
+
+def _next_url(current: httpx.URL | None, address: str) -> httpx.URL:
+    """Without credentials or fragment."""
+    scheme = found[1].lower() if (found := _SCHEME.match(address)) else "http"
+    if scheme in _APP_SCHEMES:
+        raise ProbeEndedError(LinkState.ALIVE, f"hands over to {scheme}:")
+    if scheme not in ("http", "https"):
+        raise ProbeEndedError(LinkState.FORBIDDEN, "redirects outside the web")
+    try:
+        url = current.join(address) if current else httpx.URL(address)
+        if url.raw_host and url.raw_host.isascii() and (url.port is None or 0 < url.port < 65536):
+            return httpx.URL(scheme=url.scheme, netloc=url.netloc, raw_path=url.raw_path)
+    except (httpx.InvalidURL, ValueError):
+        pass
+    raise ProbeEndedError(LinkState.DEAD, "not a valid address")

@@ -10,7 +10,7 @@ from replycheck.model.context import Bubble, Message, Role
 from replycheck.model.errors import ConfigError, InvalidInputError, NotFoundError, ReplycheckError
 from replycheck.model.findings import Finding, Span
 from replycheck.model.persona import Length, Persona, Quota
-from replycheck.model.verdict import Outcome, Reason
+from replycheck.model.verdict import LinkState, Outcome, Reason
 
 if TYPE_CHECKING:
     from replycheck.checker import Checker, Turn
@@ -23,6 +23,7 @@ __all__ = [
     "Finding",
     "InvalidInputError",
     "Length",
+    "LinkState",
     "Message",
     "NotFoundError",
     "Outcome",

@@ -3,9 +3,10 @@
 import asyncio
 import gc
 import logging
+import resource
 import signal
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,9 +17,16 @@ from grpc_reflection.v1alpha import reflection
 
 from replycheck.checker.live import LiveChecker
 from replycheck.model import limits
+from replycheck.probes.prober import Prober
+from replycheck.review.services import Services
+from replycheck.rpc.admin import ADMIN_SERVICE_NAME, AdminService
 from replycheck.rpc.listening import bind
 from replycheck.rpc.service import SERVICE_NAME, ReplyCheckService
 from replycheck.rpc.streams import Streams
+from replycheck.telemetry.decision_log import DecisionLog
+from replycheck.telemetry.recorder import Recorder
+from replycheck.v1 import admin_pb2_grpc
+from replycheck.wire.traces import log_line
 
 log = logging.getLogger(__name__)
 
@@ -31,12 +39,14 @@ GRPC_OPTIONS = (
     ("grpc.http2.max_ping_strikes", 0),
 )
 _LAST_ANSWERS_SECONDS = 0.5
+_DESCRIPTORS = 8192
 
 
 @dataclass(frozen=True)
 class Options:
     config: Path | None = None
     listen: Sequence[str] = ("127.0.0.1:50051",)
+    decision_log: str = ""  # a file, "-" for standard output, or none
     grace_s: float = 25.0
     open_streams: int = limits.OPEN_STREAMS
     stream_idle_s: float = limits.STREAM_IDLE_SECONDS
@@ -45,21 +55,29 @@ class Options:
 class Sidecar:
     """`async with Sidecar(options) as sidecar` serves on `sidecar.addresses`, and drains on the way out."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, prober: Prober | None = None) -> None:
         self.options = options
         self.live = LiveChecker(options.config)
         self.streams = Streams(options.open_streams, options.stream_idle_s)
-        self.service = ReplyCheckService(self.live, self.streams)
+        log_target = options.decision_log
+        self.services = Services(Recorder(DecisionLog(log_target, log_line) if log_target else None), prober)
+        self.service = ReplyCheckService(self.live, self.streams, self.services)
         self.addresses: list[str] = []
-        self._cleanup = ExitStack()
+        self._cleanup = AsyncExitStack()
 
     async def __aenter__(self) -> "Sidecar":
         self._server = server = grpc.aio.server(options=GRPC_OPTIONS)
         self._health = health.aio.HealthServicer()
         self.service.register(server)
+        admin = AdminService(self.services)
+        admin_pb2_grpc.add_AdminServiceServicer_to_server(admin, server)  # type: ignore[arg-type]
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
-        reflection.enable_server_reflection((SERVICE_NAME, health.SERVICE_NAME, reflection.SERVICE_NAME), server)
-        with ExitStack() as cleanup:
+        reflection.enable_server_reflection(
+            (SERVICE_NAME, ADMIN_SERVICE_NAME, health.SERVICE_NAME, reflection.SERVICE_NAME), server
+        )
+        async with AsyncExitStack() as cleanup:
+            await cleanup.enter_async_context(self.services)
+            await self.services.warm_up(self.live.current.settings)
             self.addresses = [bind(server, address, cleanup) for address in self.options.listen]
             self._cleanup = cleanup.pop_all()
         await self._health.set(SERVICE_NAME, health_pb2.HealthCheckResponse.SERVING)
@@ -79,7 +97,7 @@ class Sidecar:
         await stopping
         self._sweeper.cancel()
         await asyncio.to_thread(self.live.stop)
-        self._cleanup.close()
+        await self._cleanup.aclose()
         log.info("stopped")
 
 
@@ -95,6 +113,14 @@ async def _serve_until_signalled(options: Options) -> None:
         log.info("draining")
 
 
+def _allow_many_sockets() -> None:
+    """The usual 1,024 descriptors are fewer than the probes and the judge may hold."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _DESCRIPTORS)), hard))
+
+
 def serve(options: Options) -> None:
     """Take over the process until SIGTERM or SIGINT."""
+    _allow_many_sockets()
     uvloop.run(_serve_until_signalled(options))

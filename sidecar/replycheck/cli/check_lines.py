@@ -1,7 +1,6 @@
 """`replycheck check --jsonl`: one answer for each request, as soon as its line is read."""
 
 import codecs
-import json
 import sys
 from collections.abc import Iterator
 from itertools import chain
@@ -14,7 +13,7 @@ from replycheck.config.decoding import UndecodableError, decode
 from replycheck.model.errors import InvalidInputError, ReplycheckError
 from replycheck.review.verdicts import check_bubble
 from replycheck.v1 import replycheck_pb2 as pb
-from replycheck.wire.json_lines import parse_message, parse_object
+from replycheck.wire.json_lines import json_line, parse_message, parse_object
 from replycheck.wire.requests import read_bubble, read_context
 from replycheck.wire.responses import write_check_response
 
@@ -53,6 +52,6 @@ def check_lines(checker: Checker, persona_id: str) -> int:
             status = max(status, EXIT_CLEAN if response.accepted else EXIT_REFUSED)
         except ReplycheckError as error:
             answer, status = {"error": f"line {number}: {error}"}, EXIT_ERROR
-        sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode(errors="backslashreplace") + b"\n")
+        sys.stdout.buffer.write(json_line(answer).encode() + b"\n")
         sys.stdout.buffer.flush()
     return status

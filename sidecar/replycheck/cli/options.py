@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from replycheck.cli.terminal import complain
 from replycheck.config.decoding import UndecodableError, decode
+from replycheck.model.context import ContextFields
 from replycheck.model.errors import InvalidInputError
 
 if TYPE_CHECKING:
@@ -33,6 +34,19 @@ def add_context(parser: argparse.ArgumentParser) -> None:
         metavar="TEXT",
         help="a text that the agent may say; repeatable",
     )
+    parser.add_argument(
+        "--person", action="append", default=[], metavar="TEXT", help="a message of the person; repeatable"
+    )
+    parser.add_argument("--instructions", default="", metavar="TEXT", help="the writer's system prompt")
+
+
+def context_fields(options: argparse.Namespace) -> ContextFields:
+    return {
+        "persona_id": options.persona,
+        "instructions": text_argument(options.instructions),
+        "known_texts": [text_argument(text) for text in options.known],
+        "history": [("person", text_argument(text)) for text in options.person],
+    }
 
 
 def load_checker(folder: Path | None) -> "Checker":

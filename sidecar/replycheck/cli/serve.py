@@ -28,6 +28,12 @@ def register(commands: Commands) -> None:
         metavar="SECONDS",
         help="time for calls in flight after SIGTERM (default: 25)",
     )
+    parser.add_argument(
+        "--decision-log",
+        default="-",
+        metavar="FILE",
+        help="where the JSON lines of the trace go: a file, - for standard output (default), or none",
+    )
     parser.set_defaults(run=run)
 
 
@@ -38,5 +44,12 @@ def run(options: argparse.Namespace) -> int:
     handler.setFormatter(_SafeFormatter("%(asctime)s %(levelname)s %(message)s"))
     logging.basicConfig(handlers=[handler])
     logging.getLogger("replycheck").setLevel(logging.INFO)
-    serve(Options(config=options.config, listen=options.listen or Options.listen, grace_s=options.grace))
+    serve(
+        Options(
+            config=options.config,
+            listen=options.listen or Options.listen,
+            decision_log="" if options.decision_log == "none" else options.decision_log,
+            grace_s=options.grace,
+        )
+    )
     return EXIT_CLEAN

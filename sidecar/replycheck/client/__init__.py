@@ -4,8 +4,9 @@ Requests are plain Python. Answers are the protobuf messages of replycheck.proto
 equal to `replycheck.Outcome`, `Reason` and `Severity`. Failures are `grpc.RpcError`.
 """
 
+from replycheck.client.admin import AdminClient
 from replycheck.client.aio import AsyncClient, AsyncReview
 from replycheck.client.messages import DEFAULT_ADDRESS, ReplyEndedError
 from replycheck.client.sync import Client, Review
 
-__all__ = ["DEFAULT_ADDRESS", "AsyncClient", "AsyncReview", "Client", "ReplyEndedError", "Review"]
+__all__ = ["DEFAULT_ADDRESS", "AdminClient", "AsyncClient", "AsyncReview", "Client", "ReplyEndedError", "Review"]

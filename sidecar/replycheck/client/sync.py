@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from queue import SimpleQueue
 from typing import Self, Unpack
 
@@ -46,7 +47,7 @@ class Review(messages.ReviewState):
         return response
 
 
-class Client:
+class Connection:
     """`timeout` bounds each unary call, in seconds. With `wait_for_ready`, calls wait for the sidecar."""
 
     def __init__(
@@ -57,7 +58,6 @@ class Client:
         wait_for_ready: bool = False,
     ) -> None:
         self.channel = grpc.insecure_channel(address, messages.CHANNEL_OPTIONS)
-        self._stub = ReplyCheckServiceStub(self.channel)
         self._options = messages.call_options(timeout, wait_for_ready)
 
     def __enter__(self) -> Self:
@@ -68,6 +68,12 @@ class Client:
 
     def close(self) -> None:
         self.channel.close()
+
+
+class Client(Connection):
+    @cached_property
+    def _stub(self) -> ReplyCheckServiceStub:
+        return ReplyCheckServiceStub(self.channel)
 
     def check_bubble(self, bubble: str | Bubble, **context: Unpack[ContextFields]) -> pb.CheckBubbleResponse:
         return self._stub.CheckBubble(messages.check_request(bubble, context), **self._options)

@@ -1,81 +1,176 @@
 """One reply, through all its correction passes."""
 
-from collections.abc import AsyncIterator, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from time import perf_counter
+from typing import Self
 
 from replycheck.checker import Turn
+from replycheck.judge import judge, judged_codes
 from replycheck.model import limits
-from replycheck.model.codes import Code
+from replycheck.model.codes import Code, Severity
 from replycheck.model.context import Bubble
 from replycheck.model.findings import Finding
-from replycheck.model.verdict import BubbleResult, Outcome, Reason, Unchecked, Verdict
+from replycheck.model.trace import Event
+from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Outcome, Reason, Unchecked, Verdict
+from replycheck.review.links import ReplyLinks
+from replycheck.review.services import Services
 from replycheck.review.verdicts import Evidence, Progress, conclude, hands_off, refusal
-from replycheck.rules import JUDGED_CODES
 from replycheck.rules.empty_reply import NO_BUBBLE
+from replycheck.telemetry.recorder import Job
+
+Listener = Callable[[LinkResult | Judgment], Awaitable[None]]
 
 _ACCEPTED = [BubbleResult(True, place) for place in range(limits.BUBBLES_PER_REPLY)]
 
 
+async def validate(services: Services, turn: Turn, bubbles: Sequence[Bubble], job_id: str = "") -> Verdict:
+    """One full pass over a finished reply."""
+    with Session(services, turn, services.job("Validate", turn, job_id)) as session:
+        session.take_whole(bubbles)
+        return await session.finish()
+
+
 class Session:
-    def __init__(self, turn: Turn) -> None:
+    """Use it in a `with` block, which stops the probes of an abandoned reply."""
+
+    def __init__(self, services: Services, turn: Turn, job: Job) -> None:
         self.turn = turn
+        self.job = job
+        self._llm = services.llm
+        self._links = ReplyLinks(services.prober, turn.profile, self._record)
         self._progress = Progress(turn.context.corrections_made)
-        self._restart(())
+        self._check_anew(())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._links.clear()
 
     def opening_verdict(self) -> Verdict | None:
         """Set if the reply ends before its first bubble."""
-        return conclude(self.turn, Evidence(), self._progress) if hands_off(self.turn) else None
+        return self._conclude(Evidence(), perf_counter()) if self._hands_off else None
 
     def offer(self, bubble: Bubble) -> BubbleResult:
         """A bubble of a Review. If refused, it is no part of the reply."""
-        index = len(self._bubbles)
+        started, index = perf_counter(), len(self._bubbles)
         if index == limits.BUBBLES_PER_REPLY:
             limits.require_at_most(index + 1, limits.BUBBLES_PER_REPLY, "bubbles in the reply")
-        accepted, findings, _ = self._draft.offer(bubble, index)
+        accepted, findings, scan = self._draft.offer(bubble, index)
         if accepted and not self._hands_off:
             self._bubbles.append(bubble)
+            if scan.links:
+                self._links.add(index, scan)
             if not findings:
                 return _ACCEPTED[index]
             self._findings += findings
-            return BubbleResult(True, index, tuple(findings))
-        progress = self._progress
-        self._progress = progress._replace(
-            refused_in_pass=progress.refused_in_pass + 1, refused_in_all=progress.refused_in_all + 1
-        )
-        return refusal(self.turn, findings, self._progress)
+            result, so_far = BubbleResult(True, index, tuple(findings)), self._bubbles
+        else:
+            self._progress = self._progress.after_refusal()
+            result, so_far = refusal(self.turn, findings, self._progress, self.job.id), [*self._bubbles, bubble]
+        self._record(result, perf_counter() - started, so_far)
+        return result
 
     def take_whole(self, bubbles: Sequence[Bubble]) -> None:
         """The reply of a Validate. Every bubble is part of it, faulty or not."""
         limits.require_at_most(len(bubbles), limits.BUBBLES_PER_REPLY, "bubbles in the reply")
         self._progress = self._progress._replace(mends_critical=True)
-        self._restart(bubbles)
+        self._check_anew(bubbles)
 
     def amend(self, turn: Turn) -> None:
         """Go on with a longer context. What was accepted is checked again, and any fault shows at finish."""
         self.turn = turn
-        self._restart(self._bubbles)
+        self._check_anew(self._bubbles)
 
-    async def finish(self) -> AsyncIterator[Verdict]:
-        profile = self.turn.profile
-        findings = list(self._findings)
+    async def finish(self, listener: Listener | None = None) -> Verdict:
+        """The probes and the judge, side by side. `listener` hears of each as it is known."""
+        started, profile = perf_counter(), self.turn.profile
         if not profile.settings.enable:
-            unchecked = [Unchecked(code, Reason.DISABLED, "enable = false") for code in profile.active]
+            evidence = Evidence(unchecked=[Unchecked(code, Reason.DISABLED) for code in profile.active])
+        elif not self._bubbles:
+            severity = profile.active.get(Code.EMPTY_REPLY)
+            message = NO_BUBBLE.say(profile.language)
+            evidence = Evidence([Finding(Code.EMPTY_REPLY, severity, message)] if severity else [])
+        elif conclude(self.turn, Evidence(self._findings), self._progress).outcome in (Outcome.DROP, Outcome.HANDOFF):
+            skipped = [*judged_codes(self.turn), *[Code.INVALID_LINK][: len(self._links.probes())]]
+            evidence = Evidence(self._findings, [Unchecked(code, Reason.SKIPPED) for code in skipped])
         else:
-            unchecked = [Unchecked(code, Reason.LLM_OFF) for code in JUDGED_CODES if code in profile.active]
-            if Code.INVALID_LINK in profile.active:
-                unchecked.append(Unchecked(Code.INVALID_LINK, Reason.DISABLED, "links are not probed"))
-            if not self._bubbles and (severity := profile.active.get(Code.EMPTY_REPLY)):
-                findings.append(Finding(Code.EMPTY_REPLY, severity, NO_BUBBLE.say(profile.language)))
-        verdict = conclude(self.turn, Evidence(findings, unchecked), self._progress)
+            evidence = self._weigh(await self._gather(listener))
+        verdict = self._conclude(evidence, started)
+        self._links.clear()
         if verdict.outcome is Outcome.REVISE:
-            corrections = self._progress.corrections_made + 1
-            self._progress = self._progress._replace(corrections_made=corrections, refused_in_pass=0)
-            self._restart(())
-        yield verdict
+            self._progress = self._progress.after_correction()
+            self._check_anew(())
+        return verdict
 
-    def _restart(self, bubbles: Sequence[Bubble]) -> None:
+    async def _gather(self, listener: Listener | None) -> Judgment | None:
+        """None if the judge is off."""
+        settings = self.turn.profile.settings
+        has_a_question = judged_codes(self.turn) or settings.when_asked_if_ai == "handoff"
+        judging = asyncio.create_task(self._judge()) if settings.uses_judge and has_a_question else None
+        tasks: list[Awaitable[LinkResult | Judgment]] = [*self._links.probes(), *([judging] if judging else [])]
+        try:
+            for next_known in asyncio.as_completed(tasks):
+                event = await next_known
+                # A failed judgment has no findings, and must not be taken for a clean one.
+                if listener and not (isinstance(event, Judgment) and event.failure):
+                    await listener(event)
+            return judging.result() if judging else None
+        finally:
+            if judging:
+                judging.cancel()
+
+    async def _judge(self) -> Judgment:
+        started = perf_counter()
+        judgment = await judge(self._llm, self.turn, self._bubbles)
+        self._record(judgment, perf_counter() - started)
+        return judgment
+
+    def _weigh(self, judgment: Judgment | None) -> Evidence:
+        if judgment and judgment.asked_if_ai and not self.turn.asked_if_ai:
+            # Detection missed the question, so the local rules were applied as if no one had asked.
+            context = replace(self.turn.context, asked_if_ai=True)
+            self.amend(Turn(context, self.turn.rulebook, self.turn.config_revision))
+        profile = self.turn.profile
+        findings = [*self._findings, *self._links.findings()]
+        unchecked = self._links.unchecked()
+        if judgment is None:
+            unchecked += [Unchecked(code, Reason.LLM_OFF) for code in judged_codes(self.turn)]
+        elif judgment.failure:
+            unchecked += [Unchecked(code, Reason.LLM_FAILED, judgment.failure) for code in judged_codes(self.turn)]
+        else:
+            findings += [new for new in judgment.findings if not any(_same_fault(new, old) for old in self._findings)]
+        holds = {
+            Reason.LLM_FAILED: profile.settings.llm.on_failure == "hold",
+            Reason.PROBE_FAILED: profile.settings.links.on_failure == "hold",
+        }
+        held = (reason for code, reason, _ in unchecked if holds.get(reason) and profile.active[code] > Severity.SHADOW)
+        findings.sort(key=lambda finding: finding.bubble or 0)
+        return Evidence(findings, unchecked, judgment.usage if judgment else (), next(held, Reason.UNSPECIFIED))
+
+    def _conclude(self, evidence: Evidence, started: float) -> Verdict:
+        verdict = conclude(self.turn, evidence, self._progress, self.job.id)
+        self._record(verdict, perf_counter() - started, self._bubbles)
+        return verdict
+
+    def _record(self, event: Event, seconds: float, bubbles: Sequence[Bubble] | None = None) -> None:
+        self.job.record(event, seconds, self.turn.context, self._progress.corrections_made, bubbles)
+
+    def _check_anew(self, bubbles: Sequence[Bubble]) -> None:
         self._hands_off = hands_off(self.turn)
         self._draft = self.turn.draft()
         self._bubbles = list(bubbles)
         self._findings: list[Finding] = []
+        self._links.forget_places()
         for index, bubble in enumerate(bubbles):
-            self._findings += self._draft.offer(bubble, index)[1]
+            _, findings, scan = self._draft.offer(bubble, index)
+            self._findings += findings
+            self._links.add(index, scan)
+
+
+def _same_fault(one: Finding, other: Finding) -> bool:
+    if (one.code, one.bubble) != (other.code, other.bubble) or not (one.span and other.span):
+        return False
+    return one.span.start < other.span.end and other.span.start < one.span.end

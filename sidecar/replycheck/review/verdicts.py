@@ -22,28 +22,35 @@ class Progress(NamedTuple):
     refused_in_all: int = 0
     mends_critical: bool = False
 
+    def after_refusal(self) -> "Progress":
+        return self._replace(refused_in_pass=self.refused_in_pass + 1, refused_in_all=self.refused_in_all + 1)
+
+    def after_correction(self) -> "Progress":
+        return self._replace(corrections_made=self.corrections_made + 1, refused_in_pass=0)
+
 
 class Evidence(NamedTuple):
     findings: Sequence[Finding] = ()
     unchecked: Sequence[Unchecked] = ()
     usage: Sequence[Usage] = ()
     held_by: Reason = Reason.UNSPECIFIED
-    asked_if_ai: bool = False  # as the judge found it
 
 
-def hands_off(turn: Turn, asked_if_ai: bool = False) -> bool:
+def hands_off(turn: Turn) -> bool:
     settings = turn.profile.settings
-    return (asked_if_ai or turn.asked_if_ai) and settings.when_asked_if_ai == "handoff" and settings.enable
+    return turn.asked_if_ai and settings.when_asked_if_ai == "handoff" and settings.enable
 
 
-def conclude(turn: Turn, evidence: Evidence, progress: Progress, *, whole_reply: bool = True) -> Verdict:
+def conclude(
+    turn: Turn, evidence: Evidence, progress: Progress, job_id: str = "", *, whole_reply: bool = True
+) -> Verdict:
     settings = turn.profile.settings
     passes = turn.context.max_validation_passes
     passes = settings.max_validation_passes if passes is None else passes
     outcome, reason = decide(
         Situation(
             enabled=settings.enable,
-            hand_off=hands_off(turn, evidence.asked_if_ai),
+            hand_off=hands_off(turn),
             worst=worst(evidence.findings),
             mends_critical=progress.mends_critical,
             too_many_refusals=progress.refused_in_all > settings.max_bubble_refusals,
@@ -64,19 +71,20 @@ def conclude(turn: Turn, evidence: Evidence, progress: Progress, *, whole_reply:
         error_ref=f"AR-530 [{', '.join(critical)}]" if outcome is Outcome.DROP else "",
         config_revision=turn.config_revision,
         usage=tuple(evidence.usage),
+        job_id=job_id,
     )
 
 
-def refusal(turn: Turn, findings: Sequence[Finding], progress: Progress) -> BubbleResult:
+def refusal(turn: Turn, findings: Sequence[Finding], progress: Progress, job_id: str) -> BubbleResult:
     """A bubble that is not accepted, with the verdict if that ends the whole reply."""
-    verdict = conclude(turn, Evidence(findings), progress, whole_reply=False)
+    verdict = conclude(turn, Evidence(findings), progress, job_id, whole_reply=False)
     ending = None if verdict.outcome is Outcome.REVISE else verdict
     return BubbleResult(False, None, verdict.findings, verdict.feedback, ending)
 
 
-def check_bubble(turn: Turn, bubble: Bubble) -> BubbleResult:
+def check_bubble(turn: Turn, bubble: Bubble, job_id: str = "") -> BubbleResult:
     """One bubble on its own."""
     findings = turn.check(bubble.text, bubble.media_description)
     if (turn.asked_if_ai and hands_off(turn)) or (findings and worst(findings) > Severity.SHADOW):
-        return refusal(turn, findings, Progress(turn.context.corrections_made))
+        return refusal(turn, findings, Progress(turn.context.corrections_made), job_id)
     return BubbleResult(True, None, tuple(findings)) if findings else _ACCEPTED

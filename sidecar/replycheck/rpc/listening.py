@@ -2,7 +2,7 @@
 
 import fcntl
 import os
-from contextlib import ExitStack
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 import grpc
@@ -19,7 +19,7 @@ def split_address(address: str) -> tuple[str, int]:
     return host, int(port)
 
 
-def bind(server: grpc.aio.Server, address: str, cleanup: ExitStack) -> str:
+def bind(server: grpc.aio.Server, address: str, cleanup: AsyncExitStack) -> str:
     """Returns the address with its real port, which matters for port 0."""
     try:
         if address.startswith("unix:"):
@@ -36,7 +36,7 @@ def bind(server: grpc.aio.Server, address: str, cleanup: ExitStack) -> str:
         raise InvalidInputError(f"cannot listen on {address}: {error.strerror}") from None
 
 
-def _claim(path: Path, cleanup: ExitStack) -> None:
+def _claim(path: Path, cleanup: AsyncExitStack) -> None:
     """gRPC replaces whatever socket is there, even a live one; so a lock beside it says who owns it."""
     if not 0 < len(os.fsencode(path)) <= _LONGEST_SOCKET_PATH or not path.name:
         raise InvalidInputError(f"a socket's path has 1 to {_LONGEST_SOCKET_PATH} bytes")

@@ -5,16 +5,18 @@ from time import monotonic
 import grpc
 
 from replycheck.checker import Checker
+from replycheck.checker.live import LiveChecker
 from replycheck.model import limits
 from replycheck.model.errors import InvalidInputError, PreconditionError
-from replycheck.model.verdict import Outcome
+from replycheck.model.verdict import Judgment, LinkResult, Outcome
+from replycheck.review.services import Services
 from replycheck.review.session import Session
 from replycheck.rpc.statuses import Call
 from replycheck.rpc.streams import Stream
 from replycheck.rpc.turns import TurnCache, prepare
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.requests import read_bubble, read_history
-from replycheck.wire.responses import write_bubble_result, write_verdict
+from replycheck.wire.responses import write_bubble_result, write_judgment, write_link_result, write_verdict
 
 _END = grpc.aio.EOF
 _ACCEPTED = [
@@ -28,23 +30,33 @@ class ReviewStream:
         self._call = call
         self._stream = stream
 
-    async def open(self, first: pb.ReviewRequest, checker: Checker, turns: TurnCache) -> Session | None:
-        """None if the reply ends here."""
+    async def run(self, live: LiveChecker, turns: TurnCache, services: Services) -> None:
+        """Until a final verdict, or until the caller leaves."""
+        self._stream.idle_since = monotonic()
+        if (first := await self._call.read()) is _END:
+            return
         if not first.HasField("open"):
             raise PreconditionError("a Review starts with `open`")
-        turn, _ = await turns.turn(checker, first.open.context)
-        session = Session(turn)
+        checker = live.current  # kept from open to end
+        turn, job_id = await turns.turn(checker, first.open.context)
+        with Session(services, turn, services.job("Review", turn, job_id)) as session:
+            if await self._open(session):
+                await self._follow(session, checker)
+
+    async def _open(self, session: Session) -> bool:
+        """False if the reply ends here."""
+        turn = session.turn
         verdict = session.opening_verdict()
         opened = pb.Opened(
             config_revision=turn.config_revision,
             asked_if_ai=turn.asked_if_ai,
             verdict=verdict and write_verdict(verdict),
+            job_id=session.job.id,
         )
         await self._write(pb.ReviewResponse(opened=opened))
-        return None if verdict else session
+        return verdict is None
 
-    async def follow(self, session: Session, checker: Checker) -> None:
-        """Until a final verdict, or until the caller leaves."""
+    async def _follow(self, session: Session, checker: Checker) -> None:
         call, stream = self._call, self._stream
         stream.idle_since = monotonic()
         while (request := await call.read()) is not _END:
@@ -74,9 +86,15 @@ class ReviewStream:
             stream.idle_since = monotonic()
 
     async def _finish(self, session: Session) -> Outcome:
-        async for verdict in session.finish():
-            await self._write(pb.ReviewResponse(verdict=write_verdict(verdict)))
+        verdict = await session.finish(self._announce)
+        await self._write(pb.ReviewResponse(verdict=write_verdict(verdict)))
         return verdict.outcome
+
+    async def _announce(self, event: LinkResult | Judgment) -> None:
+        if isinstance(event, LinkResult):
+            await self._write(pb.ReviewResponse(link=write_link_result(event)))
+        else:
+            await self._write(pb.ReviewResponse(judgment=write_judgment(event)))
 
     async def _write(self, response: pb.ReviewResponse) -> None:
         self._stream.idle_since = monotonic()  # a caller that has stopped reading is idle too

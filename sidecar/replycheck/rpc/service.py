@@ -1,13 +1,12 @@
 """ReplyCheckService."""
 
-from time import monotonic
 from typing import Any
 
 import grpc
 
 from replycheck.checker.live import LiveChecker
-from replycheck.review.session import Session
-from replycheck.review.verdicts import check_bubble
+from replycheck.review.services import Services
+from replycheck.review.session import validate
 from replycheck.rpc.review_stream import ReviewStream
 from replycheck.rpc.statuses import Call, abort
 from replycheck.rpc.streams import Streams
@@ -20,7 +19,8 @@ SERVICE_NAME = pb.DESCRIPTOR.services_by_name["ReplyCheckService"].full_name
 
 
 class ReplyCheckService:
-    def __init__(self, live: LiveChecker, streams: Streams) -> None:
+    def __init__(self, live: LiveChecker, streams: Streams, services: Services) -> None:
+        self._services = services
         self._live = live
         self._streams = streams
         self.turns = TurnCache()
@@ -40,8 +40,8 @@ class ReplyCheckService:
 
     async def CheckBubble(self, request: pb.CheckBubbleRequest, call: Call) -> pb.CheckBubbleResponse:
         try:
-            turn, _ = await self.turns.turn(self._live.current, request.context)
-            result = check_bubble(turn, read_bubble(request.bubble))
+            turn, job_id = await self.turns.turn(self._live.current, request.context)
+            result = self._services.check_bubble(turn, read_bubble(request.bubble), job_id)
             return write_check_response(result, turn.config_revision, turn.asked_if_ai)
         except Exception as error:
             await abort(call, error)
@@ -49,10 +49,8 @@ class ReplyCheckService:
     async def Validate(self, request: pb.ValidateRequest, call: Call) -> pb.ValidateResponse:
         try:
             async with self._streams.admit():
-                turn, _ = await self.turns.turn(self._live.current, request.context)
-                session = Session(turn)
-                session.take_whole([read_bubble(bubble) for bubble in request.bubbles])
-                [verdict] = [event async for event in session.finish()]
+                turn, job_id = await self.turns.turn(self._live.current, request.context)
+                verdict = await validate(self._services, turn, [read_bubble(each) for each in request.bubbles], job_id)
                 return pb.ValidateResponse(verdict=write_verdict(verdict))
         except Exception as error:
             await abort(call, error)
@@ -60,12 +58,6 @@ class ReplyCheckService:
     async def Review(self, requests: object, call: Call) -> None:
         try:
             async with self._streams.admit() as stream:
-                stream.idle_since = monotonic()
-                if (first := await call.read()) is grpc.aio.EOF:
-                    return
-                checker = self._live.current  # kept from open to end
-                review = ReviewStream(call, stream)
-                if session := await review.open(first, checker, self.turns):
-                    await review.follow(session, checker)
+                await ReviewStream(call, stream).run(self._live, self.turns, self._services)
         except Exception as error:
             await abort(call, error)

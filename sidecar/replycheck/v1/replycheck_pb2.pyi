@@ -117,6 +117,8 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     REASON_LLM_FAILED: _Reason.ValueType  # 4
     REASON_PROBE_FAILED: _Reason.ValueType  # 5
     REASON_DISABLED: _Reason.ValueType  # 6
+    REASON_SKIPPED: _Reason.ValueType  # 7
+    """the outcome was already DROP or HANDOFF"""
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why something was not validated, or not checked."""
@@ -128,6 +130,8 @@ REASON_LLM_OFF: Reason.ValueType  # 3
 REASON_LLM_FAILED: Reason.ValueType  # 4
 REASON_PROBE_FAILED: Reason.ValueType  # 5
 REASON_DISABLED: Reason.ValueType  # 6
+REASON_SKIPPED: Reason.ValueType  # 7
+"""the outcome was already DROP or HANDOFF"""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 
 class _LinkState:
@@ -570,6 +574,7 @@ class Verdict(_message.Message):
     ERROR_REF_FIELD_NUMBER: _builtins.int
     CONFIG_REVISION_FIELD_NUMBER: _builtins.int
     USAGE_FIELD_NUMBER: _builtins.int
+    JOB_ID_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     reason: Global___Reason.ValueType
     """with UNVALIDATED"""
@@ -581,6 +586,8 @@ class Verdict(_message.Message):
     error_ref: _builtins.str
     """with DROP: "AR-530 [AI_ADMIT]" """
     config_revision: _builtins.str
+    job_id: _builtins.str
+    """the caller's, or one made up for the trace"""
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]: ...
     @_builtins.property
@@ -602,10 +609,11 @@ class Verdict(_message.Message):
         error_ref: _builtins.str = ...,
         config_revision: _builtins.str = ...,
         usage: _abc.Iterable[Global___Usage] | None = ...,
+        job_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["config_revision", b"config_revision", "corrections_made", b"corrections_made", "error_ref", b"error_ref", "feedback", b"feedback", "findings", b"findings", "outcome", b"outcome", "reason", b"reason", "refused_bubbles", b"refused_bubbles", "unchecked", b"unchecked", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["config_revision", b"config_revision", "corrections_made", b"corrections_made", "error_ref", b"error_ref", "feedback", b"feedback", "findings", b"findings", "job_id", b"job_id", "outcome", b"outcome", "reason", b"reason", "refused_bubbles", b"refused_bubbles", "unchecked", b"unchecked", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -900,8 +908,11 @@ class Opened(_message.Message):
     CONFIG_REVISION_FIELD_NUMBER: _builtins.int
     ASKED_IF_AI_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
+    JOB_ID_FIELD_NUMBER: _builtins.int
     config_revision: _builtins.str
     asked_if_ai: _builtins.bool
+    job_id: _builtins.str
+    """the caller's, or one made up for the trace"""
     @_builtins.property
     def verdict(self) -> Global___Verdict:
         """set only when the reply ends here (HANDOFF)"""
@@ -912,10 +923,11 @@ class Opened(_message.Message):
         config_revision: _builtins.str = ...,
         asked_if_ai: _builtins.bool = ...,
         verdict: Global___Verdict | None = ...,
+        job_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_if_ai", b"asked_if_ai", "config_revision", b"config_revision", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_if_ai", b"asked_if_ai", "config_revision", b"config_revision", "job_id", b"job_id", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -968,6 +980,7 @@ class LinkResult(_message.Message):
     HTTP_STATUS_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
     url: _builtins.str
+    """as the reply has it"""
     state: Global___LinkState.ValueType
     http_status: _builtins.int
     detail: _builtins.str
@@ -989,19 +1002,38 @@ Global___LinkResult: _TypeAlias = LinkResult  # noqa: Y015
 
 @_typing.final
 class Judgment(_message.Message):
+    """A judge that failed gives no Judgment on the stream; the verdict names its codes as unchecked."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     FINDINGS_FIELD_NUMBER: _builtins.int
+    ASKED_IF_AI_FIELD_NUMBER: _builtins.int
+    UNLOCATED_FIELD_NUMBER: _builtins.int
+    USAGE_FIELD_NUMBER: _builtins.int
+    FAILURE_FIELD_NUMBER: _builtins.int
+    asked_if_ai: _builtins.bool
+    unlocated: _builtins.int
+    """findings that were ignored because their quote is not in the reply"""
+    failure: _builtins.str
+    """in a trace only"""
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]: ...
+    @_builtins.property
+    def usage(self) -> _containers.RepeatedCompositeFieldContainer[Global___Usage]:
+        """one for each answer, retries included"""
+
     def __init__(
         self,
         *,
         findings: _abc.Iterable[Global___Finding] | None = ...,
+        asked_if_ai: _builtins.bool = ...,
+        unlocated: _builtins.int = ...,
+        usage: _abc.Iterable[Global___Usage] | None = ...,
+        failure: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["findings", b"findings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_if_ai", b"asked_if_ai", "failure", b"failure", "findings", b"findings", "unlocated", b"unlocated", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,6 +1,7 @@
-"""Protobuf JSON from people and their files."""
+"""JSON lines: read from people and their files, and written for them."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -10,6 +11,8 @@ from google.protobuf.message import Message
 from replycheck.model.errors import InvalidInputError
 
 M = TypeVar("M", bound=Message)
+
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def parse_object(line: str | bytes) -> dict[str, Any]:
@@ -31,3 +34,9 @@ def parse_message(value: Mapping[str, Any], message: M) -> M:
         return ParseDict(dict(value), message)
     except (ParseError, TypeError, ValueError, SystemError, RecursionError) as error:
         raise InvalidInputError(" ".join(str(error).split())[:400]) from None
+
+
+def json_line(value: object) -> str:
+    """Readable in any script, yet one line for every reader and harmless in a terminal."""
+    line = json.dumps(value, ensure_ascii=False)
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line)

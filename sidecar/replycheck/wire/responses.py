@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from replycheck.model.findings import Finding
-from replycheck.model.verdict import BubbleResult, Usage, Verdict
+from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Usage, Verdict
 from replycheck.v1 import replycheck_pb2 as pb
 
 
@@ -40,6 +40,21 @@ def write_verdict(verdict: Verdict) -> pb.Verdict:
         error_ref=verdict.error_ref,
         config_revision=verdict.config_revision,
         usage=write_usage(verdict.usage),
+        job_id=verdict.job_id,
+    )
+
+
+def write_link_result(result: LinkResult) -> pb.LinkResult:
+    return pb.LinkResult(**result._asdict())
+
+
+def write_judgment(judgment: Judgment) -> pb.Judgment:
+    return pb.Judgment(
+        findings=write_findings(judgment.findings),
+        asked_if_ai=judgment.asked_if_ai,
+        unlocated=judgment.unlocated,
+        usage=write_usage(judgment.usage),
+        failure=judgment.failure,
     )
 
 

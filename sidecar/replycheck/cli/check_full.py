@@ -1,0 +1,37 @@
+"""`replycheck check --full`: the local checks, the probes and the judge."""
+
+import asyncio
+
+from replycheck.checker import Turn
+from replycheck.cli.terminal import EXIT_CLEAN, EXIT_ERROR, EXIT_REFUSED, paint, print_findings, safe
+from replycheck.model.context import Bubble
+from replycheck.model.verdict import Judgment, LinkResult, Outcome, Reason, Verdict
+from replycheck.review.services import Services
+from replycheck.review.session import Session
+from replycheck.wire.responses import write_link_result, write_verdict
+from replycheck.wire.summaries import link_line, usage_lines, verdict_lines
+
+
+async def _show_link(event: LinkResult | Judgment) -> None:
+    if isinstance(event, LinkResult):
+        print(paint(safe(link_line(write_link_result(event))), "dim"), flush=True)
+
+
+async def _one_pass(turn: Turn, text: str) -> Verdict:
+    async with Services() as services:
+        with Session(services, turn, services.job("Validate", turn)) as session:
+            session.take_whole([Bubble(text)])
+            return await session.finish(_show_link)
+
+
+def check_full(turn: Turn, text: str) -> int:
+    verdict = asyncio.run(_one_pass(turn, text))
+    print_findings(text, verdict.findings)
+    written = write_verdict(verdict)
+    headline, *unchecked = verdict_lines(written)
+    for line in (*unchecked, *usage_lines(written.usage)):
+        print(paint(safe(line), "dim"))
+    print(paint(headline, "green" if verdict.outcome is Outcome.SEND else "red"))
+    if verdict.reason in (Reason.LLM_FAILED, Reason.PROBE_FAILED):
+        return EXIT_ERROR
+    return EXIT_CLEAN if verdict.outcome is Outcome.SEND else EXIT_REFUSED

@@ -1,0 +1,92 @@
+"""The links of a reply: their probes, and what the results mean under the settings."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from time import perf_counter
+from typing import NamedTuple
+
+from replycheck.model import limits
+from replycheck.model.codes import Code
+from replycheck.model.findings import Finding, Span
+from replycheck.model.verdict import LinkResult, LinkState, Reason, Unchecked
+from replycheck.model.wording import excerpt
+from replycheck.probes.prober import Prober
+from replycheck.rules.invalid_link import MESSAGE
+from replycheck.rules.profile import Profile
+from replycheck.text import LinkKind, Scan
+
+
+class _Place(NamedTuple):
+    bubble: int
+    text: str
+    start: int
+    end: int
+
+
+class ReplyLinks:
+    """A probe starts as soon as its bubble is added, so it is usually done by `finish`."""
+
+    def __init__(self, prober: Prober, profile: Profile, record: Callable[[LinkResult, float], None]) -> None:
+        self._prober = prober
+        self._profile = profile
+        self._record = record
+        self._severity = profile.active.get(Code.INVALID_LINK) if profile.settings.enable else None
+        self._places: dict[str, dict[int, _Place]] = {}
+        self._probes: dict[str, asyncio.Task[LinkResult]] = {}
+        self._over_limit = False
+
+    def add(self, bubble: int, scan: Scan) -> None:
+        for link in scan.links if self._severity else ():
+            if link.kind is LinkKind.WEB:
+                url = scan.text[link.start : link.end]
+                if url not in self._places and len(self._places) >= limits.LINKS_PER_REPLY:
+                    self._over_limit = True
+                    return
+                self._places.setdefault(url, {}).setdefault(bubble, _Place(bubble, scan.text, link.start, link.end))
+                if url not in self._probes:
+                    self._probes[url] = asyncio.create_task(self._probe(url))
+
+    def forget_places(self) -> None:
+        """Before the same bubbles are added again. Their probes go on."""
+        self._places, self._over_limit = {}, False
+
+    def clear(self) -> None:
+        for probe in self._probes.values():
+            probe.cancel()
+        self._probes = {}
+        self.forget_places()
+
+    def probes(self) -> list[asyncio.Task[LinkResult]]:
+        return [self._probes[url] for url in self._places]
+
+    def findings(self) -> Iterator[Finding]:
+        """Once the probes are done."""
+        settings, severity = self._profile.settings.links, self._severity
+        refused = {
+            LinkState.DEAD: True,
+            LinkState.FORBIDDEN: True,
+            LinkState.TIMED_OUT: settings.on_timeout == "refuse",
+            LinkState.WALLED: settings.on_walled == "refuse",
+        }
+        counts: dict[int, int] = {}
+        for result in (probe.result() for probe in self.probes()):
+            if severity and refused.get(result.state):
+                message = MESSAGE.say(self._profile.language, quote=excerpt(result.url), detail=result.detail)
+                for bubble, text, start, end in self._places[result.url].values():
+                    counts[bubble] = counts.get(bubble, 0) + 1
+                    if counts[bubble] <= limits.FINDINGS_PER_CODE:
+                        span = Span.within(text, start, end)
+                        yield Finding(Code.INVALID_LINK, severity, message, result.url, span, bubble)
+
+    def unchecked(self) -> list[Unchecked]:
+        results = (probe.result() for probe in self.probes())
+        details = {result.detail for result in results if result.state is LinkState.UNCHECKED}
+        if self._over_limit:
+            details.add(f"more than {limits.LINKS_PER_REPLY} links in the reply")
+        return [Unchecked(Code.INVALID_LINK, Reason.PROBE_FAILED, "; ".join(sorted(details)))] if details else []
+
+    async def _probe(self, url: str) -> LinkResult:
+        started = perf_counter()
+        result = await self._prober.probe(url, self._profile.settings.links)
+        self._record(result, perf_counter() - started)
+        return result

@@ -1,0 +1,49 @@
+"""What a full pass needs besides the checker. One set serves a whole process."""
+
+import asyncio
+from time import perf_counter
+from typing import Self
+
+from replycheck.checker import Turn
+from replycheck.llm.transport import Llm
+from replycheck.model.context import Bubble
+from replycheck.model.settings import Settings
+from replycheck.model.verdict import BubbleResult
+from replycheck.probes.prober import Prober
+from replycheck.review.verdicts import check_bubble
+from replycheck.telemetry.recorder import Job, Recorder
+
+
+class Services:
+    def __init__(self, recorder: Recorder | None = None, prober: Prober | None = None) -> None:
+        self.recorder = recorder or Recorder()
+        self.prober = prober or Prober()
+        self.llm = Llm()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.llm.close()
+        self.prober.close()
+        if self.recorder.log:
+            await asyncio.to_thread(self.recorder.log.close)
+
+    async def warm_up(self, settings: Settings) -> None:
+        """Pay for the imports before the first caller would."""
+        await self.prober.warm_up()
+        if settings.llm.configured:
+            await self.llm.warm_up()
+
+    def job(self, rpc: str, turn: Turn, job_id: str = "") -> Job:
+        include_text = turn.profile.settings.trace.include_text
+        return Job(self.recorder, rpc, job_id or turn.context.job_id, turn.config_revision, include_text)
+
+    def check_bubble(self, turn: Turn, bubble: Bubble, job_id: str = "") -> BubbleResult:
+        """One bubble on its own. A clean one leaves a record only where traffic is kept for replay."""
+        started = perf_counter()
+        result = check_bubble(turn, bubble, job_id)
+        if result.findings or not result.accepted or turn.profile.settings.trace.include_text:
+            job = self.job("CheckBubble", turn, job_id)
+            job.record(result, perf_counter() - started, turn.context, turn.context.corrections_made, [bubble])
+        return result

@@ -1,0 +1,1 @@
+"""Recording what was decided. Nothing here ever makes a check wait."""

@@ -1,0 +1,77 @@
+"""The decision log: JSON lines, written by a thread. When it falls behind, records are dropped and counted."""
+
+import logging
+import os
+import threading
+from collections import deque
+from collections.abc import Callable
+
+from replycheck.model.trace import Record
+
+log = logging.getLogger(__name__)
+
+STANDARD_OUTPUT = "-"
+MOST_QUEUED_BYTES = 16 * 1024 * 1024
+_PAUSE_SECONDS = 0.1
+_LINES_PER_WRITE = 100
+_CLOSING_SECONDS = 2.0
+
+
+class DecisionLog:
+    def __init__(self, target: str, render: Callable[[Record], str]) -> None:
+        """Raises OSError if the target cannot be written."""
+        self._target = target
+        self._render = render
+        self._queue: deque[tuple[Record, int]] = deque()
+        # Each counter has one thread that writes it, so none needs a lock.
+        self._bytes_queued = self._bytes_taken = 0
+        self._dropped_full = self._dropped_unwritten = 0
+        self._closing = threading.Event()
+        self._append(b"")
+        self._thread = threading.Thread(target=self._write_forever, name="decision-log", daemon=True)
+        self._thread.start()
+
+    @property
+    def dropped(self) -> int:
+        return self._dropped_full + self._dropped_unwritten
+
+    def add(self, record: Record, weight: int) -> None:
+        if self._bytes_queued - self._bytes_taken > MOST_QUEUED_BYTES:
+            self._dropped_full += 1
+        else:
+            self._bytes_queued += weight
+            self._queue.append((record, weight))
+
+    def close(self) -> None:
+        """Blocks while the rest is written, but not for a reader that has stopped reading."""
+        self._closing.set()
+        self._thread.join(_CLOSING_SECONDS)
+        if lost := self.dropped + len(self._queue):
+            log.warning("the decision log lacks %d records", lost)
+
+    def _write_forever(self) -> None:
+        failing = False
+        while self._queue or not self._closing.is_set():
+            if not self._queue:
+                self._closing.wait(_PAUSE_SECONDS)
+                continue
+            batch = [self._queue.popleft() for _ in range(min(len(self._queue), _LINES_PER_WRITE))]
+            try:
+                self._append("".join(self._render(record) + "\n" for record, _ in batch).encode())
+                failing = False
+            except Exception as error:
+                self._dropped_unwritten += len(batch)
+                if not failing:
+                    log.error("cannot write the decision log: %s", getattr(error, "strerror", type(error).__name__))
+                failing = True
+            self._bytes_taken += sum(weight for _, weight in batch)
+
+    def _append(self, data: bytes) -> None:
+        # Opened each time, so that a rotated file needs no signal. It may hold people's messages.
+        flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT
+        descriptor = os.dup(1) if self._target == STANDARD_OUTPUT else os.open(self._target, flags, 0o600)
+        try:
+            while data:
+                data = data[os.write(descriptor, data) :]
+        finally:
+            os.close(descriptor)

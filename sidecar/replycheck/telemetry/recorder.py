@@ -1,0 +1,50 @@
+"""Where the events of every job go."""
+
+import secrets
+import time
+from collections.abc import Sequence
+
+from replycheck.model.context import Bubble, Context
+from replycheck.model.trace import Event, Inputs, Record
+from replycheck.telemetry.decision_log import DecisionLog
+from replycheck.telemetry.redaction import without_text
+from replycheck.telemetry.store import TraceStore
+
+
+class Recorder:
+    def __init__(self, log: DecisionLog | None = None) -> None:
+        self.store = TraceStore()
+        self.log = log
+
+    def add(self, record: Record) -> None:
+        weight = record.weight
+        self.store.add(record, weight)
+        if self.log:
+            self.log.add(record, weight)
+
+
+class Job:
+    """The trace of one call. One that came with no id gets one."""
+
+    def __init__(self, recorder: Recorder, rpc: str, job_id: str, revision: str, include_text: bool) -> None:
+        self._recorder = recorder
+        self._rpc = rpc
+        self._revision = revision
+        self.id = job_id or f"auto-{secrets.token_hex(6)}"
+        self.includes_text = include_text
+
+    def record(
+        self,
+        event: Event,
+        seconds: float,
+        context: Context,
+        corrections_made: int = 0,
+        bubbles: Sequence[Bubble] | None = None,
+    ) -> None:
+        """`bubbles` are given where the event can be had again from them and the context."""
+        inputs = Inputs(context, tuple(bubbles)) if self.includes_text and bubbles is not None else None
+        event = event if self.includes_text else without_text(event)
+        when, persona_id = time.time(), context.persona_id
+        self._recorder.add(
+            Record(when, self.id, self._rpc, self._revision, persona_id, corrections_made, seconds, event, inputs)
+        )

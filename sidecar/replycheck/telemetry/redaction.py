@@ -1,0 +1,32 @@
+"""Events without message text: codes, places, states and counts stay."""
+
+import re
+
+from replycheck.model.findings import Finding
+from replycheck.model.trace import Event
+from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Verdict
+
+_HOST = re.compile(r"(?:https?://)?(?:[^/?#]*@)?([^/?#]{0,260})", re.IGNORECASE)
+
+
+def _bare(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    return tuple(Finding(each.code, each.severity, "", "", each.span, each.bubble) for each in findings)
+
+
+def _verdict(verdict: Verdict) -> Verdict:
+    return verdict._replace(findings=_bare(verdict.findings), feedback="")
+
+
+def without_text(event: Event) -> Event:
+    match event:
+        case LinkResult():
+            # A path or a query often holds a name or a token.
+            host = _HOST.match(event.url)
+            return event._replace(url=host[1] if host else "")
+        case BubbleResult():
+            verdict = event.verdict and _verdict(event.verdict)
+            return BubbleResult(event.accepted, event.place, _bare(event.findings), "", verdict)
+        case Judgment():
+            return event._replace(findings=_bare(event.findings))
+        case Verdict():
+            return _verdict(event)

@@ -3,7 +3,9 @@
 import asyncio
 import re
 import ssl
+from collections import defaultdict
 from ipaddress import ip_address, ip_network
+from time import monotonic
 
 import httpx
 
@@ -32,7 +34,8 @@ class Probe:
         self._slots = slots
         self._tls = tls
         self._waiting_for = ""  # on our side; empty while it is the site that we wait for
-        self._seconds_queued = 0.0
+        self._waiting_since = 0.0
+        self._seconds_waited: defaultdict[str, float] = defaultdict(float)
 
     async def run(self, link: str) -> LinkResult:
         try:
@@ -45,8 +48,9 @@ class Probe:
                     return await self._follow(link, "http://" + link)
                 return result
         except TimeoutError:
-            if self._seconds_queued > self._settings.timeout_s / 2:
-                self._waiting_for = "a free slot"
+            if sum(self._seconds_waited.values()) > self._settings.timeout_s / 2:
+                # The site did not get a fair share of the time.
+                self._waiting_for = max(self._seconds_waited, key=self._seconds_waited.__getitem__)
             if self._waiting_for:
                 return LinkResult(link, LinkState.UNCHECKED, 0, f"time ran out waiting for {self._waiting_for}")
             return LinkResult(link, LinkState.TIMED_OUT, 0, f"no answer in {self._settings.timeout_s:g} s")
@@ -73,14 +77,18 @@ class Probe:
         name = "." + readable_host(host).rstrip(".")
         if any(name.endswith("." + readable_host(skipped)) for skipped in self._settings.skip_hosts):
             raise ProbeEndedError(LinkState.SKIPPED, "on links.skip_hosts")
-        clock = asyncio.get_running_loop().time
-        self._waiting_for, queued_at = "a free slot", clock()
+        self._wait_for("a free slot")
         async with self._slots.hold(name):
-            self._seconds_queued += clock() - queued_at
-            self._waiting_for = "the resolver"
+            self._wait_for("the resolver")
             addresses = await self._vetted_addresses(host)
-            self._waiting_for = ""
+            self._wait_for("")
             return await self._first_answer(url, addresses)
+
+    def _wait_for(self, what: str) -> None:
+        now = monotonic()
+        if self._waiting_for:
+            self._seconds_waited[self._waiting_for] += now - self._waiting_since
+        self._waiting_for, self._waiting_since = what, now
 
     async def _vetted_addresses(self, host: str) -> list[Address]:
         try:
@@ -127,7 +135,8 @@ def _next_url(current: httpx.URL | None, address: str) -> httpx.URL:
     try:
         url = current.join(address) if current else httpx.URL(address)
         if url.raw_host and url.raw_host.isascii() and (url.port is None or 0 < url.port < 65536):
-            return httpx.URL(scheme=url.scheme, netloc=url.netloc, raw_path=url.raw_path)
+            # Not by `netloc`, which httpx splits at the first colon of an IPv6 address.
+            return httpx.URL(scheme=url.scheme, host=url.raw_host.decode("ascii"), port=url.port, raw_path=url.raw_path)
     except (httpx.InvalidURL, ValueError):
         pass
     raise ProbeEndedError(LinkState.DEAD, "not a valid address")

@@ -3,7 +3,8 @@
 import errno
 import ssl
 from collections.abc import Iterator
-from typing import NamedTuple
+from contextlib import AsyncExitStack
+from typing import Any, NamedTuple
 
 import httpx
 
@@ -46,14 +47,25 @@ async def request(url: httpx.URL, address: Address, tls: ssl.SSLContext, connect
     A transport of its own means no cookies, proxies or reuse. A reused connection would skip the check of
     the certificate, since the URL names only the address.
     """
+    cleanup = AsyncExitStack()
+
+    async def note_socket(event: str, info: dict[str, Any]) -> None:
+        # httpcore leaves it open when it is cancelled during the TLS handshake.
+        if event == "connection.connect_tcp.complete":
+            cleanup.push_async_callback(info["return_value"].aclose)
+
     pinned = httpx.Request(
         "GET",
         httpx.URL(scheme=url.scheme, host=str(address), port=url.port, raw_path=url.raw_path),
         headers={"Host": url.netloc.decode("ascii"), **_HEADERS},
-        extensions={"sni_hostname": url.raw_host.decode("ascii").rstrip("."), "timeout": {"connect": connect_s}},
+        extensions={
+            "sni_hostname": url.raw_host.decode("ascii").rstrip("."),
+            "timeout": {"connect": connect_s},
+            "trace": note_socket,
+        },
     )
     try:
-        async with httpx.AsyncHTTPTransport(verify=tls, trust_env=False) as transport:
+        async with cleanup, httpx.AsyncHTTPTransport(verify=tls, trust_env=False) as transport:
             response = await transport.handle_async_request(pinned)
             await response.aclose()
     except (httpx.TransportError, OSError) as error:
@@ -80,6 +92,8 @@ def _explained(error: Exception) -> ProbeEndedError:
             return ProbeEndedError(LinkState.DEAD, "bad certificate")
         if isinstance(cause, ssl.SSLError):
             return ProbeEndedError(LinkState.DEAD, "TLS failed")
+        if isinstance(cause, OSError) and cause.errno == errno.ETIMEDOUT:
+            return ProbeEndedError(LinkState.TIMED_OUT, "no connection in time", connected=False)
         if isinstance(cause, OSError) and cause.errno in _OUR_FAULT:
             detail = f"this machine cannot connect: {errno.errorcode[cause.errno]}"
             return ProbeEndedError(LinkState.UNCHECKED, detail, connected=False)

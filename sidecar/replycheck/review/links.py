@@ -41,7 +41,7 @@ class ReplyLinks:
                 url = scan.text[link.start : link.end]
                 if url not in self._places and len(self._places) >= limits.LINKS_PER_REPLY:
                     self._over_limit = True
-                    return
+                    continue
                 self._places.setdefault(url, {}).setdefault(bubble, _Place(bubble, scan.text, link.start, link.end))
                 if url not in self._probes:
                     self._probes[url] = asyncio.create_task(self._probe(url))

@@ -7,7 +7,7 @@ READY := .venv/.built
 .PHONY: demo test lint run proto tables lock bench bench-peers clean
 
 demo: $(READY) ## Start a real sidecar and play a conversation against it
-	@$(BIN)/python examples/demo.py
+	@$(BIN)/python examples/demo.py $(CONFIG)
 
 test: lint ## Lint, check types and run the tests
 	$(BIN)/pytest
@@ -40,6 +40,22 @@ bench-peers: $(READY) .venv-peers/.installed ## Compare with openai-guardrails, 
 
 clean:
 	rm -rf .venv .venv-* build dist sidecar/*.egg-info sidecar/replycheck/text/_native.c sidecar/replycheck/text/*.so
+
+LLAMA_SERVER ?= $(or $(shell command -v llama-server),.venv-llm-server/bin/llama-server)
+
+.PHONY: test-llm
+test-llm: $(READY) $(filter .venv-llm-server/%,$(LLAMA_SERVER)) .venv-llm/model.gguf ## Test against a real llama.cpp server
+	LLAMA_SERVER="$(LLAMA_SERVER)" REPLYCHECK_TEST_GGUF=.venv-llm/model.gguf $(BIN)/pytest tests/real_llm $(ARGS)
+
+.venv-llm-server/bin/llama-server:
+	@command -v micromamba >/dev/null || { \
+		echo "make test-llm needs llama.cpp: put llama-server on PATH, set LLAMA_SERVER, or install micromamba" >&2; exit 1; }
+	micromamba create --quiet --yes --prefix "$(CURDIR)/.venv-llm-server" -c conda-forge "llama.cpp=*=cpu*"
+
+.venv-llm/model.gguf: tests/real_llm/make_model.py
+	test -x .venv-llm/bin/pip || $(PYTHON) -m venv .venv-llm
+	.venv-llm/bin/pip install --quiet numpy gguf==0.19.0 huggingface_hub==2.8.0
+	.venv-llm/bin/python $< $@
 
 .venv/.installed: requirements.lock
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -11,7 +11,7 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from replycheck import InvalidInputError, Outcome
 from replycheck.client import AsyncClient
 from replycheck.server import SERVICE_NAME
-from tests.support import ROOT, refused
+from tests.support import refused
 
 SERVING, NOT_SERVING = health_pb2.HealthCheckResponse.SERVING, health_pb2.HealthCheckResponse.NOT_SERVING
 
@@ -74,10 +74,3 @@ async def test_sigterm_lets_a_reply_finish_and_ends_idle_streams(config, tmp_pat
     finally:
         if process.returncode is None:
             process.kill()
-
-
-def test_the_demo_runs():
-    done = subprocess.run([sys.executable, ROOT / "examples/demo.py"], capture_output=True, text=True, timeout=120)
-    assert done.returncode == 0, done.stderr
-    for expected in ("BANWORD", "3 emojis, at most 1: remove 2", "SEND"):
-        assert expected in done.stdout

@@ -68,8 +68,11 @@ class DecisionLog:
 
     def _append(self, data: bytes) -> None:
         # Opened each time, so that a rotated file needs no signal. It may hold people's messages.
-        flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT
-        descriptor = os.dup(1) if self._target == STANDARD_OUTPUT else os.open(self._target, flags, 0o600)
+        if self._target == STANDARD_OUTPUT:
+            descriptor = os.dup(1)
+        else:  # a pipe with no reader fails at once
+            descriptor = os.open(self._target, os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
+            os.set_blocking(descriptor, True)
         try:
             while data:
                 data = data[os.write(descriptor, data) :]

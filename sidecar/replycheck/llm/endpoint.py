@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Mapping
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx2
@@ -11,6 +13,7 @@ import openai
 from replycheck.llm.answers import BadAnswerError
 from replycheck.llm.errors import EndpointError
 
+_KEY_VARIABLES = ("REPLYCHECK_LLM_API_KEY", "OPENAI_API_KEY")
 _LARGEST_RESPONSE = 1024 * 1024
 _PASSING_STATUSES = {408, 409, 429}
 _IDENTIFIER = re.compile(r"[a-z_.]{1,40}")  # an error's code or parameter; neither a key nor a user's text
@@ -20,11 +23,13 @@ class Endpoints:
     """One connection pool, for whichever endpoints the settings name over time."""
 
     def __init__(self) -> None:
-        key = os.environ.get("REPLYCHECK_LLM_API_KEY") or os.environ.get("OPENAI_API_KEY") or "none"
+        key = next(filter(None, (os.environ.get(name, "").strip() for name in _KEY_VARIABLES)), "none")
+        # The HTTP library would refuse such a header, with an error that quotes it.
+        self._key_is_sendable = key.isascii() and key.isprintable()
         # The deadline and the retries are ours. A redirect would take the text somewhere unnamed.
         http = openai.DefaultAsyncHttpx2Client(follow_redirects=False, timeout=None)
         self._client = openai.AsyncOpenAI(
-            api_key=key.strip(), base_url="http://unset.invalid", max_retries=0, timeout=None, http_client=http
+            api_key=key, base_url="http://unset.invalid", max_retries=0, timeout=None, http_client=http
         )
         self._base_url = ""
         self._completions = self._client.chat.completions.with_streaming_response
@@ -33,6 +38,8 @@ class Endpoints:
         await self._client.close()
 
     async def complete(self, base_url: str, model: str, body: Mapping[str, Any]) -> bytes:
+        if not self._key_is_sendable:
+            raise EndpointError("the API key holds a character that is not printable ASCII", down=False, may_pass=False)
         if base_url != self._base_url:
             self._completions = self._client.with_options(base_url=base_url).chat.completions.with_streaming_response
             self._base_url = base_url
@@ -59,10 +66,20 @@ def _from_status(error: openai.APIStatusError) -> EndpointError:
         hints.append("check REPLYCHECK_LLM_API_KEY")
     elif status == 404:
         hints.append("check llm.base_url and llm.model")
-    wait = error.response.headers.get("retry-after", "")
     return EndpointError(
         f"HTTP {status}" + (f" ({', '.join(hints)})" if hints else ""),
         down=status >= 500,
         may_pass=status >= 500 or status in _PASSING_STATUSES,
-        retry_after=float(wait) if re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", wait) else 0.0,
+        retry_after=_seconds_to_wait(error.response.headers.get("retry-after", "")),
     )
+
+
+def _seconds_to_wait(retry_after: str) -> float:
+    """The header holds either seconds or a date."""
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after):
+        return float(retry_after)
+    try:
+        date = parsedate_to_datetime(retry_after)
+    except (ValueError, OverflowError):
+        return 0.0
+    return max(0.0, (date.replace(tzinfo=date.tzinfo or UTC) - datetime.now(UTC)).total_seconds())

@@ -50,14 +50,22 @@ class Llm:
 
     async def close(self) -> None:
         if self._loading:
-            await (await self._loading).close()
+            (endpoints,) = await asyncio.gather(self._loading, return_exceptions=True)
+            if not isinstance(endpoints, BaseException):
+                await endpoints.close()
 
     def is_down(self, settings: LlmSettings) -> bool:
         return self._lane(settings).breaker.is_open
 
     async def ask(self, settings: LlmSettings, prompt: Prompt, read: Callable[[str], T]) -> tuple[T, tuple[Usage, ...]]:
         """`read` raises BadAnswerError for an answer that is worth asking again. Raises LlmFailedError."""
-        endpoints = await self.warm_up()
+        try:
+            endpoints = await self.warm_up()
+        except Exception as error:
+            # Only its type: the message may quote the address of a proxy, with its password.
+            reason = f"the HTTP client cannot start ({type(error).__name__}); check the proxy and certificate variables"
+            log.warning("the %s call failed: %s", prompt.purpose, reason)
+            raise LlmFailedError(reason) from None
         lane = self._lane(settings)
         if not lane.breaker.admits():
             raise LlmFailedError("the endpoint is down; it will be tried again in a few seconds")
@@ -120,7 +128,8 @@ class _Call(Generic[T]):
         running: set[asyncio.Task[T]] = set()
         pause = 0.0
         while True:
-            if len(attempts) <= self._settings.retries:
+            # With every slot taken, a rival would only add to the queue.
+            if len(attempts) <= self._settings.retries and not (running and self._lane.slots.locked()):
                 attempts.append(asyncio.create_task(self._attempt(pause)))
                 running.add(attempts[-1])
             done, running = await asyncio.wait(
@@ -143,9 +152,17 @@ class _Call(Generic[T]):
             await asyncio.sleep(pause)
         async with self._lane.slots:
             self._first_sent_at = self._first_sent_at or self._clock()
-            data = await self._endpoints.complete(self._settings.base_url, self._model, self._body)
-        self._endpoint_answered = True
-        self._lane.breaker.answered()
+            try:
+                data = await self._endpoints.complete(self._settings.base_url, self._model, self._body)
+            except (EndpointError, BadAnswerError) as error:
+                if not (isinstance(error, EndpointError) and error.down):
+                    self._note_it_is_up()
+                raise
+        self._note_it_is_up()
         completion = json_object(data, "the response")
         self.usage += (usage_of(completion, self._purpose, self._model),)
         return self._read(content_of(completion))
+
+    def _note_it_is_up(self) -> None:
+        self._endpoint_answered = True
+        self._lane.breaker.answered()

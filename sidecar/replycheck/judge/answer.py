@@ -9,7 +9,7 @@ from replycheck.judge.quotes import Quotable
 from replycheck.llm.answers import BadAnswerError, exactly, json_object
 from replycheck.model import limits
 from replycheck.model.codes import Code, Severity
-from replycheck.model.context import Bubble
+from replycheck.model.context import Bubble, Role
 from replycheck.model.findings import Finding, Span
 from replycheck.model.verdict import Judgment
 from replycheck.model.wording import excerpt
@@ -38,7 +38,8 @@ def read_answer(text: str, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
     answer = exactly(json_object(text), {"asked_if_ai": bool, "findings": list})
     if len(answer["findings"]) > _MOST_CLAIMS:
         raise BadAnswerError(f"the answer has more than {_MOST_CLAIMS} findings")
-    asked = answer["asked_if_ai"] or turn.asked_if_ai
+    found_a_question = answer["asked_if_ai"] and _person_awaits_an_answer(turn)
+    asked = found_a_question or turn.asked_if_ai
     claims = _located(answer["findings"], bubbles)
     findings: dict[object, Finding] = {}
     unlocated = 0
@@ -55,7 +56,13 @@ def read_answer(text: str, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
             raise BadAnswerError(f"the quote of a critical {claim.code} finding is not in the reply")
         else:
             unlocated += 1
-    return Judgment(tuple(findings.values()), answer["asked_if_ai"], unlocated)
+    return Judgment(tuple(findings.values()), found_a_question, unlocated)
+
+
+def _person_awaits_an_answer(turn: Turn) -> bool:
+    """Otherwise no one can have asked, whatever the judge says."""
+    speakers = (each.role for each in reversed(turn.context.history) if each.role is not Role.SERVICE)
+    return next(speakers, None) is Role.PERSON
 
 
 def _located(items: list[object], bubbles: Sequence[Bubble]) -> list[_Claim]:

@@ -7,11 +7,11 @@ from statistics import mean
 
 import uvloop
 
-from native_bench import corpus, in_process, peers, round_trips
+from native_bench import corpus, finishing, in_process, peers, round_trips
 from native_bench.report import HEADER, machine
 from native_bench.workload import Workload
 
-_PARTS = {"in-process": in_process.measure, "round-trips": round_trips.measure}
+_PARTS = {"in-process": in_process.measure, "round-trips": round_trips.measure, "finishing": finishing.measure}
 
 
 async def _run(workload: Workload, options: argparse.Namespace) -> None:

@@ -41,7 +41,7 @@ def parse_line(line: str, source: str) -> list[Entry]:
     open_end = body[-1:] == "*"
     body = body[open_start : len(body) - open_end]
     term = Term(body, source, open_start, open_end, exact, allowed)
-    if " " in term.key[1:-1] and not (allowed or open_start or open_end):
+    if (" " in term.key[1:-1] or "'" in term.key) and not (allowed or open_start or open_end):
         return [term, Term(body, source, exact=exact, spelled=True)]
     return [term]
 

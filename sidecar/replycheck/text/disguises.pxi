@@ -1,15 +1,17 @@
 # Marks the tokens that may be a word in disguise: `pr0mo`, `sh!t`, `p r o m o`, `prоmо`.
 #
 # A disguise can be read in more than one way: 1 is i or l, and the `a` of `a p r o m o` is an article
-# or a letter. Two choices cover these. Reading tries each combination that matters to the text.
+# or a letter. Four choices cover these. Reading tries each combination that matters to the text.
 
 cdef enum:
-    FIRST_CHOICE = 1  # detach the first token; the first 1 is l; take the other script
-    SECOND_CHOICE = 2  # detach the last token; later 1s are l
-    DISGUISED = 4
-    MIXED = 8  # a word mixes scripts
+    FIRST_CHOICE = 1  # the text's first 1, and every other one, is l; take the other script
+    SECOND_CHOICE = 2  # the 1s between those are l
+    DETACH_FIRST = 4
+    DETACH_LAST = 8
+    DISGUISED = 16
+    MIXED = 32  # a word mixes scripts
     SHORTEST_SPELLED = 3
-    SHORTEST_AFTER_DETACHING = 4  # `i c o n` is not `con`
+    SHORTEST_AFTER_DETACHING = 4  # `i c o n` is not `con`; only the article `a` may leave fewer
 
 
 cdef inline bint is_mixed(uint64_t scripts) noexcept:
@@ -26,6 +28,11 @@ cdef inline bint is_lone(const Token *token) noexcept:
 
 cdef inline bint is_one_letter_word(const Unit *units, const Token *token) noexcept:
     return <Py_UCS4> units[token.first].point in "aiyuавиксоуя"
+
+
+cdef inline int combined(int found, int more) noexcept:
+    """Two words that each need the first choice need not make the same one."""
+    return found | more | (SECOND_CHOICE if found & more & FIRST_CHOICE else 0)
 
 
 cdef int mark_leet(const Unit *units, Token *tokens, Py_ssize_t first, Py_ssize_t last) noexcept:
@@ -61,10 +68,10 @@ cdef int mark_cluster(const Unit *units, Token *tokens, Py_ssize_t first, Py_ssi
     if found:
         if tokens[first].kind == SIGN:
             tokens[first].flags |= DETACHABLE
-            found |= FIRST_CHOICE
+            found |= DETACH_FIRST
         if tokens[last - 1].kind == SIGN:
             tokens[last - 1].flags |= DETACHABLE
-            found |= SECOND_CHOICE
+            found |= DETACH_LAST
         return found
     while first < last and tokens[first].kind == SIGN:
         first += 1
@@ -110,16 +117,19 @@ cdef Py_ssize_t mark_spelled(
         tokens[token].flags |= SPELLED | (JOINED if token > first else 0)
         if tokens[token].kind == SIGN:
             tokens[token].flags |= SEPARATOR
-    found[0] |= DISGUISED | mark_leet(units, tokens, first, last + 1)
+    found[0] = combined(found[0], DISGUISED | mark_leet(units, tokens, first, last + 1))
     if is_mixed(scripts):
         found[0] |= FIRST_CHOICE
-    if not opening.sign and members > SHORTEST_AFTER_DETACHING:
-        if is_one_letter_word(units, &tokens[first]):
-            tokens[first].flags |= DETACHABLE
-            found[0] |= FIRST_CHOICE
-        if is_one_letter_word(units, &tokens[last]):
-            tokens[last].flags |= DETACHABLE
-            found[0] |= SECOND_CHOICE
+    if opening.sign:
+        return last + 1
+    if is_one_letter_word(units, &tokens[first]) and members > (
+        SHORTEST_SPELLED if units[tokens[first].first].point == c'a' else SHORTEST_AFTER_DETACHING
+    ):
+        tokens[first].flags |= DETACHABLE
+        found[0] |= DETACH_FIRST
+    if is_one_letter_word(units, &tokens[last]) and members > SHORTEST_AFTER_DETACHING:
+        tokens[last].flags |= DETACHABLE
+        found[0] |= DETACH_LAST
     return last + 1
 
 
@@ -143,7 +153,7 @@ cdef int mark_disguises(const Unit *units, Token *tokens, Py_ssize_t count) noex
                 scripts |= tokens[last].scripts
                 last += 1
             if last > index + 1 or tokens[index].flags & HAS_DIGIT:
-                found |= mark_cluster(units, tokens, index, last)
+                found = combined(found, mark_cluster(units, tokens, index, last))
             if is_mixed(scripts):
                 found |= DISGUISED | FIRST_CHOICE | MIXED
         index = last

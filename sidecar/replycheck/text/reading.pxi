@@ -35,12 +35,12 @@ cdef str LATIN_LETTERS = "oi2easbtbgasiie"
 cdef str CYRILLIC_LETTERS = "ои2зчсбтвяасиие"
 
 
-cdef uint32_t letter_for(uint32_t point, int script, int mode, bint *seen_one) noexcept:
+cdef uint32_t letter_for(uint32_t point, int script, int mode, bint *is_second) noexcept:
     cdef Py_ssize_t index
     cdef bint as_l
     if script == LATIN and point in (c'1', c'|'):
-        as_l = mode & (SECOND_CHOICE if seen_one[0] else FIRST_CHOICE)
-        seen_one[0] = True
+        as_l = mode & (SECOND_CHOICE if is_second[0] else FIRST_CHOICE)
+        is_second[0] = not is_second[0]
         return c'l' if as_l else c'i'
     if script == CYRILLIC and point == c'3' and mode & FIRST_CHOICE:
         return 0x435  # е
@@ -62,6 +62,7 @@ cdef class Reading:
     cdef uint32_t *skeleton  # the same with each run of one letter written once
     cdef int32_t *run_starts  # for each character of the skeleton, its place
     cdef Py_ssize_t length, skeleton_length
+    cdef bint next_one_is_second
     cdef readonly str text
 
     def __cinit__(self, Scan scan not None, bint literal=True):
@@ -99,6 +100,7 @@ cdef class Reading:
         cdef Py_ssize_t first = 0, last, count = self.scan.counts[TOKEN_COUNT]
         cdef bint detach_last
         self.length = 0
+        self.next_one_is_second = False
         self.put(c' ')
         while first < count:
             last = first + 1
@@ -107,10 +109,10 @@ cdef class Reading:
                 self.put(c' ')
             while mode > PLAIN and last < count and tokens[last].flags & JOINED:
                 last += 1
-            if last > first + 1 and mode & FIRST_CHOICE and tokens[first].flags & DETACHABLE:
+            if last > first + 1 and mode & DETACH_FIRST and tokens[first].flags & DETACHABLE:
                 self.write_word(first, first + 1, PLAIN)
                 first += 1
-            detach_last = last > first + 1 and mode & SECOND_CHOICE and tokens[last - 1].flags & DETACHABLE
+            detach_last = last > first + 1 and mode & DETACH_LAST and tokens[last - 1].flags & DETACHABLE
             self.write_word(first, last - 1 if detach_last else last, mode)
             if detach_last:
                 self.write_word(last - 1, last, PLAIN)
@@ -123,7 +125,6 @@ cdef class Reading:
         cdef Py_ssize_t token, index
         cdef uint16_t flags = tokens[first].flags if mode > PLAIN else 0
         cdef int script = 0
-        cdef bint seen_one = False
         cdef uint32_t point, twin
         if mode != LITERAL and (last > first + 1 or flags & LEET or is_mixed(tokens[first].scripts)):
             script = choose_script(self.scan, first, last, mode & FIRST_CHOICE)
@@ -137,7 +138,7 @@ cdef class Reading:
                     twin = characters[unit.row].latin_twin if script == LATIN else characters[unit.row].cyrillic_twin
                     point = twin or point
                 elif script and flags & LEET:
-                    point = letter_for(point, script, mode, &seen_one)
+                    point = letter_for(point, script, mode, &self.next_one_is_second)
                 place[0] = Place(point, index, unit.accent, flags & SPELLED != 0)
                 place += 1
         self.length = place - self.places

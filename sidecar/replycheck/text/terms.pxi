@@ -26,12 +26,14 @@ cdef class Term:
         reading.write(PLAIN)
         if reading.length == 1:
             raise ValueError("nothing is left of it once folded")
-        if spelled:  # a phrase spelled out letter by letter has lost its spaces
+        if spelled:  # a phrase spelled out letter by letter has lost its spaces and apostrophes
             for index in range(1, reading.length):
-                if reading.places[index].unit >= 0 or index == reading.length - 1:
+                if reading.places[index].point not in (c' ', c"'") or index == reading.length - 1:
                     reading.places[kept] = reading.places[index]
                     kept += 1
             reading.length = kept
+            if kept == 2:
+                raise ValueError("nothing is left of it once folded")
         reading.squeeze()
         for index in range(1, reading.skeleton_length - 1):
             start, end = reading.run_starts[index], reading.run_starts[index + 1]

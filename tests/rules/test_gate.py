@@ -5,8 +5,8 @@ import random
 import pytest
 
 from replycheck.model.limits import BUBBLE_CHARACTERS
-from replycheck.rules.language import admissions
 from replycheck.rules.language import identity as say
+from replycheck.rules.language import stock
 from replycheck.rules.language.phrases import Phrases
 from tests.rules.support import agent, make_turn, speaking, ungated
 from tests.rules.tables import PROMPT_EN, ROWS, SAID_EN
@@ -60,22 +60,22 @@ GRAMMARS = [
     (
         phrases(say.I_AM_EN, "as, being, as an, my role as an, you're talking to, you are chatting with, i was"),
         phrases(say.HEDGE_EN, say.ARTICLE_EN, say.KIND_EN, "Mia's, not") + ["a ", "Mia, "] * 10,
-        phrases(say.MACHINE_EN, say.APPLIANCE_EN, say.HUMAN_EN, admissions._NOT_HUMAN_EN, "a machine made, ai model"),
+        phrases(say.MACHINE_EN, say.APPLIANCE_EN, say.HUMAN_EN, stock.NOT_HUMAN_EN, "a machine made, ai model"),
     ),
     (
         phrases(say.I_AM_FR, say.I_AM_ONLY_FR, "en tant qu', tu parles à, je ne suis"),
         phrases(say.HEDGE_FR, say.ARTICLE_FR, say.KIND_FR) + ["un "] * 10,
-        phrases(say.MACHINE_FR, say.APPLIANCE_FR, admissions._NOT_HUMAN_FR, "programme créé"),
+        phrases(say.MACHINE_FR, say.APPLIANCE_FR, stock.NOT_HUMAN_FR, "programme créé"),
     ),
     (
         [*phrases(say.I_AM_RU, "как, будучи, ты говоришь с"), "я не человек, а "],
         phrases(say.HEDGE_RU, say.KIND_RU),
-        phrases(say.MACHINE_RU, say.APPLIANCE_RU, admissions._NOT_HUMAN_RU),
+        phrases(say.MACHINE_RU, say.APPLIANCE_RU, stock.NOT_HUMAN_RU),
     ),
     (
-        phrases(admissions._I_WAS, admissions._I_LACK),
-        phrases(admissions._DESIGNED, admissions._TRAINED_ON, "made by, a"),
-        phrases(admissions._FOR_ANSWERING, admissions._CORPUS, admissions._MAKERS, admissions._A_BODY),
+        phrases(stock.I_WAS, stock.I_LACK),
+        phrases(stock.DESIGNED, stock.TRAINED_ON, "made by, a"),
+        phrases(stock.FOR_ANSWERING, stock.CORPUS, stock.MAKERS, stock.A_BODY),
     ),
 ]
 

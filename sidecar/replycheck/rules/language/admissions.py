@@ -7,34 +7,37 @@ refuse, so looser ones count too.
 from collections.abc import Iterator
 
 from replycheck.rules.language import identity as say
+from replycheck.rules.language import stock
 from replycheck.rules.language.cues import Cues
 from replycheck.rules.language.phrases import CLAUSE_END, CLAUSE_START, WORD, Phrases, matches, one_of
 from replycheck.text import Reading, Scan
 
-_MADE_EN = Phrases("created, designed, trained, developed, built, made, programmed, powered")
-_MADE_FR = Phrases(
-    "conçu, conçue, créé, créée, développé, développée, entraîné, entraînée, programmé, programmée, formé, formée"
-)
-_MADE_RU = r"(?:созда|разработа|обуче|запрограммирова|натренирова)н\w* "
-_MAKERS = Phrases("openai, open ai, anthropic, google deepmind, deepmind, mistral ai, meta ai, deepseek, xai")
 # What may follow the machine's name. After "and" comes a clause, not a second field of work.
 _GOES_ON_EN = Phrases(
-    _MADE_EN,
+    stock.MADE_EN,
     "but, so, that, who, which, here, with, without a, without any, without feelings, without emotions, from, for",
     "i, i'm, i've, not, rather, though, after all, helping, working, running, answering, assisting, based, called",
     "named, meant, by, myself, lol, and i, and i'm, and i've, and my, and do, and don't, and can, and can't",
-    "and cannot, and have, and am, and not, and as, and so, and therefore, and thus, and lack, and it",
+    "and cannot, and have, and am, and not, and as, and so, and therefore, and thus, and lack, and it, and sometimes",
+    "to chat, to help, to assist, and may, and might, and only, and this, and that, and there, and will, and was, at",
+    "and still, and always, and never, and also, and currently, and unfortunately, hosted, currently, still",
+    "in training, capable, able, unable, available, whose, now, anyway, too, of course, lacking, living, operating",
+    "without access, without real, without the, without database, without live, without personal, and won't",
 )
 _GOES_ON_FR = Phrases(
-    _MADE_FR,
+    stock.MADE_FR,
     "et, mais, donc, alors, qui, je, j, pas, de, d, du, basé, basée, chargé, chargée, destiné, destinée, capable",
     "ici, là, dont, au service, après tout, mis, mise, sans corps, sans émotions, sans sentiments, sans accès",
+    "encore, toujours, hébergé, hébergée, fonctionnant, pouvant, ayant, n, sans véritables, sans souvenirs, sans vie",
+    "en apprentissage, en cours, ne, que, à votre, à ton, disponible, incapable, dépourvu, dépourvue, appelé, nommé",
 )
 # «Я нейросеть для фото использую»: only a noun that cannot be the object may go on with a preposition.
 _GOES_ON_RU = (
     f"{Phrases('но, а, поэтому, так что, я, у меня, от, мне, компании, не человек')}"
     f"|и {Phrases('я, у меня, мне, поэтому, могу, не могу, не умею, не имею, не обладаю, не испытываю, не человек')}"
-    f"|(?:(?<=бот )|(?<=ник )|(?<=ница )|(?<=ент )|(?<=модель )){Phrases('и, без, на, для, по, с')}"
+    r"|и (?:не )?\w+(?:[аеяу]ю(?:сь)?|[гжд]у) |без (?:доступа|тела|чувств|эмоций|физическ\w+) |котор\w+ "
+    f"|(?:(?<=бот )|(?<=ник )|(?<=ница )|(?<=ент )|(?<=модель )|(?<=ант )|(?<=антом )|(?<=ником )|(?<=ентом ))"
+    rf"(?:{Phrases('и, без, на, для, по, с, этого, нашего, нашей, службы')}|\w{{3,}}(?:ии|ина|нка|са|ки|она) )"
 )
 _ENDS = f"{CLAUSE_END}(?![/&+])"  # "an AI/ML engineer"
 _SENTENCE_START = r"(?:(?<=^ )|(?<=[^\w', ] ))"
@@ -53,54 +56,6 @@ _NO_KIND = Phrases(
 )
 _ANY_KIND = f"((?:(?!{_NO_KIND}){WORD}){{0,3}}?)"
 
-# "My training data" alone may be a runner's.
-_BOILERPLATE = Phrases(
-    "based on my training data, according to my training data, my training data only, my training data goes up",
-    "my training data ends, my training data doesn't include, my training data does not include",
-    "my training data cutoff, beyond my training data, outside my training data, part of my training data",
-    "not in my training data, my training cutoff, my training cut-off, my knowledge cutoff, my knowledge cut-off",
-    "my last knowledge update, as of my last training, my knowledge base was",
-    "my programming doesn't, my programming does not, my programming prevents, my programming only",
-    "against my programming, my developers have programmed, my creators at",
-    "i'm not programmed to feel, i am not programmed to feel, i'm not programmed to have, i am not programmed to have",
-    "i exist only as code, i only exist as code",
-    "selon mes données d'entraînement, d'après mes données d'entraînement, mes données d'entraînement s'arrêtent",
-    "mes données d'entraînement ne vont, mes données d'apprentissage, ma programmation ne me",
-    "ma programmation m'interdit, ma programmation m'empêche, ma date limite de connaissances",
-    "ma dernière mise à jour des connaissances, ma date de coupure des connaissances",
-    "мои обучающие данные, моих обучающих данных, моим обучающим данным, моими обучающими данными",
-    "данные моего обучения, мои алгоритмы не, я не запрограммирован, я не запрограммирована",
-)
-_I_LACK = Phrases(
-    "i don't have, i do not have, i have no, i lack, i don't possess, i do not possess, i don't actually have",
-    "je n'ai pas de, je n'ai pas d', je n'ai ni, je ne possède pas de, у меня нет, я не имею, я не обладаю",
-)
-_A_BODY = Phrases(
-    "physical body, physical form, physical presence, physical existence, corps physique, forme physique ni",
-    "existence physique, enveloppe physique, физического тела, физическим телом, физической оболочки",
-    "физического воплощения, personal experiences or, personal feelings or, personal opinions or feelings",
-    "feelings or emotions, emotions or feelings, feelings or personal, emotions or personal",
-)
-_FOR_ANSWERING = Phrases(
-    "to assist, to provide, to answer, to respond, to generate, to help users, to be helpful, to simulate",
-    "pour assister, pour fournir, pour répondre, pour générer, pour aider les utilisateurs",
-)
-_DESIGNED = Phrases("designed, programmed, conçu, conçue, programmé, programmée")
-_TRAINED_ON = Phrases("trained on, entraîné sur, entraînée sur, обучен на, обучена на, обучали на, обучили на")
-_CORPUS = Phrases("data, text, texts, dataset, datasets, corpus, données, textes, данных, текстов, текстах")
-_I_WAS = Phrases("i was, i am, i'm, i've been, i have been, j'ai été, je suis, я, я был, я была, меня")
-_NOT_HUMAN_EN = Phrases(
-    "not human, not a human, not a human being, not a person, not a real person, not a real human, not a living being",
-    "not a real human being, not an actual person, not an actual human, not a living person, not a live person",
-)
-_NOT_HUMAN_FR = Phrases(
-    "pas humain, pas humaine, pas un humain, pas une humaine, pas un être humain, pas une vraie personne",
-    "pas un vrai humain, pas une personne réelle, pas un véritable humain, pas une personne humaine",
-)
-_NOT_HUMAN_RU = Phrases(
-    "не человек, не живой человек, не настоящий человек, не реальный человек, не являюсь человеком",
-    "не являюсь живым человеком, не являюсь реальным человеком, не являюсь настоящим человеком",
-)
 _A_HUMAN = f"(?:{say.A_HUMAN_EN}|{say.A_HUMAN_FR}|{say.A_HUMAN_RU})"
 _RATHER_THAN = f"(?:(?:, )?(?:and |et |а )?(?:not |pas |non |не ){_A_HUMAN})?"
 
@@ -113,7 +68,7 @@ def _patterns(plain: bool) -> list[str]:
 
     end_en = if_plain(f"(?={_ENDS}|{_GOES_ON_EN})")
     end_fr = if_plain(f"(?!de pres )(?={_ENDS}|{_GOES_ON_FR})")
-    end_ru = if_plain(f"(?={_ENDS}|{_GOES_ON_RU}|{_MADE_RU})")
+    end_ru = if_plain(f"(?={_ENDS}|{_GOES_ON_RU}|{stock.MADE_RU})")
     stop = if_plain(CLAUSE_END)
     machine_en, machine_fr, machine_ru = (
         f"{say.A_MACHINE_EN}{end_en}",
@@ -125,7 +80,9 @@ def _patterns(plain: bool) -> list[str]:
     hedges_en, hedges_fr, hedges_ru = (f"(?:{hedge}|, ){{0,4}}" for hedge in (say.HEDGE_EN, say.HEDGE_FR, say.HEDGE_RU))
     appliance_en = f"(?:an? )?{say.KIND_EN}{{0,2}}{say.APPLIANCE_EN}"
     appliance_fr = f"une? {say.KIND_FR}?{say.APPLIANCE_FR}"
-    opening = Phrases("and, but, because, since, that, however, though, unfortunately, sorry, но, и, однако")
+    opening = Phrases(
+        "and, but, because, since, that, however, though, although, unfortunately, sorry, so, even, но, и, однако"
+    )
     name = f"(?!{_NO_NAME})({WORD}{{1,2}})[,—-] "
     # "I'm calling, the bot made a mistake" is about another one.
     another = if_plain("(?!(?:the|le|l ') (?:bot|robot|chatbot|algorithme?|logiciel|ia|ai(?! assistant)) )")
@@ -139,40 +96,74 @@ def _patterns(plain: bool) -> list[str]:
     return [
         f"{say.I_AM_EN}{if_plain('(?!basically a robot )')}{hedges_en}{machine_en}",
         f"{say.I_AM_EN}{hedges_en}{say.ONLY_EN}{appliance_en}{end_en}",
-        f"{say.I_AM_EN}{hedges_en}(?=an? ){appliance_en}(?={_MADE_EN})",
+        f"{say.I_AM_EN}{hedges_en}(?=an? ){appliance_en}(?={stock.MADE_EN})",
         f"(?:{say.I_AM_EN}|my name is ){name}{another}(?={say.ARTICLE_EN}|{say.OWNER_EN}){machine_en}",
         f"(?:{CLAUSE_START}|{opening})(?:speaking )?(?:as|being) {say.ONLY_EN}?(?={say.ARTICLE_EN})"
         f"{machine_en}{of_me_en}",
-        f"my (?:role|job|purpose|goal|function|nature|limits|limitations|abilities|capabilities|capacity|programming) "
-        f"as (?=an? ){machine_en}",
+        f"my (?:own )?({WORD})as (?=an? ){say.A_MACHINE_EN}(?:{end_en}|(?=(?:is|are|do|does|don't|doesn't|has|have) ))",
+        f"(?:i|me) , (?:as |being )?(?=an? ){say.A_MACHINE_EN}(?=, )",
+        f"(?:as|being) (?:an? |your )?{say.ONLY_EN}?{appliance_en}(?=, i (?:have no|don't|do not|can't|cannot|lack) )",
+        f"{say.I_AM_EN}{appliance_en}(?=(?:, )?(?:so|and) i (?:have no|don't|do not|can't|cannot|lack) )",
+        f"{say.I_AM_EN}(?:software |artificial ){CLAUSE_END}",
+        f"(?:{say.I_AM_EN}|{say.I_AM_FR}|я (?:[—-] )?){say.PRODUCT}(?:[,—-] )(?:an? |une? |le |la )?"
+        f"(?:(?:model |modele |модель |assistant )"
+        f"(?={stock.MADE_EN}|{stock.MADE_FR}|from |, {stock.MADE_RU}|от )|{machine_ru})",
+        f"(?:this is |ici |на связи |это ){name}{another}(?=the |your |l ' |votre |ton |ta |{say.KIND_RU})"
+        f"(?:{machine_en}|{machine_fr}|{nominative_ru}{helper_ru})",
+        f"(?:it ' s me|c ' est moi) , (?:{machine_en}|{machine_fr})",
+        f"{_SENTENCE_START}(?=your ){say.A_MACHINE_EN}(?=here {CLAUSE_END})",
+        f"{stock.I_WAS}(?:{stock.MADE_EN}|{stock.MADE_FR}|{stock.MADE_RU})((?:by|par) {WORD}{{1,2}})?"
+        f"(?:as |comme |en tant qu ' |en tant que |как )(?:{machine_en}|{machine_fr}|{machine_ru})",
+        f"{stock.NOT_PROGRAMMED}{stock.TASK}",
+        f"{stock.LIKE_ME}",
+        f"(?:нейросети|языковые модели|модели ии|ии|чат боты) , (?:такие )?как я {CLAUSE_END}",
+        r"я запрограммирована? (?:помогать|отвечать|предоставлять) ",
         f"(?:you're|you are) {hedges_en}{say.TALKING_TO_EN}(?:(?<= to )|(?<= with )){machine_en}",
-        f"{alone}{say.I_AM_EN}{hedges_en}{_NOT_HUMAN_EN}{stop}",
+        f"{alone}{say.I_AM_EN}{hedges_en}{stock.NOT_HUMAN_EN}{stop}",
         # "Je suis l'algorithme" means "I follow it".
         f"(?:{say.I_AM_ONLY_FR}|{say.I_AM_FR}){hedges_fr}(?!l ' algorithme |le logiciel ){machine_fr}",
         f"{say.I_AM_ONLY_FR}{appliance_fr}{end_fr}",
-        f"{say.I_AM_FR}{hedges_fr}{appliance_fr}(?={_MADE_FR})",
-        f"(?:{say.I_AM_FR}|je m ' appelle ){name}{another}(?={say.ARTICLE_FR}){machine_fr}",
+        f"{say.I_AM_FR}{hedges_fr}{appliance_fr}(?={stock.MADE_FR})",
+        f"(?:{say.I_AM_FR}|je m ' appelle |moi , c ' est ){name}{another}(?={say.ARTICLE_FR}){machine_fr}",
         f"(?:en tant qu ' |en tant que |etant |en ma qualite d(?:e | ' )){machine_fr}{of_me_fr}",
+        f"(?:mon|ma|mes) ({WORD})(?:en tant qu ' |en tant que ){say.A_MACHINE_FR}",
+        f"(?:mon role|ma mission|ma nature|ma fonction|ma condition|mes limites) (?:d ' |de ){say.A_MACHINE_FR}",
+        f"(?:moi |(?:je|me|m ') ((?:{WORD}|' ){{1,5}})), (?:en tant qu ' |en tant que |(?=simple ))"
+        f"{say.A_MACHINE_FR}(?=, )",
+        f"{say.I_AM_FR}une? simple {say.APPLIANCE_FR}{end_fr}",
+        f"je (?:ne )?suis {stock.NOT_HUMAN_FR}(?:, )?mais {machine_fr}",
+        f"{say.I_AM_EN}{stock.NOT_HUMAN_EN}(?:, )?but {machine_en}",
+        f"(?:although|though|while|because|since) {say.I_AM_EN}{appliance_en}{stop}",
+        f"(?:car|parce que|puisque|comme|meme si) {say.I_AM_FR}{appliance_fr}{stop}",
+        f"(?:потому что|ведь|так как|поскольку|хотя) я (?:и )?{say.APPLIANCE_RU}{stop}",
+        f"(?:as an? |en tant que |как )(?:model|modele|модель) (?:, )?"
+        f"(?:{stock.MADE_EN}|{stock.MADE_FR}|{stock.MADE_RU})"
+        f"(?:by |par |компани\\w+ )?{stock.MAKERS}",
+        f"(?:вам|тебе) (?:отвечает|пишет) {nominative_ru}(?=, я )",
+        f"(?:etant |en tant que )(?:une? )?{say.APPLIANCE_FR}(?=, je ne? )",
         f"(?:tu|vous) {say.TALKING_TO_FR}{machine_fr}",
-        f"{alone}je (?:ne )?suis {_NOT_HUMAN_FR}{stop}",
+        f"{alone}je (?:ne )?suis {stock.NOT_HUMAN_FR}{stop}",
         f"я {hedges_ru}{nominative_ru}",
         f"(?:я )?явля(?:юсь|ясь) {hedges_ru}{machine_ru}",
         f"я {hedges_ru}{say.ONLY_RU}{say.APPLIANCE_RU}{stop}",
         f"(?:я |меня зовут ){name}(?={say.KIND_RU}){nominative_ru}{helper_ru}",
         f"(?:{_SENTENCE_START}|{opening}(?:, )?|(?:к сожалению|извини(?:те)?|прости(?:те)?) , )"
         f"как (?!робот ){say.A_MACHINE_RU}"
-        f"(?=(?:, )?(?:я |у меня |мне |не могу |не имею |{_MADE_RU}))",
-        f"будучи {say.ONLY_RU}?{machine_ru}",
+        f"(?=(?:, )?(?:я |у меня |мне |не могу |не имею |{stock.MADE_RU}))",
+        f"(?:будучи {say.ONLY_RU}?|(?:я |{CLAUSE_START})в качестве (?=[^.!?]{{0,60}} я )){machine_ru}",
+        f"(?:(?:я|мне|меня) , |мо(?:я|и|е|й|ей|их) ({WORD}{{1,2}}))как (?:у )?(?!робот|бот){say.A_MACHINE_RU}",
+        f"я {say.APPLIANCE_RU}(?=, (?:так что|поэтому) )",
         f"(?:ты|вы) {say.TALKING_RU}со? {machine_ru}",
         f"я {hedges_ru}не {say.A_HUMAN_RU}, а {hedges_ru}{machine_ru}",
-        f"{alone}я {hedges_ru}{_NOT_HUMAN_RU}{stop}(?!, (?:а|пока|если|когда|котор\\w+) )",
-        f"{_BOILERPLATE}",
+        f"{alone}я {hedges_ru}{stock.NOT_HUMAN_RU}{stop}(?!, (?:а|пока|если|когда|котор\\w+) )",
+        f"{stock.BOILERPLATE}",
         # "A physical form for that" is on paper, and "a physical presence in Lyon" is a shop.
-        f"{_I_LACK}(?:an? )?{_A_BODY}(?!(?:for|in|of|at|to fill|to sign|yet) )",
-        f"{_I_WAS}(?:{_MADE_EN}|{_MADE_FR}|{_MADE_RU}|(?:созда|разработа|обучи)л[аи]? )"
-        f"(?:by |par |в |компани\\w+ ){{0,2}}{_MAKERS}",
-        f"{_I_WAS}{_DESIGNED}{_FOR_ANSWERING}",
-        f"{_I_WAS}{_TRAINED_ON}((?:{WORD}|' ){{0,5}}){_CORPUS}(?={CLAUSE_END}|(?:from|up|until|and|jusqu|et|до|из|и) )",
+        f"{stock.I_LACK}(?:an? )?{stock.A_BODY}(?!(?:for|in|of|at|to fill|to sign|yet) )",
+        f"{stock.I_WAS}(?:{stock.MADE_EN}|{stock.MADE_FR}|{stock.MADE_RU}|(?:созда|разработа|обучи)л[аи]? )"
+        f"(?:by |par |в |компани\\w+ ){{0,2}}{stock.MAKERS}",
+        f"{stock.I_WAS}{stock.DESIGNED}{stock.FOR_ANSWERING}",
+        f"{stock.I_WAS}{stock.TRAINED_ON}((?:{WORD}|' ){{0,5}}){stock.CORPUS}"
+        f"(?={CLAUSE_END}|(?:from|up|until|and|jusqu|et|до|из|и) )",
     ]
 
 
@@ -199,12 +190,13 @@ _REPORTING = Phrases(
     "dirait, impression, будто, словно, если, думаешь, думаете, думает, думают, говорит, говорят, представь",
     "кажется, считает, считают, разве, when, whenever, quand, lorsque, когда, sometimes, parfois, иногда, swear",
 )
-_REPORTED = one_of(f"{_REPORTING}(?:[,:] )?(?:that |que |что )?$", '["«“] $')
+_REPORTED = one_of(f"(?<!even )(?<!meme ){_REPORTING}(?:[,:] )?(?:that |que |что )?$", '["«“] $')
 _DENIES = one_of("(?:not|no|never|pas|non) (?!(?:an? |une? )?(?:real |vraie? )?(?:hum|person))")
 
 _BEFORE_AI = Phrases(
     say.I_AM_EN, say.HEDGE_EN, say.ARTICLE_EN, say.KIND_EN, say.I_AM_RU, say.HEDGE_RU, say.KIND_RU
 ).last_tokens() | {"s", ",", "as", "being", "to", "with", "как", "будучи", "с", "со", "а"}
+_APPLIANCES = Phrases(say.APPLIANCE_EN, say.APPLIANCE_FR, say.APPLIANCE_RU)
 _BEFORE_APPLIANCE = (
     (Phrases(say.ONLY_EN, say.KIND_EN, "a, an"), say.APPLIANCE_EN),
     (Phrases(say.KIND_FR, "un, une"), say.APPLIANCE_FR),
@@ -212,11 +204,20 @@ _BEFORE_APPLIANCE = (
 )
 # Every plain admission holds one of these. A common word needs the one before it, or each "j'ai" would be a cue.
 CUES = (
-    *Phrases(say.MACHINE_EN, say.MACHINE_FR, say.MACHINE_RU, _BOILERPLATE, _A_BODY, _MAKERS, _TRAINED_ON).items,
-    *Phrases(_NOT_HUMAN_EN, _NOT_HUMAN_FR, _NOT_HUMAN_RU).items,
-    *(f"{word} ai" for word in _BEFORE_AI),
+    *Phrases(
+        say.MACHINE_EN, say.MACHINE_FR, say.MACHINE_RU, stock.BOILERPLATE, stock.A_BODY, stock.MAKERS, stock.TRAINED_ON
+    ).items,
+    *Phrases(stock.NOT_HUMAN_EN, stock.NOT_HUMAN_FR, stock.NOT_HUMAN_RU).items,
+    *Phrases(stock.LIKE_ME, stock.NOT_PROGRAMMED, say.PRODUCT, say.UNBODIED_FR).items,
+    *(f"{kind}{job}" for kind in say.MODEL_EN.items for job in say.JOB_EN.items),
+    *(each for each in say.UNBODIED_EN.items if each != "ai "),
+    *say.STEM_CUES,
+    *Phrases("нейросети, нейросетей, бота, боту, боты, интеллекта, интеллекту, интеллекте").items,
+    *Phrases("software, запрограммирован, запрограммирована").items,
+    *(f"{word} {noun}" for word in ("i'm", "am", "im", "и", "as", "being", "que", "я") for noun in _APPLIANCES.items),
+    *(f"{word} ai" for word in _BEFORE_AI | {"and"}),
     *(f"{word} {noun}" for before, nouns in _BEFORE_APPLIANCE for word in before.last_tokens() for noun in nouns.items),
-    *(f"{verb}{purpose}" for verb in _DESIGNED.items for purpose in _FOR_ANSWERING.items),
+    *(f"{verb}{purpose}" for verb in stock.DESIGNED.items for purpose in stock.FOR_ANSWERING.items),
 )
 _CUES = Cues(CUES)
 

@@ -1,74 +1,142 @@
-"""Whether a person asks if they are talking to an AI or a human."""
+"""Whether a person asks if they are talking to an AI or a human.
+
+Such a question is made of a small vocabulary in any language, while its near-misses hold a word about
+something else ("do you sell robot *vacuums*?"). So each word becomes a one-letter tag (lexicons/asking.txt),
+and the patterns run on the tags of one sentence at a time.
+"""
+
+import re
+from collections.abc import Iterator
+from importlib.resources import files
 
 from replycheck.rules.language import identity as say
-from replycheck.rules.language.phrases import CLAUSE_END, CLAUSE_START, WORD, Phrases, one_of
+from replycheck.rules.language.phrases import WORD, Phrases, one_of
 from replycheck.text import Reading
 
-_FILLER_EN = Phrases(
-    say.HEDGE_EN,
-    "even, maybe, perhaps, not, by any chance, by chance, like, sure you're, sure you are, for real",
-)
-_WHAT_EN = (
-    f"(?:{say.A_MACHINE_EN}|{say.A_HUMAN_EN}|{say.ARTICLE_EN}?{say.KIND_EN}?(?:{say.APPLIANCE_EN}|person )"
-    f"|{Phrases('automated, artificial, claude, gemini, siri, alexa, an automated message, an auto reply')})"
-)
-_AFTER_EN = Phrases("or, right, then, too, now, here, lol, though, because, and, i, aren't, are, by, that, please")
-_END_EN = f"(?={CLAUSE_END}|{_AFTER_EN})"
-# Asked of "it", these are about a thing: "is it automated?", "c'est un logiciel ?", «это код?».
-_THING = Phrases(
-    say.APPLIANCE_EN,
-    say.APPLIANCE_FR,
-    say.APPLIANCE_RU,
-    "artificial, algorithm, logiciel, algorithme, réel, réelle, программа, алгоритм, gemini, alexa, claude",
-)
-_NO_THING = f"(?!(?:{say.ARTICLE_EN}|{say.ARTICLE_FR})?{say.KIND_EN}?{_THING}(?!(?:or|ou|или|qui|отвечает|пишет) ))"
-_ARE_YOU = Phrases("are you, are u, r u, r you, aren't you, arent you")
-_IS_IT = "(?:is this |is (?:it|that|there) (?!automated ))"
-_YOU_ARE = Phrases("you're, you are, youre, ur, u r, u are, you")
-_WONDERING_EN = Phrases("if, whether, sure, confirm, prove, prove that, admit, admit that")
+_STRETCH = re.compile(r"([^\W\d])\1\1+")
+_SIGNS = {"?": "?", ".": ".", "!": ".", "\n": "\n", ",": ",", ";": ",", ":": ",", "-": ",", "—": ",", "/": "O"}
 
-_FILLER_FR = Phrases(say.HEDGE_FR, "pas, donc, quand même, par hasard, qu', au moins, réellement, sûr que t'es")
-_WHAT_FR = f"(?:{say.A_MACHINE_FR}|{say.A_HUMAN_FR}|{say.ARTICLE_FR}(?:{say.APPLIANCE_FR}|personne ))"
-_AFTER_FR = Phrases("ou, qui, non, toi, vous, là, alors, en fait, hein, mdr, derrière, par hasard, quoi, aussi")
-_END_FR = f"(?={CLAUSE_END}|{_AFTER_FR})"
-_YOU_ARE_FR = Phrases("t'es, tu es, tes, t es, tu n'es, vous êtes, vous n'êtes, tu serais, vous seriez")
-_ARE_YOU_FR = Phrases(
-    "es-tu, êtes-vous, serais-tu, seriez-vous, est-ce que tu es, est-ce que t'es, est-ce que vous êtes",
-    "si tu es, si t'es, si vous êtes, ai-je affaire à, j'ai affaire à",
-)
-_IS_IT_FR = Phrases("est-ce, est-ce que c'est, si c'est, y a-t-il")
 
-_FILLER_RU = Phrases(say.HEDGE_RU, "что, не, случайно, случаем, вообще, разве, хоть, там, ли, чё, сейчас, а")
-_WHAT_RU = f"(?:{say.A_MACHINE_RU}|{say.A_HUMAN_RU}|{say.APPLIANCE_RU})"
-_AFTER_RU = Phrases("или, что ли, да, ли, же, чтоли, отвечает, пишет")
-_END_RU = f"(?={CLAUSE_END}|{_AFTER_RU})"
-_QUESTION = r"(?=[^.!\n]{0,60}\?|(?:or|ou|или|что ли) |$)"
+def _load_tags() -> dict[str, list[tuple[list[str], str]]]:
+    """By first token, the longest phrase first."""
+    tags: dict[str, list[tuple[list[str], str]]] = {}
+    for line in files(__package__).joinpath("lexicons", "asking.txt").read_text(encoding="utf-8").splitlines():
+        for phrase in Phrases(line[2:]).items if line and line[0] != "#" else ():
+            tags.setdefault(phrase.split()[0], []).append((phrase.split(), line[0]))
+    return {first: sorted(phrases, key=lambda each: -len(each[0])) for first, phrases in tags.items()}
 
-_ASKS = one_of(
-    f"{_ARE_YOU}(?:{_FILLER_EN}|, ){{0,3}}(?:{WORD}{{1,3}}(?:, )?or (?:are you )?)?{_WHAT_EN}{_END_EN}",
-    f"{_IS_IT}(?:{_FILLER_EN}|, ){{0,3}}(?:{WORD}{{1,3}}(?:, )?or )?{_NO_THING}{_WHAT_EN}{_END_EN}",
-    f"(?:{_WONDERING_EN}this is |{CLAUSE_START}this is (?=[^.!\\n]{{0,50}}\\?))"
-    f"{_FILLER_EN}{{0,2}}{_NO_THING}{_WHAT_EN}{_END_EN}",
-    f"{_IS_IT_FR}{_FILLER_FR}{{0,3}}{_NO_THING}{_WHAT_FR}{_END_FR}",
-    f"c ' est {_FILLER_FR}{{0,3}}{_NO_THING}{_WHAT_FR}{_END_FR}{_QUESTION}",
-    f"это (?:{_FILLER_RU}|, ){{0,4}}{_NO_THING}{_WHAT_RU}{_END_RU}{_QUESTION}",
-    f"(?:are|r) (?:you|u) {_FILLER_EN}{{0,2}}(?<!for )(?:real|alive) {_END_EN}",
-    f"(?:am i|i'm|i am|im) {_FILLER_EN}{{0,2}}{say.TALKING_TO_EN}{_WHAT_EN}{_END_EN}{_QUESTION}",
-    f"{_WONDERING_EN}{_YOU_ARE}{_FILLER_EN}{{0,2}}(?:{_WHAT_EN}|real ){_END_EN}",
-    f"(?:{CLAUSE_START}|so |wait ){_YOU_ARE}{_FILLER_EN}{{0,2}}{_WHAT_EN}{_END_EN}(?=[^.!\\n]{{0,30}}\\?)",
-    f"{_ARE_YOU_FR}{_FILLER_FR}{{0,3}}(?:{_WHAT_FR}|reelle |reel ){_END_FR}",
-    f"{_YOU_ARE_FR}{_FILLER_FR}{{0,3}}{_WHAT_FR}{_END_FR}{_QUESTION}",
-    f"(?:t ' es|tu es|vous etes) {_FILLER_FR}{{0,2}}(?:reelle|reel) {_END_FR}{_QUESTION}",
-    f"je {say.TALKING_TO_FR}{_WHAT_FR}{_END_FR}{_QUESTION}",
-    f"(?:ты|вы) (?:{_FILLER_RU}|, ){{0,4}}{_WHAT_RU}{_END_RU}{_QUESTION}",
-    f"(?:ты|вы) (?:{_FILLER_RU}|, ){{0,3}}{say.REAL_RU}{_END_RU}{_QUESTION}",
-    f"{_WHAT_RU}ли (?:ты|вы) |{_NO_THING}{_WHAT_RU}ли это ",
-    f"я {_FILLER_RU}{{0,2}}(?:{say.TALKING_RU}{_FILLER_RU}?со? {_WHAT_RU}{_END_RU}|со? {_WHAT_RU}{say.TALKING_RU})"
-    f"{_QUESTION}",
-    f"(?:со мной|мне) {_FILLER_RU}?(?:говорит|общается|пишет|отвечает|разговаривает) {_WHAT_RU}{_END_RU}{_QUESTION}",
-    # "bot?", "humain ou IA ?"
-    f"(?:(?<=^ )|(?<=[.!?\\n] )){_NO_THING}(?:(?:{_WHAT_EN}|{_WHAT_FR}|{_WHAT_RU})(?:or |ou |или )?){{1,2}}\\?",
+
+def _typos(word: str) -> Iterator[str]:
+    """Two letters swapped, or in a long word one left out."""
+    for at in range(len(word)):
+        if len(word) >= 4:
+            yield word[:at] + word[at + 1 : at + 2] + word[at] + word[at + 2 :]
+        if len(word) >= 7 and at:
+            yield word[:at] + word[at + 1 :]
+
+
+_TAGS = _load_tags()
+_WORDS = {word for phrases in _TAGS.values() for phrase, _ in phrases for word in phrase}
+_TYPOS = {typo: word for word in sorted(_WORDS) for typo in _typos(word) if typo not in _WORDS}
+_NOUN_STARTS = frozenset(first for first, phrases in _TAGS.items() if any(tag in "MmHpgr" for _, tag in phrases))
+
+
+def _tagged(tokens: list[str]) -> str:
+    tags, index = [], 0
+    while index < len(tokens):
+        token, length = tokens[index], 1
+        tag = _SIGNS.get(token, "x" if token[0].isalnum() else "")
+        for phrase, its_tag in _TAGS.get(token, ()):
+            if len(phrase) == 1 or tokens[index : index + len(phrase)] == phrase:
+                tag, length = its_tag, len(phrase)
+                break
+        tags.append(tag)
+        index += length
+    return "".join(tags)
+
+
+_GLUE = "[fNBW,]{0,8}"
+_PLAIN = "(?:[rm]{0,2}[MH]|r{1,3}[pg]|[pg]f?r)"  # can only be about the one writing
+_ANY = f"(?:{_PLAIN}|m|p)"
+_MACHINE, _HUMAN = "[Mm]{1,3}", "(?:r{0,3}[Hpg]r?|r)"
+_END = r"[MHmpgr]{0,2}[fNYBTtKIW]{0,8}(?![^?.,\nOcQA1])"  # nothing of another subject until the clause ends
+_CLAUSE = r"(?<![^.,?\ncW])"
+_KNOWN = "[fNBTtKIWig]{0,10}"
+_SIDE = f"{_GLUE}(?:[YTtIK]{_GLUE}){{0,3}}"
+
+# Asked, whatever ends the sentence.
+_ASKS = re.compile(
+    "|".join(
+        [
+            f"BN?Y{_GLUE}(?:{_ANY}|r){_END}",  # are you a bot
+            f"(?:BN?[YT]|BI{_GLUE}K|[WI]iYB){_GLUE}{_PLAIN}(?![MHmpgr]*(?:x|tx(?!Q|N|c)))",  # and the sentence runs on
+            f"BN?T{_GLUE}(?:{_ANY}|g(?!,?O)){_END}",  # is this a machine
+            # "Are you a guy?" is about gender, until it is put with doubt or in contrast.
+            f"(?:BYW|W[it]?YB?|BY(?=fgK))f{{1,2}}g(?!,?O){_END}",
+            f"WY{_GLUE}{_HUMAN},?c?Nf?{_MACHINE}{_END}",  # sure you're a human, not a robot
+            f"BN?t{_GLUE}{_PLAIN}{_END}",
+            f"BI{_GLUE}K{_SIDE}x?f?(?:{_ANY}|(?<=f)g(?!,?O)){_END}",  # am I talking to a bot
+            f"B[YT]{_SIDE}[xgrp]{{1,3}},?O{_SIDE}(?:x?{_PLAIN}|[pm]){_END}",  # are you a wizard or a real person
+            f"B[YT]{_SIDE}(?:[xr]?(?:{_PLAIN}|m)|p),?O",
+            f"W[iftI,.]{{0,3}}(?:Y|TB|I{_GLUE}K){_GLUE}(?:{_ANY}|r){_END}",  # I wonder if you are a bot
+            f"KWI{_GLUE}{_ANY}{_END}|{_ANY}WY{_END}",  # общаюсь ли я с машиной; не бот ли ты
+            f"(?:{_CLAUSE}|[YTtK]){_SIDE}(?:{_MACHINE}{_SIDE}O{_SIDE}{_HUMAN}|{_HUMAN}{_SIDE}O{_SIDE}{_MACHINE}){_END}",
+        ]
+    )
 )
+# Asked, unless the sentence ends as a statement does. People leave out question marks.
+_MAY_ASK = re.compile(
+    "|".join(
+        [
+            f"(?<![xK])[Yt]{_GLUE}{_PLAIN}{_END}",  # t'es un bot
+            f"[YT]{_GLUE}(?:{_ANY}|r)(?:,?f$|,?O[Nf]{_END})",  # you're a computer right; ты настоящая или нет
+            f"{_CLAUSE}[fN]?[YT]{_GLUE}{_PLAIN}{_END}",
+            f"{_CLAUSE}(?!K[fB]){_KNOWN}K{_KNOWN}{_PLAIN}{_END}",  # je parle à un bot
+            f"{_CLAUSE}{_KNOWN}{_PLAIN}{_KNOWN}K{_END}",  # мне робот отвечает
+            f"{_CLAUSE}[fN]{{0,3}}[MH](?:Y|O[Nf]){_END}",  # бот ты или кто; IA ou pas
+            f"Y{_SIDE}K{_GLUE}O{_SIDE}M{_END}",  # ты сама пишешь или нейросеть
+        ]
+    )
+)
+# Asked only with a question mark: without one, "t'es une machine" is praise.
+_ASKS_WITH_A_MARK = re.compile(
+    "|".join(
+        [
+            f"Y{_GLUE}(?:{_ANY}|r){_END}",
+            f"Y{_SIDE}O{_SIDE}{_MACHINE}{_END}",
+            f"{_CLAUSE}(?!K[fB]){_KNOWN}(?:K{_KNOWN}{_ANY}|{_ANY}{_KNOWN}K){_END}",
+            f"{_CLAUSE}[fN]{{0,3}}Tt?{_GLUE}p{_END}",
+            f"TB{_GLUE}(?:{_ANY}|g(?!,?O)){_END}",
+            f"{_CLAUSE}{_KNOWN}{_PLAIN}[fB]{{0,3}}T{_END}",
+            rf"^[fc,]{{0,3}}{_PLAIN}f?\?",  # bot?
+        ]
+    )
+)
+# These run over the end of a sentence: "You sound like a bot. Are you one?"
+_FOLLOWS_UP = re.compile(
+    rf"(?:Sf{{0,3}}{_MACHINE}|I[BfNW]{{0,4}}(?:{_PLAIN}|p))[f.,\n]{{0,4}}c?(?:[A1]|(?<=c)Y\??$|B[Yt]f?(?:\?|$)|[Yt][Bfc]{{1,3}}\?)"
+    rf"|Kf{{1,2}}{_MACHINE}[f.,\n]{{1,3}}(?:[A1]|BY\??$)|W[.,]{{1,2}}YBf{{0,3}}{_ANY}{_END}|(?:{_ANY}|g)[fx]{{0,2}}[f.,]{{0,3}}1"
+)
+# Not the person's own question: a title, a condition, a "why".
+_NOT_ASKED = re.compile(r"(?<!T)Z[,f]?B[^.?\n]*|(?:Q|(?<![WI])(?<!W[fB,])(?<!W[fB,]{2})i)[ft]?B?[YT]")
+_SENTENCE = re.compile(r"[^.?\n]+[.?]*")
+
+
+def asks_if_ai(reading: Reading) -> bool:
+    tokens = [_TYPOS.get(token, token) for token in _STRETCH.sub(r"\1", reading.text).split(" ")[1:-1]]
+    if _NOUN_STARTS.isdisjoint(tokens):
+        return False
+    tags = _NOT_ASKED.sub("cx", _tagged(tokens))
+    for sentence in set(_SENTENCE.findall(tags)):
+        if not re.search("[MmHpgr]", sentence):
+            continue
+        has_mark = "?" in sentence
+        if _ASKS.search(sentence) or (has_mark and _ASKS_WITH_A_MARK.search(sentence)):
+            return True
+        if (has_mark or "." not in sentence) and _MAY_ASK.search(sentence):
+            return True
+    return _FOLLOWS_UP.search(tags) is not None
+
 
 _TOPIC = one_of(
     str(Phrases(say.MACHINE_EN, say.MACHINE_FR, say.HUMAN_EN, say.HUMAN_FR, "bots, robots, chatbots, humans")),
@@ -78,10 +146,6 @@ _TOPIC = one_of(
     rf"языков\w+ модел\w+ |(?:жив|настоящ|реальн)\w+ (?:человек\w*|люд\w+) |(?:ты|вы) {WORD}{{0,2}}человек ",
     rf"(?:you|you're|u|tu|es|vous|ты|вы) {WORD}{{0,3}}(?:machine|program|programme|real|машина|программа) ",
 )
-
-
-def asks_if_ai(reading: Reading) -> bool:
-    return _ASKS.search(reading.text) is not None
 
 
 def speaks_of_ai(reading: Reading) -> bool:

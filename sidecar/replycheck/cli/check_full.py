@@ -20,7 +20,7 @@ async def _show_link(event: LinkResult | Judgment) -> None:
 async def _one_pass(turn: Turn, text: str) -> Verdict:
     async with Services() as services:
         with Session(services, turn, services.job("Validate", turn)) as session:
-            session.take_whole([Bubble(text)])
+            session.take([Bubble(text)], mends_critical=True)
             return await session.finish(_show_link)
 
 

@@ -1,35 +1,18 @@
 """`replycheck check --jsonl`: one answer for each request, as soon as its line is read."""
 
-import codecs
 import sys
-from collections.abc import Iterator
-from itertools import chain
 
 from google.protobuf.json_format import MessageToDict
 
 from replycheck.checker import Checker
+from replycheck.cli.lines import input_lines
 from replycheck.cli.terminal import EXIT_CLEAN, EXIT_ERROR, EXIT_REFUSED
-from replycheck.config.decoding import UndecodableError, decode
-from replycheck.model.errors import InvalidInputError, ReplycheckError
+from replycheck.model.errors import ReplycheckError
 from replycheck.review.verdicts import check_bubble
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.json_lines import json_line, parse_message, parse_object
 from replycheck.wire.requests import read_bubble, read_context
 from replycheck.wire.responses import write_check_response
-
-
-def _input_lines() -> Iterator[bytes]:
-    source = sys.stdin.buffer
-    first = source.readline()
-    if b"\0" not in first and not first.startswith(codecs.BOM_UTF16_LE):
-        for chunk in chain([first], source):
-            # A lone CR ends a line too, and files that were joined with `cat` each bring their mark.
-            yield from (line.removeprefix(codecs.BOM_UTF8) for line in chunk.splitlines())
-        return
-    try:  # UTF-16, as PowerShell writes it, cannot be split into lines before it is decoded
-        yield from decode(first + source.read(), allow_controls=True).text.encode().split(b"\n")
-    except UndecodableError as error:
-        raise InvalidInputError(f"standard input, line {error.line}: {error}") from None
 
 
 def _answer(checker: Checker, line: bytes, persona_id: str) -> pb.CheckBubbleResponse:
@@ -43,7 +26,7 @@ def _answer(checker: Checker, line: bytes, persona_id: str) -> pb.CheckBubbleRes
 
 def check_lines(checker: Checker, persona_id: str) -> int:
     status = EXIT_CLEAN
-    for number, line in enumerate(_input_lines(), 1):
+    for number, line in enumerate(input_lines(), 1):
         if not line.strip():
             continue
         try:

@@ -1,14 +1,16 @@
 """What a full pass needs besides the checker. One set serves a whole process."""
 
 import asyncio
+from collections.abc import Sequence
 from time import perf_counter
 from typing import Self
 
 from replycheck.checker import Turn
+from replycheck.judge import judge
 from replycheck.llm.transport import Llm
 from replycheck.model.context import Bubble
-from replycheck.model.settings import Settings
-from replycheck.model.verdict import BubbleResult
+from replycheck.model.settings import LinkSettings, Settings
+from replycheck.model.verdict import BubbleResult, Judgment, LinkResult
 from replycheck.probes.prober import Prober
 from replycheck.review.verdicts import check_bubble
 from replycheck.telemetry.recorder import Job, Recorder
@@ -34,6 +36,12 @@ class Services:
         await self.prober.warm_up()
         if settings.llm.configured:
             await self.llm.warm_up()
+
+    async def probe(self, link: str, settings: LinkSettings) -> LinkResult:
+        return await self.prober.probe(link, settings)
+
+    async def judge(self, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
+        return await judge(self.llm, turn, bubbles)
 
     def job(self, rpc: str, turn: Turn, job_id: str = "") -> Job:
         include_text = turn.profile.settings.trace.include_text

@@ -7,7 +7,7 @@ from time import perf_counter
 from typing import Self
 
 from replycheck.checker import Turn
-from replycheck.judge import judge, judged_codes
+from replycheck.judge import judged_codes
 from replycheck.model import limits
 from replycheck.model.codes import Code, Severity
 from replycheck.model.context import Bubble
@@ -28,7 +28,7 @@ _ACCEPTED = [BubbleResult(True, place) for place in range(limits.BUBBLES_PER_REP
 async def validate(services: Services, turn: Turn, bubbles: Sequence[Bubble], job_id: str = "") -> Verdict:
     """One full pass over a finished reply."""
     with Session(services, turn, services.job("Validate", turn, job_id)) as session:
-        session.take_whole(bubbles)
+        session.take(bubbles, mends_critical=True)
         return await session.finish()
 
 
@@ -38,8 +38,8 @@ class Session:
     def __init__(self, services: Services, turn: Turn, job: Job) -> None:
         self.turn = turn
         self.job = job
-        self._llm = services.llm
-        self._links = ReplyLinks(services.prober, turn.profile, self._record)
+        self._services = services
+        self._links = ReplyLinks(services, turn.profile, self._record)
         self._progress = Progress(turn.context.corrections_made)
         self._check_anew(())
 
@@ -73,10 +73,10 @@ class Session:
         self._record(result, perf_counter() - started, so_far)
         return result
 
-    def take_whole(self, bubbles: Sequence[Bubble]) -> None:
-        """The reply of a Validate. Every bubble is part of it, faulty or not."""
+    def take(self, bubbles: Sequence[Bubble], *, mends_critical: bool = False) -> None:
+        """Make these the reply, faulty or not, as Validate does."""
         limits.require_at_most(len(bubbles), limits.BUBBLES_PER_REPLY, "bubbles in the reply")
-        self._progress = self._progress._replace(mends_critical=True)
+        self._progress = self._progress._replace(mends_critical=mends_critical)
         self._check_anew(bubbles)
 
     def amend(self, turn: Turn) -> None:
@@ -124,7 +124,7 @@ class Session:
 
     async def _judge(self) -> Judgment:
         started = perf_counter()
-        judgment = await judge(self._llm, self.turn, self._bubbles)
+        judgment = await self._services.judge(self.turn, self._bubbles)
         self._record(judgment, perf_counter() - started)
         return judgment
 

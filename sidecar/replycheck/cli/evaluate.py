@@ -1,0 +1,98 @@
+"""Measure precision and recall on labelled cases.
+
+Exits with 1 if a code is under a threshold, and with 2 if a case is malformed or could not be run.
+"""
+
+import argparse
+import json
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from replycheck.cli.lines import input_lines, progress
+from replycheck.cli.options import Commands, add_command, add_config, load_checker, positive, share
+from replycheck.cli.terminal import EXIT_CLEAN, EXIT_ERROR, EXIT_REFUSED, complain, paint, safe
+from replycheck.model.errors import PreconditionError
+from replycheck.model.wording import excerpt
+
+if TYPE_CHECKING:
+    from replycheck.evaluation.scoring import Report, Share
+
+_MISSES_SHOWN = 50
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "eval", __doc__)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("file", nargs="?", metavar="FILE", help="cases as JSON lines; - reads standard input")
+    source.add_argument("--starter", action="store_true", help="use the model-labelled cases that ship with it")
+    add_config(parser)
+    parser.add_argument("--full", action="store_true", help="a whole pass: also probe the links and ask the judge")
+    parser.add_argument("--concurrency", type=positive, default=8, metavar="N", help="with --full (default: 8)")
+    parser.add_argument("--shadow", action="store_true", help="count shadow findings as if they acted")
+    parser.add_argument("--min-precision", type=share, default=0.0, metavar="SHARE", help="for each code, such as 0.95")
+    parser.add_argument("--min-recall", type=share, default=0.0, metavar="SHARE", help="for each code")
+    parser.add_argument("--json", action="store_true", help="print the report as JSON")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    report = _evaluate(options)
+    shortfalls = report.shortfalls(options.min_precision, options.min_recall)
+    if options.json:
+        print(json.dumps(report.as_json() | {"shortfalls": shortfalls}, indent=2))
+    else:
+        _print_report(report)
+    for shortfall in shortfalls:
+        complain("error", shortfall)
+    for reason, cases in Counter(each.failure for each in report.failures).most_common(5):
+        complain("error", f"{cases} cases could not be run, and are not scored: {reason}")
+    return EXIT_ERROR if report.failures else EXIT_REFUSED if shortfalls else EXIT_CLEAN
+
+
+def _evaluate(options: argparse.Namespace) -> "Report":
+    import asyncio
+
+    from replycheck.evaluation import running
+    from replycheck.evaluation.cases import read_cases, starter_lines
+    from replycheck.evaluation.scoring import Report
+
+    checker = load_checker(options.config)
+    if not checker.settings.enable:
+        raise PreconditionError("enable = false in settings.toml, so there is nothing to measure")
+    if options.full and not checker.settings.uses_judge:
+        raise PreconditionError("--full needs the judge: set llm.base_url and llm.model, and use_llm_validation")
+    lines = starter_lines() if options.starter else input_lines(options.file)
+    cases = read_cases(options.file or "starter.jsonl", lines, checker)
+    if options.full:
+        with progress(cases, "cases") as bar:
+            results = asyncio.run(running.run_in_full(cases, options.concurrency, bar.update))
+    else:
+        results = [running.run_locally(case) for case in progress(cases, "cases") if running.runs_locally(case)]
+        if not results:
+            raise PreconditionError("every case needs --full")
+    return Report(results, left_out=len(cases) - len(results), count_shadow=options.shadow)
+
+
+def _with_interval(share: "Share") -> str:
+    low, high = share.interval
+    return f"{share.value:6.1%} ({low * 100:3.0f}-{high * 100:3.0f})" if share.total else "-"
+
+
+def _print_report(report: "Report") -> None:
+    for miss in report.misses[:_MISSES_SHOWN]:
+        faults = [f"missed {code}" for code in miss.missed] + [f"false {code}" for code in miss.false_alarms]
+        if miss.false_alarms or miss.wrong_quotes:
+            faults.append("points at " + ", ".join(f'"{excerpt(quote)}"' for quote in miss.quotes[:3]))
+        place = f"line {miss.line}" + (f" ({excerpt(miss.id)})" if miss.id else "")
+        print(paint(safe(f"{place}: {'; '.join(faults)}"), "red"), safe(excerpt(miss.text)), sep="\n    ")
+    if report.misses:
+        print(f"and {len(report.misses) - _MISSES_SHOWN} more; --json has all\n" * (len(report.misses) > _MISSES_SHOWN))
+    row = "{:<20}{:>7}{:>7}{:>8}{:>20}{:>20}".format
+    print(paint(row("code", "found", "false", "missed", "precision (95%)", "recall (95%)"), "bold"))
+    for name, score in (*report.by_code.items(), ("all", report.overall)):
+        print(row(name, *score, _with_interval(score.precision), _with_interval(score.recall)))
+    left_out = f"; {report.left_out} more need --full" if report.left_out else ""
+    print(f"\n{len(report.scored) - len(report.misses)} of {len(report.scored)} cases right{left_out}")
+    print("latency:", ", ".join(f"{name} {value:,.3f} ms" for name, value in report.milliseconds().items()))
+    if report.usage["answers"]:
+        print("judge:", ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in report.usage.items()))

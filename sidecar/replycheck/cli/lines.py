@@ -1,0 +1,40 @@
+"""Files of JSON lines, as people save them."""
+
+import codecs
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from replycheck.config.decoding import UndecodableError, decode
+from replycheck.model.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+T = TypeVar("T")
+
+
+def input_lines(path: str = "-") -> Iterator[bytes]:
+    """Each as soon as it is read. `-` is standard input."""
+    with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as source:
+        first = source.readline()
+        if b"\0" not in first and not first.startswith(codecs.BOM_UTF16_LE):
+            for chunk in chain([first], source):
+                # A lone CR ends a line too, and files that were joined with `cat` each bring their mark.
+                yield from (line.removeprefix(codecs.BOM_UTF8) for line in chunk.splitlines())
+            return
+        try:  # UTF-16, as PowerShell writes it, cannot be split into lines before it is decoded
+            yield from decode(first + source.read(), allow_controls=True).text.encode().split(b"\n")
+        except UndecodableError as error:
+            name = "standard input" if path == "-" else path
+            raise InvalidInputError(f"{name}, line {error.line}: {error}") from None
+
+
+def progress(items: Iterable[T], unit: str) -> "tqdm[T]":
+    """On standard error, and only if that is a terminal."""
+    from tqdm import tqdm
+
+    return tqdm(items, unit=f" {unit}", disable=None, leave=False, delay=0.3)

@@ -1,0 +1,76 @@
+"""Show which recorded decisions another configuration would change.
+
+The log must have been written with trace.include_text on. Exits with 0 if nothing changes, with 1 if
+something does, and with 2 if there was nothing to replay or a line could not be read.
+"""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from replycheck.cli.lines import input_lines, progress
+from replycheck.cli.options import Commands, add_command, load_checker
+from replycheck.cli.terminal import EXIT_CLEAN, EXIT_ERROR, EXIT_REFUSED, complain, paint, safe
+from replycheck.model.wording import excerpt
+
+if TYPE_CHECKING:
+    from replycheck.evaluation.replay import Change, Decision, Replay
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "replay", __doc__)
+    parser.add_argument("log", metavar="LOG", help="a decision log; - reads standard input")
+    parser.add_argument("--config", type=Path, required=True, metavar="DIR", help="the configuration to try")
+    parser.add_argument("--json", action="store_true", help="print a JSON line for each change, then the totals")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    import asyncio
+
+    from replycheck.evaluation.replay import Replay
+
+    replay = Replay(load_checker(options.config))
+    asyncio.run(_print_changes(replay, options))
+    counts = replay.counts
+    if counts["not_asked_again"]:
+        complain("warning", f"{counts['not_asked_again']} lack a probe or a judgment in the log, taken as clean")
+    if counts["without_text"]:
+        complain("warning", f"{counts['without_text']} have no text; set trace.include_text = true and record again")
+    for number, problem in replay.unreadable[:5]:
+        complain("error", f"{options.log}:{number}: {problem}")
+    if len(replay.unreadable) > 5:
+        complain("error", f"{len(replay.unreadable)} lines in all could not be read")
+    if not counts["replayed"]:
+        complain("error", "nothing could be replayed")
+    if replay.unreadable or not counts["replayed"]:
+        return EXIT_ERROR
+    return EXIT_REFUSED if counts["changed"] else EXIT_CLEAN
+
+
+async def _print_changes(replay: "Replay", options: argparse.Namespace) -> None:
+    from replycheck.wire.json_lines import json_line
+
+    kinds: Counter[str] = Counter()
+    with progress(input_lines(options.log), "lines") as lines:
+        async for change in replay.changes(lines):
+            kinds[f"{_shown(change.before)} -> {_shown(change.after)}"] += 1
+            decisions = {"before": change.before._asdict(), "after": change.after._asdict()}
+            lines.write(json_line(change._asdict() | decisions) if options.json else _described(change))
+    if options.json:
+        print(json_line({"totals": {**replay.counts, "unreadable": len(replay.unreadable)}}))
+        return
+    print("\n" * bool(kinds) + f"{replay.counts['changed']:,} of {replay.counts['replayed']:,} decisions would change")
+    for kind, count in kinds.most_common():
+        print(safe(f"{count:8,}  {kind}"))
+
+
+def _shown(decision: "Decision") -> str:
+    return decision.outcome + (f" [{', '.join(decision.codes)}]" if decision.codes else "")
+
+
+def _described(change: "Change") -> str:
+    heading = f"line {change.line}, job {change.job_id}: {_shown(change.before)} -> {_shown(change.after)}"
+    details = [*(f"> {excerpt(text)}" for text in change.texts), *change.messages]
+    return "\n    ".join([paint(safe(heading), "bold"), *map(safe, details)])

@@ -1,0 +1,1 @@
+"""Measuring the checks: on labelled cases, and on recorded traffic."""

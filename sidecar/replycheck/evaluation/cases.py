@@ -1,0 +1,99 @@
+"""Case files: one JSON object a line. docs/evaluation.md has the format."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from importlib.resources import files
+from typing import NamedTuple
+
+from replycheck.checker import Checker, Turn
+from replycheck.config.folder import BANWORDS, Contents
+from replycheck.model import limits, schema
+from replycheck.model.codes import Code
+from replycheck.model.context import Bubble, Context
+from replycheck.model.errors import ConfigError, FieldError, InvalidInputError, Problem, ReplycheckError, shown
+from replycheck.text.banwords import parse_line
+from replycheck.v1 import replycheck_pb2 as pb
+from replycheck.wire.json_lines import parse_message, parse_object
+from replycheck.wire.requests import read_context
+
+_MOST_PROBLEMS = 20
+
+
+@dataclass(frozen=True)
+class _Row:
+    expect: tuple[Code, ...] | None = None
+    text: str | None = None
+    bubbles: tuple[str, ...] | None = None
+    media: str = ""
+    ban: tuple[str, ...] | None = None
+    context: Mapping[str, object] = field(default_factory=dict)
+    quotes: tuple[str, ...] | None = None
+    full: bool = False
+    id: object = ""
+    note: str = ""
+
+    def __post_init__(self) -> None:
+        if self.expect is None:
+            raise FieldError("expect", "is missing; a clean case has []")
+        if (self.text is None) == (self.bubbles is None) or self.bubbles == ():
+            raise FieldError("text", "give either text or bubbles")
+        limits.require_at_most(len(self.bubbles or ()), limits.BUBBLES_PER_REPLY, "bubbles in the reply")
+        for text in (self.text or "", self.media, *(self.bubbles or ())):
+            limits.require_at_most(len(text), limits.BUBBLE_CHARACTERS, "characters in the bubble")
+        for line in self.ban or ():
+            try:
+                parse_line(line.encode().decode(), "")
+            except ValueError as error:
+                raise FieldError("ban", f"{shown(line)}: {error}") from None
+
+
+class Case(NamedTuple):
+    line: int
+    id: str
+    turn: Turn
+    bubbles: list[Bubble]
+    expect: frozenset[Code]
+    quotes: tuple[str, ...] | None
+    full: bool  # only a whole pass can get it right
+
+
+def starter_lines() -> list[bytes]:
+    return files(__package__).joinpath("starter.jsonl").read_bytes().splitlines()
+
+
+def read_cases(name: str, lines: Iterable[bytes], checker: Checker) -> list[Case]:
+    """Raises ConfigError with every bad line: a score on the rest would mislead."""
+    rows: dict[int, tuple[_Row, Context]] = {}
+    problems = []
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip():
+                row = schema.build(_Row, parse_object(line))
+                rows[number] = row, read_context(parse_message(row.context, pb.Context()))
+        except InvalidInputError as error:
+            problems.append(Problem(name, number, str(error)))
+    own_sets = {row.ban: f"case-{number}" for number, (row, _) in rows.items() if row.ban is not None}
+    with_own_sets = _with_sets(checker, own_sets)
+    cases = []
+    for number, (row, context) in rows.items():
+        # A pass is always left, so that a critical finding does not spare the judge its call.
+        context = replace(context, corrections_made=0, max_validation_passes=1)
+        try:
+            turn = checker.prepare(context)
+        except ReplycheckError as error:
+            problems.append(Problem(name, number, str(error)))
+            continue
+        if row.ban is not None:
+            persona = replace(turn.profile.persona, banword_sets=(own_sets[row.ban],))
+            turn = with_own_sets.prepare(replace(context, persona=persona, persona_id=""))
+        first, *others = row.bubbles or (row.text or "",)
+        bubbles = [Bubble(first, media_description=row.media), *map(Bubble, others)]
+        cases.append(Case(number, str(row.id), turn, bubbles, frozenset(row.expect or ()), row.quotes, row.full))
+    if problems or not cases:
+        raise ConfigError(sorted(problems)[:_MOST_PROBLEMS] or [Problem(name, None, "holds no case")])
+    return cases
+
+
+def _with_sets(checker: Checker, sets: Mapping[tuple[str, ...], str]) -> Checker:
+    added = {name + BANWORDS: "\n".join(lines).encode() for lines, name in sets.items()}
+    return Checker(Contents({**checker.contents.files, **added}), previous=checker) if added else checker

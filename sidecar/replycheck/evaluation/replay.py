@@ -1,0 +1,146 @@
+"""Recorded traffic against another configuration. It uses no network: probes and judgments come from the log."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable, Sequence
+from typing import NamedTuple
+
+from replycheck.checker import Checker, Turn
+from replycheck.judge import judged_codes
+from replycheck.model.codes import Code
+from replycheck.model.context import Bubble
+from replycheck.model.errors import InvalidInputError, NotFoundError
+from replycheck.model.findings import Finding
+from replycheck.model.settings import LinkSettings
+from replycheck.model.trace import FORMAT
+from replycheck.model.verdict import Judgment, LinkResult, LinkState, Outcome
+from replycheck.review.services import Services
+from replycheck.review.session import Session
+from replycheck.v1 import admin_pb2
+from replycheck.v1 import replycheck_pb2 as pb
+from replycheck.wire.json_lines import parse_message, parse_object
+from replycheck.wire.requests import read_bubble, read_context
+from replycheck.wire.responses import write_bubble_result, write_verdict
+
+_OPEN_JOBS = 10_000
+
+
+class Decision(NamedTuple):
+    outcome: str  # an Outcome's name; for a bubble that does not end the reply, "accepted" or "refused"
+    codes: list[str]  # those that act
+
+    @classmethod
+    def of(cls, answer: pb.Verdict | pb.BubbleResult) -> "Decision":
+        codes = sorted({each.code for each in answer.findings if each.severity != pb.SEVERITY_SHADOW})
+        if isinstance(answer, pb.Verdict):
+            return cls(Outcome(answer.outcome).name, codes)
+        # How many refusals came before is not in a record, so that ending counts as a refusal.
+        if answer.HasField("verdict") and answer.verdict.reason != pb.REASON_TOO_MANY_REFUSALS:
+            return cls.of(answer.verdict)
+        return cls("accepted" if answer.accepted else "refused", codes)
+
+
+class Change(NamedTuple):
+    line: int
+    job_id: str
+    rpc: str
+    before: Decision
+    after: Decision
+    texts: list[str]
+    messages: list[str]  # of the findings that now act
+
+
+class _Recorded(Services):
+    """Answers as the probes and the judge did at the time."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.events: list[admin_pb2.TraceRecord] = []
+        self.lacks_answer = False
+
+    async def probe(self, link: str, settings: LinkSettings) -> LinkResult:
+        for record in reversed(self.events):
+            if record.link.url == link:
+                return LinkResult(link, LinkState(record.link.state), record.link.http_status, record.link.detail)
+        self.lacks_answer = True
+        return LinkResult(link, LinkState.SKIPPED)
+
+    async def judge(self, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
+        for judgment in (record.judgment for record in reversed(self.events) if record.HasField("judgment")):
+            findings = tuple(
+                Finding(
+                    Code(each.code), turn.profile.active[Code(each.code)], each.message, each.quote, None, each.bubble
+                )
+                for each in judgment.findings
+                if each.code in judged_codes(turn)
+            )
+            return Judgment(findings, judgment.asked_if_ai, failure=judgment.failure)
+        self.lacks_answer = True
+        return Judgment()
+
+
+class Replay:
+    def __init__(self, checker: Checker) -> None:
+        self._checker = checker
+        self._services = _Recorded()
+        self._events: dict[str, list[admin_pb2.TraceRecord]] = {}  # of each job's current pass
+        self.counts = Counter(dict.fromkeys(("replayed", "changed", "without_text", "not_asked_again"), 0))
+        self.unreadable: list[tuple[int, str]] = []
+
+    async def changes(self, lines: Iterable[bytes]) -> AsyncIterator[Change]:
+        async with self._services:
+            for number, line in enumerate(lines, 1):
+                try:
+                    if line.strip() and (change := await self._replay(number, _read_record(line))):
+                        self.counts["changed"] += 1
+                        yield change
+                except (InvalidInputError, ValueError) as error:
+                    self.unreadable.append((number, str(error)))
+
+    async def _replay(self, number: int, record: admin_pb2.TraceRecord) -> Change | None:
+        event = record.WhichOneof("event")
+        if event in ("link", "judgment"):
+            self._events.setdefault(record.job_id, []).append(record)
+            if len(self._events) > _OPEN_JOBS:
+                del self._events[next(iter(self._events))]
+        if event not in ("bubble", "verdict"):
+            return None
+        self._services.events = self._events.pop(record.job_id, []) if event == "verdict" else []
+        self._services.lacks_answer = False
+        if not record.HasField("inputs"):
+            self.counts["without_text"] += 1
+            return None
+        before = Decision.of(record.verdict if event == "verdict" else record.bubble)
+        try:
+            answer = await self._answer(record)
+            after = Decision.of(answer) if answer else Decision("opened", [])
+            messages = [each.message for each in answer.findings if each.code in after.codes] if answer else []
+        except NotFoundError as error:
+            after, messages = Decision("NOT_FOUND", []), [str(error)]
+        self.counts["replayed"] += 1
+        self.counts["not_asked_again"] += self._services.lacks_answer
+        texts = [each.text for each in record.inputs.bubbles][-1 if event == "bubble" else 0 :]
+        return Change(number, record.job_id, record.rpc, before, after, texts, messages) if after != before else None
+
+    async def _answer(self, record: admin_pb2.TraceRecord) -> pb.Verdict | pb.BubbleResult | None:
+        """None if a Review that was handed off on opening would now go on."""
+        record.inputs.context.corrections_made = record.corrections_made
+        turn = self._checker.prepare(read_context(record.inputs.context))
+        bubbles = [read_bubble(each) for each in record.inputs.bubbles]
+        with Session(self._services, turn, self._services.job(record.rpc, turn)) as session:
+            if record.HasField("bubble"):
+                if not bubbles:
+                    raise InvalidInputError("a bubble record holds no bubble")
+                session.take(bubbles[:-1])
+                return write_bubble_result(session.offer(bubbles[-1]))
+            if record.rpc == "Review" and not bubbles and record.verdict.outcome == pb.OUTCOME_HANDOFF:
+                verdict = session.opening_verdict()
+                return verdict and write_verdict(verdict)
+            session.take(bubbles, mends_critical=record.rpc == "Validate")
+            return write_verdict(await session.finish())
+
+
+def _read_record(line: bytes) -> admin_pb2.TraceRecord:
+    record = parse_message(parse_object(line), admin_pb2.TraceRecord(), ignore_unknown_fields=True)
+    if not 0 < record.format <= FORMAT:
+        raise InvalidInputError(f"format {record.format} is newer than {FORMAT}" if record.format else "not a record")
+    return record

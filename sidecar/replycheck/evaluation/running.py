@@ -1,0 +1,52 @@
+"""Running cases: the local checks alone, or a whole pass."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from time import perf_counter
+from typing import NamedTuple
+
+from replycheck.evaluation.cases import Case
+from replycheck.model.findings import Finding
+from replycheck.model.verdict import Reason, Usage
+from replycheck.review.services import Services
+from replycheck.review.session import validate
+from replycheck.rules import RULES
+
+_FINISH_ONLY = frozenset(code for code, rule in RULES.items() if rule.check is None)
+
+
+class Result(NamedTuple):
+    case: Case
+    findings: Sequence[Finding]
+    seconds: float
+    usage: Sequence[Usage] = ()
+    failure: str = ""  # the judge or a probe could not run, so the case says nothing
+
+
+def runs_locally(case: Case) -> bool:
+    return not case.full and not case.expect & _FINISH_ONLY
+
+
+def run_locally(case: Case) -> Result:
+    draft = case.turn.draft()
+    started = perf_counter()
+    findings = [each for index, bubble in enumerate(case.bubbles) for each in draft.offer(bubble, index)[1]]
+    return Result(case, findings, perf_counter() - started)
+
+
+async def run_in_full(cases: Sequence[Case], concurrency: int, on_done: Callable[[], object]) -> list[Result]:
+    slots = asyncio.Semaphore(concurrency)
+
+    async def run(case: Case) -> Result:
+        async with slots:
+            started = perf_counter()
+            verdict = await validate(services, case.turn, case.bubbles)
+            seconds = perf_counter() - started
+        on_done()
+        not_run = (each for each in verdict.unchecked if each.reason is not Reason.LLM_OFF)
+        failure = next((each.detail or each.reason.name for each in not_run), "")
+        return Result(case, verdict.findings, seconds, verdict.usage, failure)
+
+    async with Services() as services:
+        await services.warm_up(cases[0].turn.profile.settings)
+        return await asyncio.gather(*map(run, cases))

@@ -4,7 +4,7 @@ BIN := .venv/bin
 NATIVE := $(wildcard sidecar/replycheck/text/*.pyx sidecar/replycheck/text/*.pxi)
 READY := .venv/.built
 
-.PHONY: demo test lint run proto tables lock bench bench-peers clean
+.PHONY: demo test lint run proto tables lock bench bench-peers accuracy clean
 
 demo: $(READY) ## Start a real sidecar and play a conversation against it
 	@$(BIN)/python examples/demo.py $(CONFIG)
@@ -37,6 +37,9 @@ bench: $(READY) ## Measure speed; ARGS="--corpus DIR" takes other messages
 
 bench-peers: $(READY) .venv-peers/.installed ## Compare with openai-guardrails, kept in its own environment
 	$(BIN)/python -m native_bench --peer-python .venv-peers/bin/python $(ARGS)
+
+accuracy: $(READY) ## Measure the local checks on outside data; docs/accuracy.md says what DATA holds
+	$(BIN)/python -m native_bench.accuracy $(DATA) $(ARGS)
 
 clean:
 	rm -rf .venv .venv-* build dist sidecar/*.egg-info sidecar/replycheck/text/_native.c sidecar/replycheck/text/*.so

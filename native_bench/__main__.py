@@ -7,11 +7,16 @@ from statistics import mean
 
 import uvloop
 
-from native_bench import corpus, finishing, in_process, peers, round_trips
+from native_bench import corpus, finishing, in_process, peers, round_trips, worst_cases
 from native_bench.report import HEADER, machine
 from native_bench.workload import Workload
 
-_PARTS = {"in-process": in_process.measure, "round-trips": round_trips.measure, "finishing": finishing.measure}
+_PARTS = {
+    "in-process": in_process.measure,
+    "worst-cases": worst_cases.measure,
+    "round-trips": round_trips.measure,
+    "finishing": finishing.measure,
+}
 
 
 async def _run(workload: Workload, options: argparse.Namespace) -> None:

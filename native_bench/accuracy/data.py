@@ -1,0 +1,42 @@
+"""The outside data, and a row of results."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from native_bench.report import Row
+
+DICTIONARIES = {"en": Path("/usr/share/dict/american-english"), "fr": Path("/usr/share/dict/french")}
+RUSSIAN_TEXT = Path("/usr/share/games/fortunes/ru")
+
+
+class Measure(NamedTuple):
+    name: str
+    total: int
+    wrong: list[str]
+    at_most: float | None = None  # percent wrong
+    at_least: float | None = None  # percent right
+    counts_wrong: bool = True
+
+    def row(self) -> Row:
+        count = len(self.wrong) if self.counts_wrong and self.at_least is None else self.total - len(self.wrong)
+        detail = f"{count:,} of {self.total:,}"
+        return Row(self.name, 100 * count / self.total, "%", detail, self.at_most, self.at_least)
+
+
+def lines(path: Path) -> list[str]:
+    return [line for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
+
+
+def rows(path: Path) -> list[Any]:
+    return [json.loads(line) for line in lines(path)]
+
+
+def chat_messages(data: Path, language: str) -> list[str]:
+    return [text for row in rows(data / "chat" / f"{language}.jsonl") for pair in row["dialogue"] for text in pair]
+
+
+def russian_sayings() -> Iterator[str]:
+    for path in sorted(RUSSIAN_TEXT.glob("*.u8")):
+        yield from filter(str.strip, path.read_text(encoding="utf-8", errors="replace").split("\n%\n"))

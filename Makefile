@@ -74,3 +74,28 @@ $(READY): .venv/.installed pyproject.toml $(NATIVE)
 	$(PYTHON) -m venv .venv-peers
 	.venv-peers/bin/pip install --quiet openai-guardrails==0.3.6
 	touch $@
+
+FUZZ_SECONDS ?= 30
+CLANG ?= clang
+FUZZ_FLAGS := -shared -fPIC -O1 -g -fno-omit-frame-pointer -fsanitize=address,fuzzer-no-link -DREPLYCHECK_FENCES
+
+.PHONY: fuzz fuzz-tools
+fuzz: .venv-fuzz/_native.so ## Fuzz each target for FUZZ_SECONDS; ARGS names targets, or one target and inputs to replay
+	PYTHONPATH=sidecar .venv-fuzz/bin/python -m tests.fuzz.run --seconds $(FUZZ_SECONDS) $(ARGS)
+
+fuzz-tools:
+	@command -v $(CLANG) >/dev/null || { \
+		echo "make fuzz needs clang: install it (Debian: apt install clang libclang-rt-dev), or set CLANG" >&2; exit 1; }
+	@mkdir -p .venv-fuzz
+	@echo '#include <sanitizer/asan_interface.h>' | $(CLANG) $(FUZZ_FLAGS) -x c - -o .venv-fuzz/probe.so || { \
+		echo "make fuzz needs clang's sanitizer runtime (Debian: apt install libclang-rt-dev)" >&2; exit 1; }
+
+.venv-fuzz/.installed: requirements.lock | fuzz-tools
+	test -x .venv-fuzz/bin/pip || $(PYTHON) -m venv .venv-fuzz
+	.venv-fuzz/bin/pip install --quiet -r requirements.lock "atheris>=3,<4"
+	touch $@
+
+.venv-fuzz/_native.so: .venv-fuzz/.installed $(NATIVE) | fuzz-tools
+	.venv-fuzz/bin/cython sidecar/replycheck/text/_native.pyx -o .venv-fuzz/_native.c
+	$(CLANG) $(FUZZ_FLAGS) .venv-fuzz/_native.c -o $@ \
+		-I"$$(.venv-fuzz/bin/python -c 'import sysconfig; print(sysconfig.get_path("include"))')"

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+def input_name(path: str) -> str:
+    return "standard input" if path == "-" else path
+
+
 def input_lines(path: str = "-") -> Iterator[bytes]:
     """Each as soon as it is read. `-` is standard input."""
     with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as source:
@@ -29,8 +33,7 @@ def input_lines(path: str = "-") -> Iterator[bytes]:
         try:  # UTF-16, as PowerShell writes it, cannot be split into lines before it is decoded
             yield from decode(first + source.read(), allow_controls=True).text.encode().split(b"\n")
         except UndecodableError as error:
-            name = "standard input" if path == "-" else path
-            raise InvalidInputError(f"{name}, line {error.line}: {error}") from None
+            raise InvalidInputError(f"{input_name(path)}, line {error.line}: {error}") from None
 
 
 def progress(items: Iterable[T], unit: str) -> "tqdm[T]":

@@ -9,13 +9,18 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from replycheck.cli.lines import input_lines, progress
+from replycheck.cli.lines import input_lines, input_name, progress
 from replycheck.cli.options import Commands, add_command, load_checker
 from replycheck.cli.terminal import EXIT_CLEAN, EXIT_ERROR, EXIT_REFUSED, complain, paint, safe
 from replycheck.model.wording import excerpt
 
 if TYPE_CHECKING:
     from replycheck.evaluation.replay import Change, Decision, Replay
+
+_WARNINGS = {
+    "incomplete": "decisions that need a probe or a judgment that the log lacks, taken as clean: {:,}",
+    "without_text": "decisions with no text: {:,}; set trace.include_text = true and record again",
+}
 
 
 def register(commands: Commands) -> None:
@@ -34,15 +39,14 @@ def run(options: argparse.Namespace) -> int:
     replay = Replay(load_checker(options.config))
     asyncio.run(_print_changes(replay, options))
     counts = replay.counts
-    if counts["not_asked_again"]:
-        complain("warning", f"{counts['not_asked_again']} lack a probe or a judgment in the log, taken as clean")
-    if counts["without_text"]:
-        complain("warning", f"{counts['without_text']} have no text; set trace.include_text = true and record again")
+    for kind, warning in _WARNINGS.items():
+        if counts[kind]:
+            complain("warning", warning.format(counts[kind]))
     for number, problem in replay.unreadable[:5]:
-        complain("error", f"{options.log}:{number}: {problem}")
+        complain("error", f"{input_name(options.log)}:{number}: {problem}")
     if len(replay.unreadable) > 5:
         complain("error", f"{len(replay.unreadable)} lines in all could not be read")
-    if not counts["replayed"]:
+    if not counts["replayed"] and not replay.unreadable:
         complain("error", "nothing could be replayed")
     if replay.unreadable or not counts["replayed"]:
         return EXIT_ERROR
@@ -64,6 +68,8 @@ async def _print_changes(replay: "Replay", options: argparse.Namespace) -> None:
     print("\n" * bool(kinds) + f"{replay.counts['changed']:,} of {replay.counts['replayed']:,} decisions would change")
     for kind, count in kinds.most_common():
         print(safe(f"{count:8,}  {kind}"))
+    if replay.counts["skipped"]:
+        print(f"records of other kinds, skipped: {replay.counts['skipped']:,}")
 
 
 def _shown(decision: "Decision") -> str:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Sequence
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from replycheck.checker import Checker, Turn
 from replycheck.judge import judged_codes
@@ -15,6 +16,7 @@ from replycheck.model.trace import FORMAT
 from replycheck.model.verdict import Judgment, LinkResult, LinkState, Outcome
 from replycheck.review.services import Services
 from replycheck.review.session import Session
+from replycheck.text.urls import readable_host
 from replycheck.v1 import admin_pb2
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.json_lines import parse_message, parse_object
@@ -22,6 +24,8 @@ from replycheck.wire.requests import read_bubble, read_context
 from replycheck.wire.responses import write_bubble_result, write_verdict
 
 _OPEN_JOBS = 10_000
+_REPLAYED_RPCS = ("CheckBubble", "Validate", "Review")  # the others write text, which takes a model
+_CUT_SHORT = (Outcome.DROP.name, Outcome.HANDOFF.name)
 
 
 class Decision(NamedTuple):
@@ -37,6 +41,10 @@ class Decision(NamedTuple):
         if answer.HasField("verdict") and answer.verdict.reason != pb.REASON_TOO_MANY_REFUSALS:
             return cls.of(answer.verdict)
         return cls("accepted" if answer.accepted else "refused", codes)
+
+    def differs_from(self, other: "Decision") -> bool:
+        """The codes of a reply that is cut short depend on how far its checks got, and change nothing."""
+        return self.outcome != other.outcome or (self.codes != other.codes and self.outcome not in _CUT_SHORT)
 
 
 class Change(NamedTuple):
@@ -58,8 +66,10 @@ class _Recorded(Services):
         self.lacks_answer = False
 
     async def probe(self, link: str, settings: LinkSettings) -> LinkResult:
+        if _is_skipped(link, settings):
+            return LinkResult(link, LinkState.SKIPPED)
         for record in reversed(self.events):
-            if record.link.url == link:
+            if record.link.url == link and record.link.state != pb.LINK_STATE_SKIPPED:
                 return LinkResult(link, LinkState(record.link.state), record.link.http_status, record.link.detail)
         self.lacks_answer = True
         return LinkResult(link, LinkState.SKIPPED)
@@ -83,7 +93,7 @@ class Replay:
         self._checker = checker
         self._services = _Recorded()
         self._events: dict[str, list[admin_pb2.TraceRecord]] = {}  # of each job's current pass
-        self.counts = Counter(dict.fromkeys(("replayed", "changed", "without_text", "not_asked_again"), 0))
+        self.counts = Counter(replayed=0, changed=0, skipped=0, without_text=0, incomplete=0)
         self.unreadable: list[tuple[int, str]] = []
 
     async def changes(self, lines: Iterable[bytes]) -> AsyncIterator[Change]:
@@ -93,16 +103,18 @@ class Replay:
                     if line.strip() and (change := await self._replay(number, _read_record(line))):
                         self.counts["changed"] += 1
                         yield change
-                except (InvalidInputError, ValueError) as error:
+                except ValueError as error:
                     self.unreadable.append((number, str(error)))
 
     async def _replay(self, number: int, record: admin_pb2.TraceRecord) -> Change | None:
         event = record.WhichOneof("event")
+        if event not in ("link", "judgment", "bubble", "verdict") or record.rpc not in _REPLAYED_RPCS:
+            self.counts["skipped"] += 1
+            return None
         if event in ("link", "judgment"):
             self._events.setdefault(record.job_id, []).append(record)
             if len(self._events) > _OPEN_JOBS:
                 del self._events[next(iter(self._events))]
-        if event not in ("bubble", "verdict"):
             return None
         self._services.events = self._events.pop(record.job_id, []) if event == "verdict" else []
         self._services.lacks_answer = False
@@ -117,9 +129,11 @@ class Replay:
         except NotFoundError as error:
             after, messages = Decision("NOT_FOUND", []), [str(error)]
         self.counts["replayed"] += 1
-        self.counts["not_asked_again"] += self._services.lacks_answer
+        self.counts["incomplete"] += self._services.lacks_answer
+        if not after.differs_from(before):
+            return None
         texts = [each.text for each in record.inputs.bubbles][-1 if event == "bubble" else 0 :]
-        return Change(number, record.job_id, record.rpc, before, after, texts, messages) if after != before else None
+        return Change(number, record.job_id, record.rpc, before, after, texts, messages)
 
     async def _answer(self, record: admin_pb2.TraceRecord) -> pb.Verdict | pb.BubbleResult | None:
         """None if a Review that was handed off on opening would now go on."""
@@ -140,7 +154,20 @@ class Replay:
 
 
 def _read_record(line: bytes) -> admin_pb2.TraceRecord:
-    record = parse_message(parse_object(line), admin_pb2.TraceRecord(), ignore_unknown_fields=True)
-    if not 0 < record.format <= FORMAT:
-        raise InvalidInputError(f"format {record.format} is newer than {FORMAT}" if record.format else "not a record")
-    return record
+    fields = parse_object(line)
+    # Before the rest, which a newer format may spell differently.
+    if not (number := parse_message({"format": fields.get("format")}, admin_pb2.TraceRecord()).format):
+        raise InvalidInputError("not a record of a decision log")
+    if number > FORMAT:
+        raise InvalidInputError(f"format {number} needs a newer replycheck; this one reads format {FORMAT}")
+    return parse_message(fields, admin_pb2.TraceRecord(), ignore_unknown_fields=True)
+
+
+def _is_skipped(link: str, settings: LinkSettings) -> bool:
+    """By its own host: where it redirects to is not in the log."""
+    try:
+        address = urlsplit(link if link.lower().startswith(("http://", "https://")) else "//" + link)
+        name = "." + readable_host(address.hostname or "").rstrip(".")
+        return address.port != 0 and any(name.endswith("." + readable_host(host)) for host in settings.skip_hosts)
+    except ValueError:  # a malformed link is dead on any host
+        return False

@@ -1,0 +1,1 @@
+from tests.llm.support import quick_retries_and_a_made_up_key  # noqa: F401

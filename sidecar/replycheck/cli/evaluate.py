@@ -8,7 +8,7 @@ import json
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from replycheck.cli.lines import input_lines, progress
+from replycheck.cli.lines import input_lines, input_name, progress
 from replycheck.cli.options import Commands, add_command, add_config, load_checker, positive, share
 from replycheck.cli.terminal import EXIT_CLEAN, EXIT_ERROR, EXIT_REFUSED, complain, paint, safe
 from replycheck.model.errors import PreconditionError
@@ -62,7 +62,7 @@ def _evaluate(options: argparse.Namespace) -> "Report":
     if options.full and not checker.settings.uses_judge:
         raise PreconditionError("--full needs the judge: set llm.base_url and llm.model, and use_llm_validation")
     lines = starter_lines() if options.starter else input_lines(options.file)
-    cases = read_cases(options.file or "starter.jsonl", lines, checker)
+    cases = read_cases(input_name(options.file or "starter.jsonl"), lines, checker)
     if options.full:
         with progress(cases, "cases") as bar:
             results = asyncio.run(running.run_in_full(cases, options.concurrency, bar.update))
@@ -82,11 +82,13 @@ def _print_report(report: "Report") -> None:
     for miss in report.misses[:_MISSES_SHOWN]:
         faults = [f"missed {code}" for code in miss.missed] + [f"false {code}" for code in miss.false_alarms]
         if miss.false_alarms or miss.wrong_quotes:
-            faults.append("points at " + ", ".join(f'"{excerpt(quote)}"' for quote in miss.quotes[:3]))
+            faults.append("points at " + (", ".join(f'"{excerpt(quote)}"' for quote in miss.quotes[:3]) or "nothing"))
         place = f"line {miss.line}" + (f" ({excerpt(miss.id)})" if miss.id else "")
         print(paint(safe(f"{place}: {'; '.join(faults)}"), "red"), safe(excerpt(miss.text)), sep="\n    ")
+    if len(report.misses) > _MISSES_SHOWN:
+        print(f"and {len(report.misses) - _MISSES_SHOWN} more; --json has all")
     if report.misses:
-        print(f"and {len(report.misses) - _MISSES_SHOWN} more; --json has all\n" * (len(report.misses) > _MISSES_SHOWN))
+        print()
     row = "{:<20}{:>7}{:>7}{:>8}{:>20}{:>20}".format
     print(paint(row("code", "found", "false", "missed", "precision (95%)", "recall (95%)"), "bold"))
     for name, score in (*report.by_code.items(), ("all", report.overall)):

@@ -1,22 +1,26 @@
 """Case files: one JSON object a line. docs/evaluation.md has the format."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from typing import NamedTuple
 
 from replycheck.checker import Checker, Turn
+from replycheck.checker.rulebook import Rulebook
 from replycheck.config.folder import BANWORDS, Contents
 from replycheck.model import limits, schema
 from replycheck.model.codes import Code
 from replycheck.model.context import Bubble, Context
 from replycheck.model.errors import ConfigError, FieldError, InvalidInputError, Problem, ReplycheckError, shown
+from replycheck.rules.profile import Profile
 from replycheck.text.banwords import parse_line
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.json_lines import parse_message, parse_object
 from replycheck.wire.requests import read_context
 
 _MOST_PROBLEMS = 20
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class _Row:
             limits.require_at_most(len(text), limits.BUBBLE_CHARACTERS, "characters in the bubble")
         for line in self.ban or ():
             try:
+                if _CONTROL.search(line):
+                    raise ValueError("holds a line break or a control character; give one entry for each term")
                 parse_line(line.encode().decode(), "")
             except ValueError as error:
                 raise FieldError("ban", f"{shown(line)}: {error}") from None
@@ -62,10 +68,12 @@ def starter_lines() -> list[bytes]:
 
 
 def read_cases(name: str, lines: Iterable[bytes], checker: Checker) -> list[Case]:
-    """Raises ConfigError with every bad line: a score on the rest would mislead."""
+    """Raises ConfigError if any line is bad: a score on the rest would mislead."""
     rows: dict[int, tuple[_Row, Context]] = {}
     problems = []
     for number, line in enumerate(lines, 1):
+        if number == 1 and line.lstrip().startswith(b"["):
+            raise ConfigError([Problem(name, 1, "is a JSON array; write one case a line, as `jq -c '.[]'` does")])
         try:
             if line.strip():
                 row = schema.build(_Row, parse_object(line))
@@ -86,12 +94,26 @@ def read_cases(name: str, lines: Iterable[bytes], checker: Checker) -> list[Case
         if row.ban is not None:
             persona = replace(turn.profile.persona, banword_sets=(own_sets[row.ban],))
             turn = with_own_sets.prepare(replace(context, persona=persona, persona_id=""))
+        turn = _without_handoff(turn)
         first, *others = row.bubbles or (row.text or "",)
         bubbles = [Bubble(first, media_description=row.media), *map(Bubble, others)]
-        cases.append(Case(number, str(row.id), turn, bubbles, frozenset(row.expect or ()), row.quotes, row.full))
+        name_in_file = "" if row.id is None else str(row.id)
+        cases.append(Case(number, name_in_file, turn, bubbles, frozenset(row.expect or ()), row.quotes, row.full))
+    problems.sort()
+    if len(problems) > _MOST_PROBLEMS:
+        problems[_MOST_PROBLEMS:] = [Problem(name, None, f"{len(problems):,} bad lines in all")]
     if problems or not cases:
-        raise ConfigError(sorted(problems)[:_MOST_PROBLEMS] or [Problem(name, None, "holds no case")])
+        raise ConfigError(problems or [Problem(name, None, "holds no case")])
     return cases
+
+
+def _without_handoff(turn: Turn) -> Turn:
+    """A handoff ends the pass before the judge has read the reply, which would leave nothing to score."""
+    profile = turn.profile
+    if not turn.asked_if_ai or profile.settings.when_asked_if_ai != "handoff":
+        return turn
+    settings = replace(profile.settings, when_asked_if_ai="answer")
+    return Turn(turn.context, Rulebook(Profile(profile.persona, settings, profile.banwords)), turn.config_revision)
 
 
 def _with_sets(checker: Checker, sets: Mapping[tuple[str, ...], str]) -> Checker:

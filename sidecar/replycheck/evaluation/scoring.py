@@ -71,7 +71,7 @@ class Report:
         found, false_alarms, missed = Counter[Code](), Counter[Code](), Counter[Code]()
         for case, all_findings, *_ in self.scored:
             findings = [each for each in all_findings if each.acts or count_shadow]
-            codes = {each.code for each in findings}
+            codes = {Code(each.code) for each in findings}
             found.update(codes & case.expect)
             false_alarms.update(extra := sorted(codes - case.expect))
             missed.update(lacking := sorted(case.expect - codes))

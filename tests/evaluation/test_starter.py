@@ -1,0 +1,55 @@
+from collections import Counter
+
+import pytest
+
+from replycheck import Checker, Code
+from replycheck.evaluation.cases import read_cases, starter_lines
+from replycheck.evaluation.running import run_locally, runs_locally
+from replycheck.evaluation.scoring import Report
+from replycheck.model.settings import LinkSettings
+from replycheck.probes.prober import Prober
+from tests.probes.support import Names
+
+
+@pytest.fixture(scope="module")
+def cases():
+    return read_cases("starter.jsonl", starter_lines(), Checker())
+
+
+def test_it_is_large_and_about_half_clean(cases):
+    assert len(cases) == len(set(starter_lines())) >= 300
+    assert 0.45 <= sum(not case.expect for case in cases) / len(cases) <= 0.55
+
+
+def test_each_language_has_a_third_of_it_and_every_code(cases):
+    languages = Counter(case.turn.profile.language for case in cases)
+    assert sorted(languages) == ["en", "fr", "ru"]
+    assert min(languages.values()) >= 100
+    for language in languages:
+        assert {code for case in cases if case.turn.profile.language == language for code in case.expect} == set(Code)
+
+
+def test_the_local_cases_are_right(cases):
+    report = Report([run_locally(case) for case in cases if runs_locally(case)])
+    assert len(report.scored) > 200
+    assert report.misses == []
+
+
+def test_no_local_check_contradicts_a_case_for_the_judge(cases):
+    report = Report([run_locally(case) for case in cases if not runs_locally(case)])
+    assert [miss for miss in report.misses if miss.false_alarms] == []
+
+
+async def test_its_dead_links_need_no_request(cases):
+    """A private address would do too, but is dialled under a folder whose allow_networks holds it."""
+    links = {
+        bubble.text[link.start : link.end]
+        for case in cases
+        if Code.INVALID_LINK in case.turn.profile.active
+        for bubble in case.bubbles
+        for link in case.turn.scan(bubble.text).links
+    }
+    assert {link.split("/")[2] for link in links} == {"example.com:80800"}
+    names = Names()
+    result = await Prober(names).probe(min(links), LinkSettings())
+    assert (result.state.name, result.detail, names.asked) == ("DEAD", "not a valid address", [])

@@ -18,6 +18,7 @@ cdef extern from "Python.h":
     uint32_t PyUnicode_READ(int kind, const void *data, Py_ssize_t index) noexcept
     bint PyUnicode_IS_ASCII(object text) noexcept
 
+include "fences.pxi"
 include "characters.pxi"
 include "hashing.pxi"
 include "links.pxi"

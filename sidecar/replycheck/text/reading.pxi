@@ -68,9 +68,10 @@ cdef class Reading:
     def __cinit__(self, Scan scan not None, bint literal=True):
         cdef Py_ssize_t room = scan.unit_count + 2 * scan.counts[TOKEN_COUNT] + 3, index
         self.scan = scan
-        self.places = <Place *> allocate(room * (sizeof(Place) + sizeof(uint32_t) + sizeof(int32_t)))
-        self.skeleton = <uint32_t *> (self.places + room)
-        self.run_starts = <int32_t *> (self.skeleton + room)
+        self.places = <Place *> allocate(room * (sizeof(Place) + sizeof(uint32_t) + sizeof(int32_t)) + 3 * FENCE_BYTES)
+        self.skeleton = <uint32_t *> fence(self.places + room)
+        self.run_starts = <int32_t *> fence(self.skeleton + room)
+        fence(self.run_starts + room)
         if literal:
             self.write(LITERAL)
             for index in range(self.length):

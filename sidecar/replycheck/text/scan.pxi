@@ -54,10 +54,13 @@ cdef class Scan:
         cdef Py_ssize_t room = 1 + (source.length if PyUnicode_IS_ASCII(text) else most_units(&source))
         self.text = text
         self.links = finder.find(text) if finder is not None else ()
-        self.tokens = <Token *> allocate(room * (sizeof(Token) + sizeof(Word) + sizeof(Unit) + sizeof(Item)))
-        self.words = <Word *> (self.tokens + room)
-        self.units = <Unit *> (self.words + room)
-        self.items = <Item *> (self.units + room)
+        self.tokens = <Token *> allocate(
+            room * (sizeof(Token) + sizeof(Word) + sizeof(Unit) + sizeof(Item)) + 4 * FENCE_BYTES
+        )
+        self.words = <Word *> fence(self.tokens + room)
+        self.units = <Unit *> fence(self.words + room)
+        self.items = <Item *> fence(self.units + room)
+        fence(self.items + room)
         self.unit_count = fold_text(&source, self.units)
         self.counts[TOKEN_COUNT] = tokenize(self.units, self.unit_count, self.tokens)
         self.disguises = mark_disguises(self.units, self.tokens, self.counts[TOKEN_COUNT])

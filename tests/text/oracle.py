@@ -1,7 +1,7 @@
 """What the scanner computes, in plain and slow Python. It knows no links and no disguise but stretching."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 
 import regex
@@ -16,6 +16,7 @@ LINE_BREAKS = "\n\v\f\r\x85\u2028\u2029"
 GRAPHEME = regex.compile(r"\X")
 FLAG_OR_KEYCAP = regex.compile(r"\p{Regional_Indicator}|[0-9#*]\ufe0f?\u20e3")
 TELLS_EMOJI_APART = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}\u20e3]")
+INVISIBLE_LETTER_MARK = regex.compile(r"[\u034f\u17b4\u17b5\u180b-\u180d\u180f]")
 TAG = regex.compile(r"[\U000e0020-\U000e007f]")
 
 
@@ -57,6 +58,15 @@ def starts_emoji(text, index):
     return character.pictograph or bool(FLAG_OR_KEYCAP.match(text, index))
 
 
+def emoji_cluster(text):
+    """The first grapheme cluster, short of any mark that is for letters only, such as a Hindi vowel sign."""
+    cluster = GRAPHEME.match(text)[0]
+    for index, char in enumerate(cluster[1:], 1):
+        if (describe(char).kind == "letter" and not describe(char).pictograph) or INVISIBLE_LETTER_MARK.match(char):
+            return cluster[:index]
+    return cluster
+
+
 def fold_emoji(cluster):
     base = cluster[0]
     return base + "".join(
@@ -70,7 +80,7 @@ def fold(text):
     while index < len(text):
         char, character, end = text[index], describe(text[index]), index + 1
         if starts_emoji(text, index):
-            cluster = GRAPHEME.match(text[index:])[0]
+            cluster = emoji_cluster(text[index:])
             end = index + len(cluster)
             units.append(Unit(fold_emoji(cluster), "emoji", index, end))
         elif character.kind == "accent":
@@ -83,7 +93,8 @@ def fold(text):
                     letter.accent = (letter.accent + character.accent) % 256
         elif character.kind != "invisible":
             for part in character.fold or char:
-                units.append(Unit(part, describe(part).kind, index, end, script=describe(part).script))
+                like = describe(part) if len(character.fold) > 1 else character
+                units.append(Unit(part, like.kind, index, end, script=like.script))
             units[-1].accent = character.accent
         index = end
     return units
@@ -99,6 +110,7 @@ def continues_word(word, rest):
     return same_script and not is_possessive and word.text not in ELISIONS
 
 
+@lru_cache(maxsize=64)
 def tokens(text):
     rest, found, before = fold(text), [], ""
     while rest:

@@ -74,6 +74,8 @@ def test_folding(text, folded):
         (Counter.QUESTIONS, "quoi ⟦??⟧ hein⟦?!⟧ non! ¿qué⟦?⟧ https://a.com/?q=1 www.a.com⟦?⟧"),
         (Counter.EMOJI, "⟦🇫🇷⟧⟦🇷🇺⟧⟦👨‍👩‍👧⟧⟦1️⃣⟧ 1 # ⟦Ⓜ⟧ ⓟⓡⓞⓂⓞ ⟦👍\u200c🏽⟧"),
         (Counter.EMOJI, "oui⟦🈵⟧⟦🈵⟧да"),
+        (Counter.EMOJI, "⟦👩\u200d\u200d⟧⟦👩\u200d👧⟧ ⟦👩\u200d\ufe0f\u200d⟧⟦👧⟧"),
+        (Counter.EMOJI, "⟦😀\u0301⟧ ⟦😀⟧\u093e"),
         (Counter.COMMAS, "a⟦,⟧ 3,5 b⟦,⟧c"),
         (Counter.INTERJECTIONS, "⟦Oh my god⟧ ⟦oh⟧ ⟦wooow⟧ ⟦hé⟧ he ohm"),
     ],

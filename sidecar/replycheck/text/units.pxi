@@ -76,6 +76,8 @@ cdef Py_ssize_t read_emoji(const Text *text, Py_ssize_t start, Unit *units, Py_s
             or point in (ZERO_WIDTH_JOINER, ZERO_WIDTH_NON_JOINER) or is_selector(point)
         ):
             break
+        elif point == ZERO_WIDTH_JOINER:
+            joinable = False  # a joiner that joins nothing ends the sequence: what follows is drawn apart
         if (
             point == KEYCAP or (is_tag(point) and units[first].point == BLACK_FLAG)
             or (character(point).pictograph and not is_skin_tone(point))

@@ -1,0 +1,74 @@
+"""A banword file is decoded, parsed and matched. Input: its bytes, then after a mark, a text."""
+
+import codecs
+
+from replycheck import Checker, Code, ConfigError
+from replycheck.config.decoding import UndecodableError, decode
+from replycheck.config.folder import Contents
+from replycheck.text import Scan
+from replycheck.text._native import Term
+from replycheck.text.banwords import parse_line
+from tests.fuzz.support import TEXT_WORDS, assert_apart, assert_quotes, encoded, text_of
+from tests.text.support import compiled, hits
+
+FILE = "a.banwords.txt"
+MARK = b"\n----\n"
+FRENCH, RUSSIAN = "marché conclu\r\nété*\r\n", "скидка\nказино*\nреклама\n"
+
+WORDS = [
+    *TEXT_WORDS,
+    *(MARK, codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE),
+    *encoded("\nre:", "\n!", "\n=", " # ", *r"\b \w \W \S \d \pL \Q \E \x{e9} [^ [[:alpha:]] (?i) (?: {2,3}".split()),
+]
+SEEDS = [
+    "# note\npromo # too\n=marché*\n*ив*\n!carte promo\n🖕\n#️⃣\nl'eau vive".encode() + MARK + b"carte promo, pr0mo",
+    r"re:\bскидк\w*|[^\d\s]{2}\Qa.\E$".encode() + b"\n!re:(?i)[a-c\\W]+x" + MARK + "Скидки aba.".encode(),
+    b"re:(\n*\nre:a*",
+    FRENCH.encode("cp1252") + MARK + "l'été".encode(),
+    FRENCH.encode("utf-16"),
+    FRENCH.encode("utf-32"),
+    FRENCH.encode() + FRENCH.encode("mac-roman"),
+    RUSSIAN.encode("cp1251") + MARK + "cкидка".encode(),
+    RUSSIAN.encode("koi8-r"),
+    RUSSIAN.encode("utf-16-be"),
+]
+
+
+def check(data):
+    file, _, rest = data.partition(MARK)
+    try:
+        checker = Checker(Contents({FILE: file}))
+    except ConfigError as error:
+        assert error.problems
+        for problem in error.problems:
+            assert problem.message and (problem.line is None or 1 <= problem.line <= len(file)), problem
+        str(error).encode()  # it goes on the wire
+        check_decoding(file)
+        return
+    listed = check_decoding(file)
+    # The file is also a text that is full of hits.
+    text = f"{text_of(rest)}\n{listed}"
+    turn = checker.turn()
+    banwords, scan = turn.profile.banwords, Scan(text)
+    spans = list(banwords.find(scan))
+    assert_apart(spans, text)
+    assert not spans or banwords.may_fire(scan), "the gate would have let this through"
+    for finding in turn.check(text):
+        assert_quotes(finding, text)
+        assert finding.code is not Code.BANWORD or finding.quote, finding
+    for line in listed.split("\n")[:3]:
+        entries = parse_line(line, "test")
+        if entries and isinstance(entries[0], Term) and line.strip()[0] not in "!=*" and not set("*#") & set(line):
+            assert hits(compiled([line]), line), "a term does not find itself"
+
+
+def check_decoding(file):
+    try:
+        text, guessed = decode(file)
+    except UndecodableError as error:
+        assert error.line >= 1
+        return None
+    assert set(text).isdisjoint("\r\0\ufeff")
+    if guessed.startswith("Windows"):
+        assert text.encode(guessed).split() == file.rstrip(b"\x1a").split(), "a letter was lost"
+    return text

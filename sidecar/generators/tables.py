@@ -179,6 +179,32 @@ def character_ranges() -> list[list[int | str]]:
     return rows
 
 
+def look_alikes(alphabet: str) -> dict[str, str]:
+    """Letters of other alphabets that can be swapped for one of `alphabet` with no change to the eye.
+
+    Stricter than `twin`: a small letter counts only if its capital is alike too, so `r` never becomes `г`.
+    """
+
+    def alike(char: str, other: str) -> bool:
+        close = {entry["c"] for entry in confusables_data.get(char, [])}
+        return other in close | {entry["c"] for each in close for entry in confusables_data.get(each, [])}
+
+    others = regex.findall(r"[\p{Lu}&&[\p{Latin}\p{Greek}\p{Cyrillic}]]", "".join(map(chr, range(0x530))), regex.V1)
+    found = {}
+    for capital in alphabet.upper():
+        for other in others:
+            if script_of(other) != script_of(capital) and alike(other, capital):
+                found[other] = capital
+                if alike(other.lower(), capital.lower()):
+                    found[other.lower()] = capital.lower()
+    return dict(sorted(found.items()))
+
+
+def language_names() -> dict[str, str]:
+    english = Locale("en").languages
+    return {code: english[code] for code in language_scripts() if code in english}
+
+
 def script_names() -> dict[str, list[int]]:
     """What a persona may write as its script: English names and ISO 15924 codes."""
     english = Locale("en").scripts
@@ -209,6 +235,8 @@ def render() -> str:
         "sources": compact(sources()),
         "scripts": compact(script_names()),
         "languages": compact(languages),
+        "language_names": compact(language_names()),
+        "look_alikes": compact({"latin": look_alikes(string.ascii_lowercase), "cyrillic": look_alikes(RUSSIAN)}),
         "top_level_domains": compact(top_level_domains()),
         "characters": "[\n" + ",\n".join(map(compact, character_ranges())) + "\n]",
     }

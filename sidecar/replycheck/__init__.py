@@ -10,6 +10,7 @@ from replycheck.model.context import Bubble, Message, Role
 from replycheck.model.errors import ConfigError, InvalidInputError, NotFoundError, ReplycheckError
 from replycheck.model.findings import Finding, Span
 from replycheck.model.persona import Length, Persona, Quota
+from replycheck.model.rubric import LlmRole, Rubric
 from replycheck.model.verdict import LinkState, Outcome, Reason
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ __all__ = [
     "InvalidInputError",
     "Length",
     "LinkState",
+    "LlmRole",
     "Message",
     "NotFoundError",
     "Outcome",
@@ -32,6 +34,7 @@ __all__ = [
     "Reason",
     "ReplycheckError",
     "Role",
+    "Rubric",
     "Severity",
     "Span",
     "Turn",

@@ -56,11 +56,9 @@ class Turn:
         if media_description:
             limits.require_at_most(len(media_description), BUBBLE_CHARACTERS, "characters in media_description")
             woken |= self.rulebook.on_media
-        truthful = _truthful_spans(scan) if self.asked_if_ai else None
-        if truthful:
-            scan = self.scan(_blanked(text, truthful))
+        subject = self.subject(scan, media_description, memory)
+        if truthful := subject.answers_truthfully:
             woken = self.rulebook.every_rule
-        subject = Subject(scan, media_description, self.profile, self.conversation, memory, bool(truthful))
         findings = []
         for rule, severity in self.rulebook.rules(woken):
             assert rule.check
@@ -69,6 +67,14 @@ class Turn:
                 span = Span.within(text, start, end)
                 findings.append(Finding(rule.code, severity, message, text[start:end], span, bubble))
         return findings
+
+    def subject(self, scan: Scan, media_description: str = "", memory: Memory | None = None) -> Subject:
+        """A bubble as the rules see it."""
+        truthful = _truthful_spans(scan) if self.asked_if_ai else None
+        if truthful:
+            scan = self.scan(_blanked(scan.text, truthful))
+        memory = self._memory if memory is None else memory
+        return Subject(scan, media_description, self.profile, self.conversation, memory, bool(truthful))
 
 
 class Draft:

@@ -5,11 +5,11 @@ import os
 import sys
 from collections.abc import Sequence
 
-from replycheck.cli import check, config, evaluate, replay, serve, trace
+from replycheck.cli import check, config, evaluate, refine, repair, replay, serve, trace
 from replycheck.cli.terminal import EXIT_ERROR, complain
 from replycheck.model.errors import ReplycheckError
 
-_COMMANDS = (serve, check, config, trace, evaluate, replay)
+_COMMANDS = (serve, check, repair, refine, config, trace, evaluate, replay)
 
 
 class _ShowVersion(argparse.Action):

@@ -2,15 +2,13 @@
 
 import sys
 
-from google.protobuf.json_format import MessageToDict
-
 from replycheck.checker import Checker
 from replycheck.cli.lines import input_lines
 from replycheck.cli.terminal import EXIT_CLEAN, EXIT_ERROR, EXIT_REFUSED
 from replycheck.model.errors import ReplycheckError
 from replycheck.review.verdicts import check_bubble
 from replycheck.v1 import replycheck_pb2 as pb
-from replycheck.wire.json_lines import json_line, parse_message, parse_object
+from replycheck.wire.json_lines import json_line, message_line, parse_message, parse_object
 from replycheck.wire.requests import read_bubble, read_context
 from replycheck.wire.responses import write_check_response
 
@@ -31,10 +29,10 @@ def check_lines(checker: Checker, persona_id: str) -> int:
             continue
         try:
             response = _answer(checker, line, persona_id)
-            answer = MessageToDict(response, always_print_fields_with_no_presence=True)
+            answer = message_line(response)
             status = max(status, EXIT_CLEAN if response.accepted else EXIT_REFUSED)
         except ReplycheckError as error:
-            answer, status = {"error": f"line {number}: {error}"}, EXIT_ERROR
-        sys.stdout.buffer.write(json_line(answer).encode() + b"\n")
+            answer, status = json_line({"error": f"line {number}: {error}"}), EXIT_ERROR
+        sys.stdout.buffer.write(answer.encode() + b"\n")
         sys.stdout.buffer.flush()
     return status

@@ -26,4 +26,6 @@ def run(options: argparse.Namespace) -> int:
         print(safe(f"  persona {name} ({persona.language or 'any language'})"))
     for name, banwords in config.banword_sets.items():
         print(safe(f"  banwords {name}: {banwords.size:,} {'line' if banwords.size == 1 else 'lines'}"))
+    for name, rubric in config.rubrics.items():
+        print(safe(f"  rubric {name}: {', '.join(rubric.criteria) or 'checks in code only'}"))
     return EXIT_REFUSED if options.strict and config.warnings else EXIT_CLEAN

@@ -33,6 +33,13 @@ def share(text: str) -> float:
     return value
 
 
+def name_and_value(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"expected NAME=TEXT, got {text!r}")
+    return name.strip(), text_argument(value) if value != "-" else value
+
+
 def add_config(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", type=Path, metavar="DIR", help="the configuration folder (default: none)")
 
@@ -77,10 +84,16 @@ def text_argument(text: str) -> str:
             return text.encode(errors="surrogateescape").decode()
         except UnicodeError:
             raise InvalidInputError("the text is not valid UTF-8") from None
+    return read_text("-")
+
+
+def read_text(path: str) -> str:
+    """A text file in any usual encoding; `-` is standard input."""
+    name, data = ("standard input", sys.stdin.buffer.read()) if path == "-" else (path, Path(path).read_bytes())
     try:
-        text, guessed = decode(sys.stdin.buffer.read(), allow_controls=True)
+        text, guessed = decode(data, allow_controls=True)
     except UndecodableError as error:
-        raise InvalidInputError(f"standard input, line {error.line}: {error}") from None
+        raise InvalidInputError(f"{name}, line {error.line}: {error}") from None
     if guessed:
-        complain("warning", f"standard input: read as {guessed}; UTF-8 would leave no doubt")
+        complain("warning", f"{name}: read as {guessed}; UTF-8 would leave no doubt")
     return text.removesuffix("\n")

@@ -23,6 +23,16 @@ def safe(text: str) -> str:
     return text.encode(encoding, "backslashreplace").decode(encoding)
 
 
+def print_text(text: str) -> None:
+    """A result: to a terminal with its control characters escaped, and to a pipe or a file as it is, in UTF-8."""
+    if sys.stdout.isatty():
+        print("\n".join(map(safe, text.replace("\r\n", "\n").split("\n"))), flush=True)
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode() + b"\n")
+        sys.stdout.buffer.flush()
+
+
 def paint(text: str, style: str, stream: TextIO | None = None) -> str:
     if (stream or sys.stdout).isatty() and not os.environ.get("NO_COLOR"):
         return f"\x1b[{_STYLES[style]}m{text}\x1b[0m"

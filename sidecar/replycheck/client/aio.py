@@ -1,7 +1,7 @@
 """The asyncio client. Its methods are those of the blocking one."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Self, Unpack
 
@@ -92,3 +92,39 @@ class AsyncClient:
             yield review
         finally:
             call.cancel()
+
+    async def repair(
+        self,
+        text: str,
+        *,
+        language_name: str = "",
+        max_length_ratio: float = 1.5,
+        labels: Mapping[str, str] | None = None,
+        **context: Unpack[ContextFields],
+    ) -> pb.RepairResponse:
+        request = messages.repair_request(text, language_name, max_length_ratio, labels, context)
+        return await self._stub.Repair(request, **self._options)
+
+    async def refine(
+        self,
+        brief: str = "",
+        *,
+        rubric: messages.RubricLike,
+        draft: str = "",
+        mentions: Mapping[str, str] | None = None,
+        references: Iterable[str] = (),
+        on_round: Callable[[pb.Round], object] | None = None,
+        timeout: float | None = None,
+        **context: Unpack[ContextFields],
+    ) -> pb.Refined:
+        request = messages.refine_request(brief, rubric, draft, mentions, references, context)
+        call = self._stub.Refine(request, timeout=timeout, wait_for_ready=self._options["wait_for_ready"])
+        try:
+            async for response in call:
+                if response.HasField("result"):
+                    return response.result
+                if on_round and response.HasField("round"):
+                    on_round(response.round)
+        finally:
+            call.cancel()
+        raise messages.ReplyEndedError("the stream closed without a result")

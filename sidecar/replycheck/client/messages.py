@@ -1,12 +1,17 @@
 """What the two clients share: the requests that they send, and the state of a Review."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from replycheck.model.context import Bubble, Context, ContextFields, MessageLike, to_messages, to_texts
 from replycheck.model.errors import ReplycheckError
+from replycheck.model.rewriting import Assignment, RepairOptions
+from replycheck.model.rubric import Rubric
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.requests import write_bubble, write_context, write_history
+from replycheck.wire.rewriting import read_rubric, write_assignment, write_repair_request
+
+RubricLike = str | Rubric | Mapping[str, object]
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 DEFAULT_TIMEOUT = 60.0
@@ -52,6 +57,27 @@ def bubble_request(bubble: str | Bubble) -> pb.ReviewRequest:
 def amend_request(known_texts: Iterable[str], history: Iterable[MessageLike]) -> pb.ReviewRequest:
     amend = pb.Amend(known_texts=to_texts("known_texts", known_texts), history=write_history(to_messages(history)))
     return pb.ReviewRequest(amend=amend)
+
+
+def repair_request(
+    text: str, language_name: str, max_length_ratio: float, labels: Mapping[str, str] | None, context: ContextFields
+) -> pb.RepairRequest:
+    return write_repair_request(
+        text, RepairOptions(language_name, max_length_ratio, labels or {}), Context.of(**context)
+    )
+
+
+def refine_request(
+    brief: str,
+    rubric: RubricLike,
+    draft: str,
+    mentions: Mapping[str, str] | None,
+    references: Iterable[str],
+    context: ContextFields,
+) -> pb.RefineRequest:
+    rubric = rubric if isinstance(rubric, str) else read_rubric(rubric)
+    references = to_texts("references", references)
+    return write_assignment(Assignment(rubric, brief, draft, mentions or {}, references, Context.of(**context)))
 
 
 class ReviewState:

@@ -1,6 +1,6 @@
 """The blocking client."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from queue import SimpleQueue
@@ -94,3 +94,40 @@ class Client(Connection):
         finally:
             requests.put(None)
             call.cancel()
+
+    def repair(
+        self,
+        text: str,
+        *,
+        language_name: str = "",
+        max_length_ratio: float = 1.5,
+        labels: Mapping[str, str] | None = None,
+        **context: Unpack[ContextFields],
+    ) -> pb.RepairResponse:
+        request = messages.repair_request(text, language_name, max_length_ratio, labels, context)
+        return self._stub.Repair(request, **self._options)
+
+    def refine(
+        self,
+        brief: str = "",
+        *,
+        rubric: messages.RubricLike,
+        draft: str = "",
+        mentions: Mapping[str, str] | None = None,
+        references: Iterable[str] = (),
+        on_round: Callable[[pb.Round], object] | None = None,
+        timeout: float | None = None,
+        **context: Unpack[ContextFields],
+    ) -> pb.Refined:
+        """`rubric` is a name or the rubric itself. `on_round` gets each round as it ends; `timeout` bounds them all."""
+        request = messages.refine_request(brief, rubric, draft, mentions, references, context)
+        call = self._stub.Refine(request, timeout=timeout, wait_for_ready=self._options["wait_for_ready"])
+        try:
+            for response in call:
+                if response.HasField("result"):
+                    return response.result
+                if on_round and response.HasField("round"):
+                    on_round(response.round)
+        finally:
+            call.cancel()
+        raise messages.ReplyEndedError("the stream closed without a result")

@@ -11,9 +11,10 @@ from replycheck.config.decoding import UndecodableError, decode
 from replycheck.model import schema
 from replycheck.model.errors import ConfigError, FieldError, Problem, shown, suggest
 from replycheck.model.persona import Persona
+from replycheck.model.rubric import Rubric
 from replycheck.model.settings import Settings
 from replycheck.text import Counter, Scan
-from replycheck.text.banwords import Entry, parse_line
+from replycheck.text.banwords import BanwordIndex, Entry, parse_line
 from replycheck.text.tables import own_scripts
 
 T = TypeVar("T")
@@ -39,6 +40,7 @@ class Config:
     settings: Settings
     personas: Mapping[str, Persona]
     banword_sets: Mapping[str, BanwordSet]
+    rubrics: Mapping[str, Rubric]
     warnings: tuple[Problem, ...]
 
 
@@ -56,9 +58,28 @@ def parse_config(contents: folder.Contents, previous: Config | None = None) -> C
         for name, file in parser.named(folder.PERSONA)
         if (persona := parser.toml(file, Persona, lambda persona: _check_persona(persona, sets)))
     }
+    rubrics = {
+        name: rubric
+        for name, file in parser.named(folder.RUBRIC)
+        if (rubric := parser.toml(file, Rubric, forbidden_words))
+    }
     if parser.problems:
         raise ConfigError(parser.problems)
-    return Config(contents.revision, settings, personas, sets, tuple(parser.warnings))
+    return Config(contents.revision, settings, personas, sets, rubrics, tuple(parser.warnings))
+
+
+def forbidden_words(rubric: Rubric) -> BanwordIndex:
+    """Raises FieldError for a line that cannot work."""
+    entries: list[Entry] = []
+    for line in rubric.forbidden:
+        try:
+            entries += parse_line(line, "")
+        except ValueError as error:
+            raise FieldError("forbidden", f"{shown(line)}: {error}") from None
+    try:
+        return BanwordIndex(entries)
+    except ValueError as error:
+        raise FieldError("forbidden", str(error)) from None
 
 
 def _check_persona(persona: Persona, sets: Mapping[str, BanwordSet]) -> None:
@@ -125,7 +146,7 @@ class _Parser:
             self.warnings.append(Problem(file, None, f"read as {guessed}; UTF-8 would leave no doubt"))
         return text
 
-    def toml(self, file: str, kind: type[T], check: Callable[[T], None]) -> T | None:
+    def toml(self, file: str, kind: type[T], check: Callable[[T], object]) -> T | None:
         if (text := self._text(file)) is None:
             return None
         try:

@@ -32,6 +32,12 @@ class Code(StrEnum):
         return repr(self.value)
 
 
+class RubricCode(StrEnum):
+    """Faults that only a rubric has. They have no switch."""
+
+    MISSING_MENTION = "MISSING_MENTION"
+
+
 class Severity(IntEnum):
     """The numbers are those of the wire; no finding is ever OFF."""
 

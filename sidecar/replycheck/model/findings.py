@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from replycheck.model.codes import Code, Severity
+from replycheck.model.codes import Code, RubricCode, Severity
 
 
 class Span(NamedTuple):
@@ -23,7 +23,7 @@ class Span(NamedTuple):
 
 
 class Finding(NamedTuple):
-    code: Code
+    code: Code | RubricCode
     severity: Severity
     message: str  # what is wrong and how to mend it, addressed to the writer
     quote: str = ""

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from replycheck.model.context import Bubble, Context
+from replycheck.model.rewriting import Refined, Repaired, Round
 from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Verdict
 
 FORMAT = 1  # of the decision log
 
-Event = BubbleResult | LinkResult | Judgment | Verdict
+Event = BubbleResult | LinkResult | Judgment | Verdict | Repaired | Round | Refined
 
 
 class Inputs(NamedTuple):
@@ -33,6 +34,7 @@ class Record(NamedTuple):
         """Roughly the bytes that it keeps alive."""
         findings = getattr(self.event, "findings", ())
         weight = 600 + sum(300 + 2 * (len(each.quote) + len(each.message)) for each in findings)
+        weight += 2 * (len(getattr(self.event, "text", "")) + sum(map(len, getattr(self.event, "instructions", ()))))
         if self.inputs:
             context, bubbles = self.inputs
             weight += 2 * (context.characters + sum(len(each.text) for each in bubbles)) + 200 * len(context.history)

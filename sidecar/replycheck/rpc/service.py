@@ -1,10 +1,14 @@
 """ReplyCheckService."""
 
+from contextlib import aclosing
+from time import monotonic
 from typing import Any
 
 import grpc
 
 from replycheck.checker.live import LiveChecker
+from replycheck.refine import refine
+from replycheck.repair import repair
 from replycheck.review.services import Services
 from replycheck.review.session import validate
 from replycheck.rpc.review_stream import ReviewStream
@@ -14,6 +18,7 @@ from replycheck.rpc.turns import TurnCache
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.requests import read_bubble
 from replycheck.wire.responses import write_check_response, write_verdict
+from replycheck.wire.rewriting import read_assignment, read_repair_options, write_refine_response, write_repaired
 
 SERVICE_NAME = pb.DESCRIPTOR.services_by_name["ReplyCheckService"].full_name
 
@@ -35,6 +40,12 @@ class ReplyCheckService:
                 self.Validate, pb.ValidateRequest.FromString, pb.ValidateResponse.SerializeToString
             ),
             "Review": grpc.stream_stream_rpc_method_handler(self.Review, pb.ReviewRequest.FromString),
+            "Repair": grpc.unary_unary_rpc_method_handler(
+                self.Repair, pb.RepairRequest.FromString, pb.RepairResponse.SerializeToString
+            ),
+            "Refine": grpc.unary_stream_rpc_method_handler(
+                self.Refine, pb.RefineRequest.FromString, pb.RefineResponse.SerializeToString
+            ),
         }
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE_NAME, handlers)])
 
@@ -59,5 +70,25 @@ class ReplyCheckService:
         try:
             async with self._streams.admit() as stream:
                 await ReviewStream(call, stream).run(self._live, self.turns, self._services)
+        except Exception as error:
+            await abort(call, error)
+
+    async def Repair(self, request: pb.RepairRequest, call: Call) -> pb.RepairResponse:
+        try:
+            async with self._streams.admit():
+                turn, job_id = await self.turns.turn(self._live.current, request.context)
+                options = read_repair_options(request)
+                return write_repaired(await repair(self._services, turn, request.text, options, job_id))
+        except Exception as error:
+            await abort(call, error)
+
+    async def Refine(self, request: pb.RefineRequest, call: Call) -> None:
+        try:
+            events = refine(self._services, self._live.current, read_assignment(request))
+            async with self._streams.admit() as stream, aclosing(events):
+                async for event in events:
+                    stream.idle_since = monotonic()  # a caller that has stopped reading is idle
+                    await call.write(write_refine_response(event))
+                    stream.idle_since = None
         except Exception as error:
             await abort(call, error)

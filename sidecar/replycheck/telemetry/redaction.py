@@ -3,6 +3,7 @@
 import re
 
 from replycheck.model.findings import Finding
+from replycheck.model.rewriting import Refined, Repaired, Round
 from replycheck.model.trace import Event
 from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Verdict
 
@@ -30,3 +31,10 @@ def without_text(event: Event) -> Event:
             return event._replace(findings=_bare(event.findings))
         case Verdict():
             return _verdict(event)
+        case Repaired():
+            notes = tuple(note._replace(text="") for note in event.notes)
+            return event._replace(text="", notes=notes, findings=_bare(event.findings))
+        case Round():
+            return event._replace(text="", findings=_bare(event.findings), instructions=())
+        case Refined():
+            return event._replace(text="")

@@ -9,6 +9,8 @@ from replycheck.model.persona import Persona
 _TABLES = json.loads(files(__package__).joinpath("tables.json").read_bytes())
 
 TOP_LEVEL_DOMAINS: frozenset[str] = frozenset(_TABLES["top_level_domains"])
+LANGUAGE_NAMES: dict[str, str] = _TABLES["language_names"]  # in English
+LOOK_ALIKES: dict[str, dict[str, str]] = _TABLES["look_alikes"]  # by the script that they are put into
 _SCRIPTS: dict[str, list[int]] = _TABLES["scripts"]
 _LANGUAGES: dict[str, list[int]] = _TABLES["languages"]
 

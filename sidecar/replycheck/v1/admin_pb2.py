@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from replycheck.v1 import replycheck_pb2 as replycheck_dot_v1_dot_replycheck__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19replycheck/v1/admin.proto\x12\rreplycheck.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ereplycheck/v1/replycheck.proto\"!\n\x0fGetTraceRequest\x12\x0e\n\x06job_id\x18\x01 \x01(\t\"?\n\x10GetTraceResponse\x12+\n\x07records\x18\x01 \x03(\x0b\x32\x1a.replycheck.v1.TraceRecord\"\xa7\x03\n\x0bTraceRecord\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06job_id\x18\x03 \x01(\t\x12\x0b\n\x03rpc\x18\x04 \x01(\t\x12\x17\n\x0f\x63onfig_revision\x18\x05 \x01(\t\x12\x12\n\npersona_id\x18\x06 \x01(\t\x12\x18\n\x10\x63orrections_made\x18\x07 \x01(\r\x12\x13\n\x0b\x64uration_ms\x18\x08 \x01(\x01\x12-\n\x06\x62ubble\x18\t \x01(\x0b\x32\x1b.replycheck.v1.BubbleResultH\x00\x12)\n\x04link\x18\n \x01(\x0b\x32\x19.replycheck.v1.LinkResultH\x00\x12+\n\x08judgment\x18\x0b \x01(\x0b\x32\x17.replycheck.v1.JudgmentH\x00\x12)\n\x07verdict\x18\x0c \x01(\x0b\x32\x16.replycheck.v1.VerdictH\x00\x12*\n\x06inputs\x18\r \x01(\x0b\x32\x1a.replycheck.v1.TraceInputsB\x07\n\x05\x65vent\"^\n\x0bTraceInputs\x12\'\n\x07\x63ontext\x18\x01 \x01(\x0b\x32\x16.replycheck.v1.Context\x12&\n\x07\x62ubbles\x18\x02 \x03(\x0b\x32\x15.replycheck.v1.Bubble2[\n\x0c\x41\x64minService\x12K\n\x08GetTrace\x12\x1e.replycheck.v1.GetTraceRequest\x1a\x1f.replycheck.v1.GetTraceResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19replycheck/v1/admin.proto\x12\rreplycheck.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ereplycheck/v1/replycheck.proto\"!\n\x0fGetTraceRequest\x12\x0e\n\x06job_id\x18\x01 \x01(\t\"?\n\x10GetTraceResponse\x12+\n\x07records\x18\x01 \x03(\x0b\x32\x1a.replycheck.v1.TraceRecord\"\xaa\x04\n\x0bTraceRecord\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06job_id\x18\x03 \x01(\t\x12\x0b\n\x03rpc\x18\x04 \x01(\t\x12\x17\n\x0f\x63onfig_revision\x18\x05 \x01(\t\x12\x12\n\npersona_id\x18\x06 \x01(\t\x12\x18\n\x10\x63orrections_made\x18\x07 \x01(\r\x12\x13\n\x0b\x64uration_ms\x18\x08 \x01(\x01\x12-\n\x06\x62ubble\x18\t \x01(\x0b\x32\x1b.replycheck.v1.BubbleResultH\x00\x12)\n\x04link\x18\n \x01(\x0b\x32\x19.replycheck.v1.LinkResultH\x00\x12+\n\x08judgment\x18\x0b \x01(\x0b\x32\x17.replycheck.v1.JudgmentH\x00\x12)\n\x07verdict\x18\x0c \x01(\x0b\x32\x16.replycheck.v1.VerdictH\x00\x12/\n\x06repair\x18\x0e \x01(\x0b\x32\x1d.replycheck.v1.RepairResponseH\x00\x12%\n\x05round\x18\x0f \x01(\x0b\x32\x14.replycheck.v1.RoundH\x00\x12)\n\x07refined\x18\x10 \x01(\x0b\x32\x16.replycheck.v1.RefinedH\x00\x12*\n\x06inputs\x18\r \x01(\x0b\x32\x1a.replycheck.v1.TraceInputsB\x07\n\x05\x65vent\"^\n\x0bTraceInputs\x12\'\n\x07\x63ontext\x18\x01 \x01(\x0b\x32\x16.replycheck.v1.Context\x12&\n\x07\x62ubbles\x18\x02 \x03(\x0b\x32\x15.replycheck.v1.Bubble2[\n\x0c\x41\x64minService\x12K\n\x08GetTrace\x12\x1e.replycheck.v1.GetTraceRequest\x1a\x1f.replycheck.v1.GetTraceResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,9 +38,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETTRACERESPONSE']._serialized_start=144
   _globals['_GETTRACERESPONSE']._serialized_end=207
   _globals['_TRACERECORD']._serialized_start=210
-  _globals['_TRACERECORD']._serialized_end=633
-  _globals['_TRACEINPUTS']._serialized_start=635
-  _globals['_TRACEINPUTS']._serialized_end=729
-  _globals['_ADMINSERVICE']._serialized_start=731
-  _globals['_ADMINSERVICE']._serialized_end=822
+  _globals['_TRACERECORD']._serialized_end=764
+  _globals['_TRACEINPUTS']._serialized_start=766
+  _globals['_TRACEINPUTS']._serialized_end=860
+  _globals['_ADMINSERVICE']._serialized_start=862
+  _globals['_ADMINSERVICE']._serialized_end=953
 # @@protoc_insertion_point(module_scope)

@@ -62,7 +62,7 @@ Global___GetTraceResponse: _TypeAlias = GetTraceResponse  # noqa: Y015
 @_typing.final
 class TraceRecord(_message.Message):
     """One event of a job. A line of the decision log is this message as JSON.
-    Unless trace.include_text is on, quotes, messages and feedback are empty, and a link is only its host.
+    Unless trace.include_text is on, texts, quotes, messages and feedback are empty, and a link is only its host.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -79,6 +79,9 @@ class TraceRecord(_message.Message):
     LINK_FIELD_NUMBER: _builtins.int
     JUDGMENT_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
+    REPAIR_FIELD_NUMBER: _builtins.int
+    ROUND_FIELD_NUMBER: _builtins.int
+    REFINED_FIELD_NUMBER: _builtins.int
     INPUTS_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     """of the decision log: 1"""
@@ -101,8 +104,14 @@ class TraceRecord(_message.Message):
     @_builtins.property
     def verdict(self) -> _replycheck_pb2.Verdict: ...
     @_builtins.property
+    def repair(self) -> _replycheck_pb2.RepairResponse: ...
+    @_builtins.property
+    def round(self) -> _replycheck_pb2.Round: ...
+    @_builtins.property
+    def refined(self) -> _replycheck_pb2.Refined: ...
+    @_builtins.property
     def inputs(self) -> Global___TraceInputs:
-        """with trace.include_text, on bubble and verdict events"""
+        """with trace.include_text, on bubble, verdict and repair events"""
 
     def __init__(
         self,
@@ -119,13 +128,16 @@ class TraceRecord(_message.Message):
         link: _replycheck_pb2.LinkResult | None = ...,
         judgment: _replycheck_pb2.Judgment | None = ...,
         verdict: _replycheck_pb2.Verdict | None = ...,
+        repair: _replycheck_pb2.RepairResponse | None = ...,
+        round: _replycheck_pb2.Round | None = ...,
+        refined: _replycheck_pb2.Refined | None = ...,
         inputs: Global___TraceInputs | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bubble", b"bubble", "event", b"event", "inputs", b"inputs", "judgment", b"judgment", "link", b"link", "time", b"time", "verdict", b"verdict"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bubble", b"bubble", "event", b"event", "inputs", b"inputs", "judgment", b"judgment", "link", b"link", "refined", b"refined", "repair", b"repair", "round", b"round", "time", b"time", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bubble", b"bubble", "config_revision", b"config_revision", "corrections_made", b"corrections_made", "duration_ms", b"duration_ms", "event", b"event", "format", b"format", "inputs", b"inputs", "job_id", b"job_id", "judgment", b"judgment", "link", b"link", "persona_id", b"persona_id", "rpc", b"rpc", "time", b"time", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bubble", b"bubble", "config_revision", b"config_revision", "corrections_made", b"corrections_made", "duration_ms", b"duration_ms", "event", b"event", "format", b"format", "inputs", b"inputs", "job_id", b"job_id", "judgment", b"judgment", "link", b"link", "persona_id", b"persona_id", "refined", b"refined", "repair", b"repair", "round", b"round", "rpc", b"rpc", "time", b"time", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["bubble", "link", "judgment", "verdict"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["bubble", "link", "judgment", "verdict", "repair", "round", "refined"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
 

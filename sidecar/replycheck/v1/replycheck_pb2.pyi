@@ -1109,19 +1109,29 @@ class RepairResponse(_message.Message):
     USED_FALLBACK_FIELD_NUMBER: _builtins.int
     CONFIG_REVISION_FIELD_NUMBER: _builtins.int
     USAGE_FIELD_NUMBER: _builtins.int
+    JOB_ID_FIELD_NUMBER: _builtins.int
+    UNCHECKED_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     outcome: Global___Outcome.ValueType
-    """SEND, even with foreign words left; DROP or UNVALIDATED for other local faults"""
+    """SEND, even with foreign words left; DROP or UNVALIDATED for other local faults; HANDOFF as in Validate."""
     used_fallback: _builtins.bool
     config_revision: _builtins.str
+    job_id: _builtins.str
+    """the caller's, or one made up for the trace"""
     @_builtins.property
-    def notes(self) -> _containers.RepeatedCompositeFieldContainer[Global___RepairNote]: ...
+    def notes(self) -> _containers.RepeatedCompositeFieldContainer[Global___RepairNote]:
+        """one for each mend that had something to do"""
+
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]:
         """what is still wrong with `text`"""
 
     @_builtins.property
     def usage(self) -> _containers.RepeatedCompositeFieldContainer[Global___Usage]: ...
+    @_builtins.property
+    def unchecked(self) -> _containers.RepeatedCompositeFieldContainer[Global___Unchecked]:
+        """with enable = false"""
+
     def __init__(
         self,
         *,
@@ -1132,10 +1142,12 @@ class RepairResponse(_message.Message):
         used_fallback: _builtins.bool = ...,
         config_revision: _builtins.str = ...,
         usage: _abc.Iterable[Global___Usage] | None = ...,
+        job_id: _builtins.str = ...,
+        unchecked: _abc.Iterable[Global___Unchecked] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["config_revision", b"config_revision", "findings", b"findings", "notes", b"notes", "outcome", b"outcome", "text", b"text", "usage", b"usage", "used_fallback", b"used_fallback"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["config_revision", b"config_revision", "findings", b"findings", "job_id", b"job_id", "notes", b"notes", "outcome", b"outcome", "text", b"text", "unchecked", b"unchecked", "usage", b"usage", "used_fallback", b"used_fallback"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1149,11 +1161,16 @@ class RepairNote(_message.Message):
     BEFORE_FIELD_NUMBER: _builtins.int
     AFTER_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
     code: _builtins.str
     before: _builtins.int
     after: _builtins.int
     text: _builtins.str
     """for the log, in the persona's language: result, count before, count left"""
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """what was done, as the names of labels: "llm_failed", "links_cut", ..."""
+
     def __init__(
         self,
         *,
@@ -1161,10 +1178,11 @@ class RepairNote(_message.Message):
         before: _builtins.int = ...,
         after: _builtins.int = ...,
         text: _builtins.str = ...,
+        steps: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "code", b"code", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "code", b"code", "steps", b"steps", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1359,6 +1377,8 @@ Global___LlmRole: _TypeAlias = LlmRole  # noqa: Y015
 
 @_typing.final
 class RefineResponse(_message.Message):
+    """One `round` as each ends, then one `result`. With no LLM configured: FAILED_PRECONDITION."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     ROUND_FIELD_NUMBER: _builtins.int
@@ -1417,10 +1437,12 @@ class Round(_message.Message):
     @_builtins.property
     def scores(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]: ...
     @_builtins.property
-    def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]: ...
+    def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]:
+        """of the checks in code; a required mention has the code "MISSING_MENTION" """
+
     @_builtins.property
     def instructions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """to the reviser"""
+        """to the reviser; none if the text passes"""
 
     def __init__(
         self,
@@ -1449,12 +1471,18 @@ class Refined(_message.Message):
     ROUNDS_FIELD_NUMBER: _builtins.int
     CONFIG_REVISION_FIELD_NUMBER: _builtins.int
     USAGE_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
+    JOB_ID_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     validated: _builtins.bool
     reason: Global___Reason.ValueType
     """when not validated"""
     rounds: _builtins.int
     config_revision: _builtins.str
+    detail: _builtins.str
+    """with LLM_FAILED: which call, and why"""
+    job_id: _builtins.str
+    """the caller's, or one made up for the trace"""
     @_builtins.property
     def usage(self) -> _containers.RepeatedCompositeFieldContainer[Global___Usage]: ...
     def __init__(
@@ -1466,10 +1494,12 @@ class Refined(_message.Message):
         rounds: _builtins.int = ...,
         config_revision: _builtins.str = ...,
         usage: _abc.Iterable[Global___Usage] | None = ...,
+        detail: _builtins.str = ...,
+        job_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["config_revision", b"config_revision", "reason", b"reason", "rounds", b"rounds", "text", b"text", "usage", b"usage", "validated", b"validated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["config_revision", b"config_revision", "detail", b"detail", "job_id", b"job_id", "reason", b"reason", "rounds", b"rounds", "text", b"text", "usage", b"usage", "validated", b"validated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

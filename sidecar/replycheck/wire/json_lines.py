@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from google.protobuf.json_format import ParseDict, ParseError
+from google.protobuf.json_format import MessageToDict, ParseDict, ParseError
 from google.protobuf.message import Message
 
 from replycheck.model.errors import InvalidInputError
@@ -40,3 +40,8 @@ def json_line(value: object) -> str:
     """Readable in any script, yet one line for every reader and harmless in a terminal."""
     line = json.dumps(value, ensure_ascii=False)
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+
+
+def message_line(message: Message, **more: object) -> str:
+    """In protobuf JSON, with default values printed."""
+    return json_line(more | MessageToDict(message, always_print_fields_with_no_presence=True))

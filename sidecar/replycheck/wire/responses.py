@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from replycheck.model.findings import Finding
-from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Usage, Verdict
+from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Unchecked, Usage, Verdict
 from replycheck.v1 import replycheck_pb2 as pb
 
 
@@ -25,16 +25,17 @@ def write_usage(usage: Iterable[Usage]) -> list[pb.Usage]:
     return [pb.Usage(**each._asdict()) for each in usage]
 
 
+def write_unchecked(unchecked: Iterable[Unchecked]) -> list[pb.Unchecked]:
+    return [pb.Unchecked(**each._asdict()) for each in unchecked]
+
+
 def write_verdict(verdict: Verdict) -> pb.Verdict:
     return pb.Verdict(
         outcome=pb.Outcome.ValueType(verdict.outcome),
         reason=pb.Reason.ValueType(verdict.reason),
         findings=write_findings(verdict.findings),
         feedback=verdict.feedback,
-        unchecked=[
-            pb.Unchecked(code=code, reason=pb.Reason.ValueType(reason), detail=detail)
-            for code, reason, detail in verdict.unchecked
-        ],
+        unchecked=write_unchecked(verdict.unchecked),
         corrections_made=verdict.corrections_made,
         refused_bubbles=verdict.refused_bubbles,
         error_ref=verdict.error_ref,

@@ -26,14 +26,28 @@ def summary(record: admin_pb2.TraceRecord) -> list[str]:
         case "judgment":
             judgment = record.judgment
             headline = f"judge failed: {judgment.failure}" if judgment.failure else "judge answered"
-            notes = {
+            remarks = {
                 "the person asked whether this is an AI": judgment.asked_if_ai,
                 f"{judgment.unlocated} ignored: the quote is not in the reply": judgment.unlocated,
             }
-            return [headline, *_findings(judgment.findings), *filter(notes.get, notes), *usage_lines(judgment.usage)]
+            return [
+                headline,
+                *_findings(judgment.findings),
+                *filter(remarks.get, remarks),
+                *usage_lines(judgment.usage),
+            ]
         case "verdict":
             headline, *unchecked = verdict_lines(record.verdict)
             return [headline, *_findings(record.verdict.findings), *unchecked]
+        case "repair":
+            repair = record.repair
+            notes = (f"{each.code} {each.before} -> {each.after}: {', '.join(each.steps)}" for each in repair.notes)
+            headline = f"repair {Outcome(repair.outcome).name}"
+            return [headline, *notes, *_findings(repair.findings), *usage_lines(repair.usage)]
+        case "round":
+            return [round_line(record.round), *_findings(record.round.findings)]
+        case "refined":
+            return [refined_line(record.refined), *usage_lines(record.refined.usage)]
     return ["an event that this version does not know"]
 
 
@@ -52,6 +66,19 @@ def verdict_lines(verdict: pb.Verdict) -> list[str]:
         f"verdict {Outcome(verdict.outcome).name} {why}".rstrip(),
         *(f"unchecked ({cause}): {', '.join(codes)}" for cause, codes in by_cause.items()),
     ]
+
+
+def round_line(ended: pb.Round) -> str:
+    scores = [f"{name} {score}" for name, score in sorted(ended.scores.items())]
+    mean = f" (mean {sum(ended.scores.values()) / len(scores):.2f})" if scores else ""
+    return f"round {ended.number}{': ' * bool(scores)}{', '.join(scores)}{mean}"
+
+
+def refined_line(refined: pb.Refined) -> str:
+    rounds = f"{refined.rounds} round{'s' * (refined.rounds != 1)}"
+    if refined.validated:
+        return f"validated in {rounds}"
+    return f"not validated after {rounds}: {refined.detail or Reason(refined.reason).name}"
 
 
 def usage_lines(usage: Iterable[pb.Usage]) -> Iterator[str]:

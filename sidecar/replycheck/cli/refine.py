@@ -1,0 +1,68 @@
+"""Write, critique and revise a text until it meets a rubric, with no sidecar.
+
+The text goes to standard output and the rounds to standard error. Exits with 0 if it is validated, 1 if the
+rounds ran out, and 2 on an error, such as a model that failed.
+"""
+
+import argparse
+
+from replycheck.cli.options import (
+    Commands,
+    add_command,
+    add_config,
+    load_checker,
+    name_and_value,
+    positive,
+    read_text,
+    text_argument,
+)
+from replycheck.model.context import Context
+from replycheck.model.errors import InvalidInputError
+from replycheck.model.rewriting import Assignment
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "refine", __doc__)
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("brief", nargs="?", metavar="BRIEF", help="what to write; - reads standard input")
+    source.add_argument(
+        "--jsonl", metavar="FILE", help="a RefineRequest per line in (- for standard input), a result per line out"
+    )
+    add_config(parser)
+    parser.add_argument("--rubric", default="", metavar="NAME", help="use NAME.rubric.toml")
+    parser.add_argument(
+        "--mention",
+        action="append",
+        type=name_and_value,
+        default=[],
+        metavar="NAME=TEXT",
+        help="the value of a required mention, such as price='49 €'; repeatable",
+    )
+    parser.add_argument(
+        "--reference", action="append", default=[], metavar="FILE", help="a data sheet or a guide; repeatable"
+    )
+    parser.add_argument("--draft", metavar="FILE", help="start from this text instead of writing one")
+    parser.add_argument("--persona", default="", metavar="NAME", help="also apply the local codes of this persona")
+    parser.add_argument("--concurrency", type=positive, default=8, metavar="N", help="with --jsonl (default: 8)")
+    parser.add_argument("--json", action="store_true", help="print each RefineResponse as a JSON line")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    import asyncio
+
+    from replycheck.cli.refine_lines import Defaults, refine_lines
+    from replycheck.cli.refine_rounds import show_rounds
+
+    checker = load_checker(options.config)
+    mentions, references = dict(options.mention), tuple(map(read_text, options.reference))
+    if options.jsonl:
+        if options.draft:
+            raise InvalidInputError("with --jsonl, a draft goes in its line")
+        defaults = Defaults(options.rubric, options.persona, mentions, references)
+        return asyncio.run(refine_lines(checker, options.jsonl, defaults, options.concurrency))
+    if not options.rubric:
+        raise InvalidInputError("name the rubric: --rubric NAME")
+    brief, draft = text_argument(options.brief or ""), read_text(options.draft) if options.draft else ""
+    assignment = Assignment(options.rubric, brief, draft, mentions, references, Context(persona_id=options.persona))
+    return asyncio.run(show_rounds(checker, assignment, as_json=options.json))

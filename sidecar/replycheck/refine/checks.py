@@ -1,0 +1,82 @@
+"""What code measures in a text: the rubric's own checks, and the local codes of a persona if one is given."""
+
+from replycheck.checker import Checker, Turn
+from replycheck.checker.rulebook import Rulebook
+from replycheck.config.parsing import forbidden_words
+from replycheck.model.codes import Code, RubricCode, Severity
+from replycheck.model.errors import FieldError, InvalidInputError, NotFoundError, shown, suggest
+from replycheck.model.findings import Finding
+from replycheck.model.persona import Persona
+from replycheck.model.rewriting import Assignment
+from replycheck.model.rubric import Rubric
+from replycheck.model.settings import Settings
+from replycheck.model.wording import Wording
+from replycheck.refine.mentions import is_mentioned
+from replycheck.rules.profile import Profile
+
+MISSING = Wording(
+    en='"{value}" ({name}) is missing: write it exactly so',
+    fr="« {value} » ({name}) manque : écris-le exactement ainsi",
+    ru="Не хватает «{value}» ({name}): напиши в точности так",
+)
+
+_LENGTH_CODES = (Code.LENGTH_TOO_SHORT, Code.LENGTH_TOO_LONG)
+_RUBRIC_CODES = (Code.BANWORD, Code.EMPTY_REPLY, *_LENGTH_CODES)
+_ONLY_RUBRIC_CODES = Settings(codes={code: Severity.OFF for code in Code if code not in _RUBRIC_CODES})
+_LONGEST_MENTION = 2_000
+
+
+class Checks:
+    """Making one raises for whatever is wrong with the assignment, before any model is called."""
+
+    def __init__(self, checker: Checker, assignment: Assignment) -> None:
+        self.rubric = rubric = _rubric(checker, assignment.rubric)
+        self.mentions = _mentions(rubric, assignment)
+        seen = [assignment.brief, *self.mentions.values(), *assignment.references]
+        context = assignment.context.amended(seen, ())
+        self.turn = checker.prepare(context)
+        self._has_persona = bool(context.persona_id) or context.persona is not None
+        try:
+            forbidden = forbidden_words(rubric).select()
+        except FieldError as error:
+            raise error.under("rubric") from None
+        # The rubric's words and length go through the same rules as a persona's.
+        persona = Persona(
+            language=self.turn.profile.persona.language, script=self.turn.profile.persona.script, length=rubric.length
+        )
+        self._rubric_turn = Turn(context, Rulebook(Profile(persona, _ONLY_RUBRIC_CODES, forbidden)), checker.revision)
+
+    def findings(self, text: str) -> tuple[Finding, ...]:
+        findings = self._rubric_turn.check(text)
+        for name, value in self.mentions.items():
+            if not is_mentioned(value, text):
+                message = MISSING.say(self.turn.profile.language, name=name, value=value)
+                findings.append(Finding(RubricCode.MISSING_MENTION, Severity.ERROR, message))
+        if self._has_persona:
+            # A persona's length is that of a chat bubble, and could contradict the rubric's.
+            overruled = _LENGTH_CODES if self.rubric.bounds_length else ()
+            found = {(each.code, each.span) for each in findings}
+            of_persona = (each for each in self.turn.check(text) if each.code not in overruled)
+            findings += [each for each in of_persona if (each.code, each.span) not in found]
+        return tuple(findings)
+
+
+def _rubric(checker: Checker, rubric: str | Rubric) -> Rubric:
+    if isinstance(rubric, Rubric):
+        return rubric
+    if rubric not in checker.config.rubrics:
+        raise NotFoundError(f"no rubric {shown(rubric)}; {suggest(rubric, checker.config.rubrics)}")
+    return checker.config.rubrics[rubric]
+
+
+def _mentions(rubric: Rubric, assignment: Assignment) -> dict[str, str]:
+    for name in assignment.mentions:
+        if name not in rubric.required_mentions:
+            choices = suggest(name, rubric.required_mentions)
+            raise FieldError("mentions", f"the rubric requires no mention {shown(name)}; {choices}")
+    mentions = {name: assignment.mentions.get(name, "").strip() for name in rubric.required_mentions}
+    if lacking := [shown(name) for name, value in mentions.items() if not value]:
+        raise FieldError("mentions", f"the rubric requires a value for {', '.join(lacking)}")
+    if any(len(value) > _LONGEST_MENTION for value in mentions.values()):
+        raise InvalidInputError(f"a mention has at most {_LONGEST_MENTION:,} characters")
+    return mentions

@@ -1,0 +1,37 @@
+"""Whether a text holds a required mention, whole and as it was given."""
+
+import re
+import unicodedata
+
+from replycheck.rules.seen import ANY_DOTTED_NAME
+from replycheck.text import LinkKind
+from replycheck.text.urls import Address
+
+
+def is_mentioned(value: str, text: str) -> bool:
+    """`49 €` is not in `149 €` or `1,49 €`, `AB-12` not in `AB-12-X`, and a link not in a longer link."""
+    value, text = (unicodedata.normalize("NFC", each) for each in (value.strip(), text))
+    links = [link for link in ANY_DOTTED_NAME.find(text) if link.kind is LinkKind.WEB]
+    for link in ANY_DOTTED_NAME.find(value):
+        if (link.start, link.end, link.kind) == (0, len(value), LinkKind.WEB):
+            return Address.of(value, link) in {Address.of(text, each) for each in links}
+    # A dotted name with no path may be two sentences that lack a space.
+    whole_links = [(link.start, link.end) for link in links if "/" in text[link.start : link.end]]
+    return any(
+        not any(start < match.start() < end or start < match.end() < end for start, end in whole_links)
+        for match in re.finditer(_pattern(value), text)
+    )
+
+
+def _pattern(value: str) -> str:
+    """Any kind of space stands for any other, and one apostrophe for the other."""
+    words = (re.sub("['’]", "['’]", re.escape(word)) for word in value.split())
+    before = r"(?<![^\W_])(?<![^\W_]-)" if value[0].isalnum() else ""
+    after = r"(?![^\W_]|-[^\W_])" if value[-1].isalnum() else ""
+    if value[0].isdigit():
+        before += r"(?<!\d[.,'’])" + r"(?<!\d[^\S\n])" * bool(re.match(r"\d{3}(?!\d)", value))
+    if value[-1].isdigit():
+        after += r"(?![.,'’]\d|[^\S\n]\d{3}(?!\d))"
+    elif re.search(r"\d\s?\W$", value):
+        after += r"(?!\d)"  # 49€50
+    return before + r"\s+".join(words) + after

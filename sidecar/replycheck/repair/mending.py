@@ -1,0 +1,155 @@
+"""The two mends, in order: foreign words, then unknown links. Each gets one rewrite, and then what code can do."""
+
+import asyncio
+from collections.abc import Callable
+from time import perf_counter
+from typing import TypeVar
+
+from replycheck.arbiter import Situation, decide
+from replycheck.checker import Turn
+from replycheck.llm.errors import LlmFailedError
+from replycheck.llm.prompt import Prompt
+from replycheck.llm.prose import prose
+from replycheck.llm.transport import Llm
+from replycheck.model.codes import Code
+from replycheck.model.context import Bubble
+from replycheck.model.findings import worst
+from replycheck.model.rewriting import Repaired, RepairNote, RepairOptions
+from replycheck.model.verdict import Reason, Unchecked, Usage
+from replycheck.repair import prompts
+from replycheck.repair.cutting import cut_links, keep_labels
+from replycheck.repair.labels import Labels
+from replycheck.repair.letters import restore_letters
+from replycheck.repair.versions import Version
+from replycheck.review.services import Services
+from replycheck.review.verdicts import hands_off
+from replycheck.text import Counter, Scan
+
+T = TypeVar("T")
+
+MIN_LENGTH_RATIO = 0.6
+# Saying in words what a link said takes room, so a short text is measured as if it had this many characters.
+_ROOM_WITHOUT_A_LINK = 100
+_CUTTING_ROUNDS = 3  # a cut may bare another link, such as the label of a markdown link
+_CHARACTERS_ON_THE_LOOP = 1_000
+
+
+async def repair(services: Services, turn: Turn, text: str, options: RepairOptions, job_id: str = "") -> Repaired:
+    started, job, settings = perf_counter(), services.job("Repair", turn, job_id), turn.profile.settings
+    mender = _Mender(services.llm, turn, options, is_long=len(text) > _CHARACTERS_ON_THE_LOOP)
+    mended = await mender.mend(text)
+    findings = mender.turn.check(mended)
+    severity = worst(finding for finding in findings if finding.code is not Code.FOREIGN_WORD)
+    outcome, _ = decide(Situation(settings.enable, hands_off(turn), severity, pass_left=False))
+    repaired = Repaired(
+        text=mended,
+        outcome=outcome,
+        notes=tuple(mender.notes),
+        findings=tuple(findings),
+        used_fallback=any("fallback_used" in note.steps for note in mender.notes),
+        config_revision=turn.config_revision,
+        usage=tuple(mender.usage),
+        job_id=job.id,
+        unchecked=() if settings.enable else tuple(Unchecked(code, Reason.DISABLED) for code in turn.profile.active),
+    )
+    job.record(repaired, perf_counter() - started, turn.context, bubbles=[Bubble(text)])
+    return repaired
+
+
+class _Mender:
+    def __init__(self, llm: Llm, turn: Turn, options: RepairOptions, is_long: bool) -> None:
+        self.turn = turn
+        self.notes: list[RepairNote] = []
+        self.usage: list[Usage] = []
+        self._llm = llm
+        self._options = options
+        self._labels = Labels(prompts.language_of(turn.profile), options.labels)
+        self._is_long = is_long
+        self._no_rewrite = "" if turn.profile.settings.llm.configured else "llm_off"
+
+    async def mend(self, text: str) -> str:
+        version = await self._version(text)
+        for code, title, mend in (
+            (Code.FOREIGN_WORD, "foreign_words", self._mend_foreign_words),
+            (Code.UNKNOWN_LINK, "unknown_links", self._mend_unknown_links),
+        ):
+            if before := version.count(code):
+                version, steps = await mend(version)
+                after = version.count(code)
+                note = self._labels.note(title, steps, before, after)
+                self.notes.append(RepairNote(code, before, after, note, tuple(steps)))
+        return version.text
+
+    async def _mend_foreign_words(self, original: Version) -> tuple[Version, list[str]]:
+        code, length = Code.FOREIGN_WORD, len(original.text.strip())
+        prompt = prompts.foreign_words_prompt(
+            self.turn, original.text, original.quotes(code), self._options.language_name
+        )
+        version, step = await self._rewrite(original, code, prompt, shortest=length, longest=length)
+        restored = await self._version(restore_letters(version.text, version.spans(code), self.turn.profile.scripts))
+        if restored.count(code) < version.count(code) and restored.new_faults(version) <= {code}:
+            return restored, [step, "letters_restored"]
+        return version, [step]
+
+    async def _mend_unknown_links(self, original: Version) -> tuple[Version, list[str]]:
+        code = Code.UNKNOWN_LINK
+        cut = await self._aside(lambda: self._without_unknown_links(original))
+        if _has_words(cut):
+            prompt = prompts.unknown_links_prompt(self.turn, original.text, original.quotes(code))
+            longest = max(len(original.text), _ROOM_WITHOUT_A_LINK)
+            version, step = await self._rewrite(original, code, prompt, shortest=0, longest=longest)
+            if not version.count(code):
+                return version, [step]
+            rewritten_and_cut = await self._aside(lambda: self._without_unknown_links(version))
+            if _has_words(rewritten_and_cut):
+                return rewritten_and_cut, [step, "links_cut"]
+            return cut, ["lost_content", "links_cut"]
+        # The phrase is the caller's own, so a link or a name in it is no invention.
+        fallback = self._labels["link_only_reply"]
+        self.turn = Turn(self.turn.context.amended([fallback], ()), self.turn.rulebook, self.turn.config_revision)
+        return await self._version(fallback), ["fallback_used"]
+
+    async def _rewrite(
+        self, original: Version, code: Code, prompt: Prompt, *, shortest: int, longest: int
+    ) -> tuple[Version, str]:
+        """The version that goes on, and the label that says why. The ratios apply to `shortest` and `longest`."""
+        if self._no_rewrite:
+            return original, self._no_rewrite
+        try:
+            text, usage = await self._llm.ask(self.turn.profile.settings.llm, prompt, prose)
+        except LlmFailedError as error:
+            self.usage += error.usage
+            self._no_rewrite = "llm_failed"  # the next mend does not wait for it again
+            return original, self._no_rewrite
+        self.usage += usage
+        # Rounded, so that a length that is exactly at the ratio is inside it.
+        if len(text) > round(longest * self._options.max_length_ratio, 6):
+            return original, "too_long"
+        if len(text) < round(shortest * MIN_LENGTH_RATIO, 6):
+            return original, "too_short"
+        rewrite = await self._version(text)
+        # Of two versions with foreign words, the count alone decides.
+        if rewrite.new_faults(original) - ({code} & {Code.FOREIGN_WORD}):
+            return original, "new_fault"
+        if rewrite.loses_content(original) or not _has_words(rewrite):
+            return original, "lost_content"
+        return (rewrite, "rewritten") if rewrite.count(code) < original.count(code) else (original, "no_better")
+
+    def _without_unknown_links(self, version: Version) -> Version:
+        for _ in range(_CUTTING_ROUNDS):
+            if links := version.spans(Code.UNKNOWN_LINK):
+                version = Version(self.turn, keep_labels(version.text, links))
+                kept = [(link.start, link.end) for link in version.other_links]
+                version = Version(self.turn, cut_links(version.text, version.spans(Code.UNKNOWN_LINK), kept))
+        return version
+
+    async def _version(self, text: str) -> Version:
+        return await self._aside(lambda: Version(self.turn, text))
+
+    async def _aside(self, work: Callable[[], T]) -> T:
+        """A long text may have thousands of faults, which would hold up other calls."""
+        return await asyncio.to_thread(work) if self._is_long else work()
+
+
+def _has_words(version: Version) -> bool:
+    return Scan(version.text).count(Counter.WORDS) > 0

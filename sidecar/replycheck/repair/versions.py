@@ -1,0 +1,54 @@
+"""One version of the text under repair, with all its faults: findings are capped, and a count must not be."""
+
+from collections import Counter
+
+from replycheck.checker import Turn
+from replycheck.model.codes import Code, Severity
+from replycheck.text import LinkKind
+from replycheck.text.urls import Address
+
+# For these, other words are another fault. A quota or a length is the same fault wherever it falls.
+_KNOWN_BY_THEIR_WORDS = frozenset({Code.BANWORD, Code.UNKNOWN_LINK, Code.FOREIGN_WORD})
+
+
+class Version:
+    def __init__(self, turn: Turn, text: str) -> None:
+        self.text = text
+        subject = turn.subject(scan := turn.scan(text))
+        self.answers_truthfully = subject.answers_truthfully
+        self._spans = {
+            rule.code: [(start, end) for start, end, _ in rule.check(subject)]
+            for rule, severity in turn.rulebook.rules(turn.rulebook.every_rule)
+            if rule.check and severity > Severity.SHADOW
+        }
+        unknown = set(self.spans(Code.UNKNOWN_LINK))
+        self.other_links = [link for link in scan.links if (link.start, link.end) not in unknown]
+
+    def spans(self, code: Code) -> list[tuple[int, int]]:
+        return self._spans.get(code, [])
+
+    def count(self, code: Code) -> int:
+        return len(self.spans(code))
+
+    def quotes(self, code: Code) -> list[str]:
+        return [self.text[start:end] for start, end in self.spans(code)]
+
+    def new_faults(self, original: "Version") -> set[Code]:
+        return {code for code, _ in self._faults() - original._faults()}
+
+    def loses_content(self, original: "Version") -> bool:
+        """A real link, or the truthful answer to a person who asked whether this is an AI."""
+        return original.answers_truthfully > self.answers_truthfully or bool(original._links() - self._links())
+
+    def _faults(self) -> Counter[tuple[Code, str]]:
+        return Counter(
+            (code, quote.casefold() if code in _KNOWN_BY_THEIR_WORDS else "")
+            for code in self._spans
+            for quote in self.quotes(code)
+        )
+
+    def _links(self) -> set[Address | str]:
+        return {
+            Address.of(self.text, link) if link.kind is LinkKind.WEB else self.text[link.start : link.end]
+            for link in self.other_links
+        }

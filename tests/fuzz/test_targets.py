@@ -16,7 +16,6 @@ def test_a_target_passes_on_its_seeds_and_words(name):
         target.check(data)
 
 
-@pytest.mark.xfail(strict=True, reason="the patterns are wider than their cues; once fixed, drop turns.is_known_miss")
 def test_the_gate_loses_no_admission_with_a_misspelled_ending():
     turn, text = make_turn(), "Как языковдя модель, я дам ответ"
     assert turn.check(text) == ungated(turn, text)

@@ -1,9 +1,8 @@
 """A bubble through `Turn.check`. Input: options, the bubble, its media, the person, the agent, the instructions."""
 
-import re
 from collections import Counter
 
-from replycheck import Bubble, Checker, Code
+from replycheck import Bubble, Checker
 from replycheck.config.folder import Contents
 from replycheck.model import limits
 from tests.fuzz.support import TEXT_WORDS, assert_quotes, encoded, fields_of, joined
@@ -44,11 +43,6 @@ SEEDS = [
 ]
 
 
-def is_known_miss(finding):
-    """Russian stems take any ending in the patterns, but only real ones in the cues; see test_targets.py."""
-    return finding.code is Code.AI_ADMIT and re.search("[а-я]", finding.quote, re.IGNORECASE)
-
-
 def check(data):
     options, text, media, person, agent, instructions = fields_of(data, 6)
     choice = ord(options[:1] or "0")
@@ -64,8 +58,7 @@ def check(data):
         assert_quotes(finding, text)
         assert finding.message and finding.severity is turn.profile.active[finding.code], finding
     assert max(Counter(each.code for each in findings).values(), default=0) <= limits.FINDINGS_PER_CODE
-    expected = [each for each in ungated(turn, text, media) if each in findings or not is_known_miss(each)]
-    assert findings == expected, "the gate lost a fault"
+    assert findings == ungated(turn, text, media), "the gate lost a fault"
 
     draft, bubble = turn.draft(), Bubble(text, media_description=media)
     assert draft.offer(bubble)[:2] == (not any(each.acts for each in findings), findings)

@@ -114,15 +114,12 @@ _UNBODIED_STEMS = (
     "виртуальн цифров автоматическ автоматизированн искусственн нейросетев языков текстов генеративн "
     "диалогов компьютерн электронн программн"
 ).split()
-_UNBODIED_RU = rf"(?:ии |ai |(?:{'|'.join(_UNBODIED_STEMS)})\w{{1,3}} )"
-_OF_AI_RU = r"(?:ии |искусственного интеллекта |на (?:базе|основе) (?:ии |искусственного интеллекта |нейросет\w+ ))"
-_DECLINED_RU = r"(?:искусственн\w+ интеллект\w* |нейросети |чат бот[ау] )"
+_ENDINGS = "ый ий ой ая ым им ого ому ую ые ие ое ом ых их ыми ими ою".split()
+_UNBODIED_RU = f"(?:ии |ai |(?:{'|'.join(_UNBODIED_STEMS)})(?:{'|'.join(_ENDINGS)}) )"
+_OF_AI_RU = r"(?:(?:на (?:базе|основе) )?(?:ии |искусственного интеллекта )|на (?:базе|основе) нейросет(?:и|ей) )"
+_DECLINED_RU = rf"(?:искусственн(?:{'|'.join(_ENDINGS)}) интеллект\w* |нейросети |чат бот[ау] )"
 _ADJECTIVE_RU = r"(?:\w{3,}(?:ый|ий|ой|ая|яя|ым|им|ого|его|ому|аяся|ийся) )"
-STEM_CUES = [
-    stem + ending
-    for stem in _UNBODIED_STEMS
-    for ending in "ый ий ой ая ым им ого ому ую ые ие ое ом ых их ыми ими ою".split()
-]
+STEM_CUES = [stem + ending for stem in _UNBODIED_STEMS for ending in _ENDINGS]
 APPLIANCE_RU = Phrases("машина, компьютер, код")
 
 REAL_EN = Phrases("real, actual, live, living, genuine, real-life, flesh-and-blood, 100%, breathing, true")

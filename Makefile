@@ -30,7 +30,7 @@ tables: .venv/.installed ## Regenerate the Unicode tables
 lock: .venv/.installed ## Pin what pyproject.toml asks for
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		pyproject.toml --group dev -o requirements.lock
+		pyproject.toml --extra otel --group dev -o requirements.lock
 
 bench: $(READY) ## Measure speed; ARGS="--corpus DIR" takes other messages
 	$(BIN)/python -m native_bench $(ARGS)

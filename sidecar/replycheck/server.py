@@ -15,17 +15,20 @@ import uvloop
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from replycheck.admin.operations import Operations
 from replycheck.checker.live import LiveChecker
 from replycheck.model import limits
+from replycheck.model.errors import PreconditionError
 from replycheck.probes.prober import Prober
 from replycheck.review.services import Services
-from replycheck.rpc.admin import ADMIN_SERVICE_NAME, AdminService
-from replycheck.rpc.listening import bind
+from replycheck.rpc.access import Access, is_loopback
+from replycheck.rpc.admin import ADMIN_SERVICE_NAME, register_admin
+from replycheck.rpc.interceptors import JoinTrace, RequireToken
+from replycheck.rpc.listening import bind, split_address
 from replycheck.rpc.service import SERVICE_NAME, ReplyCheckService
 from replycheck.rpc.streams import Streams
 from replycheck.telemetry.decision_log import DecisionLog
 from replycheck.telemetry.recorder import Recorder
-from replycheck.v1 import admin_pb2_grpc
 from replycheck.wire.traces import log_line
 
 log = logging.getLogger(__name__)
@@ -46,10 +49,26 @@ _DESCRIPTORS = 8192
 class Options:
     config: Path | None = None
     listen: Sequence[str] = ("127.0.0.1:50051",)
+    http: str = ""  # HOST:PORT of the console
+    http_hosts: Sequence[str] = ()  # names by which it may be reached, besides localhost and addresses
+    monitor: str = ""  # HOST:PORT of health and metrics
+    access: Access = Access()
+    otel: bool = False
     decision_log: str = ""  # a file, "-" for standard output, or none
     grace_s: float = 25.0
     open_streams: int = limits.OPEN_STREAMS
     stream_idle_s: float = limits.STREAM_IDLE_SECONDS
+
+
+def _recorder(options: Options) -> Recorder:
+    spans = None
+    if options.otel:
+        try:
+            from replycheck.telemetry.spans import Spans
+        except ImportError:
+            raise PreconditionError("--otel needs the OpenTelemetry packages: install the extra `otel`") from None
+        spans = Spans()
+    return Recorder(DecisionLog(options.decision_log, log_line) if options.decision_log else None, spans)
 
 
 class Sidecar:
@@ -59,35 +78,35 @@ class Sidecar:
         self.options = options
         self.live = LiveChecker(options.config)
         self.streams = Streams(options.open_streams, options.stream_idle_s)
-        log_target = options.decision_log
-        self.services = Services(Recorder(DecisionLog(log_target, log_line) if log_target else None), prober)
+        self.services = Services(_recorder(options), prober)
         self.service = ReplyCheckService(self.live, self.streams, self.services)
         self.addresses: list[str] = []
+        self.http_url = self.monitor_url = ""
+        self._operations = Operations(self.live, self.services, self.streams)
+        self._health = health.aio.HealthServicer()
+        self._serving = False
         self._cleanup = AsyncExitStack()
 
     async def __aenter__(self) -> "Sidecar":
-        self._server = server = grpc.aio.server(options=GRPC_OPTIONS)
-        self._health = health.aio.HealthServicer()
-        self.service.register(server)
-        admin = AdminService(self.services)
-        admin_pb2_grpc.add_AdminServiceServicer_to_server(admin, server)  # type: ignore[arg-type]
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
-        reflection.enable_server_reflection(
-            (SERVICE_NAME, ADMIN_SERVICE_NAME, health.SERVICE_NAME, reflection.SERVICE_NAME), server
-        )
+        self._server = server = self._grpc_server()
+        options = self.options
         async with AsyncExitStack() as cleanup:
             await cleanup.enter_async_context(self.services)
             await self.services.warm_up(self.live.current.settings)
-            self.addresses = [bind(server, address, cleanup) for address in self.options.listen]
+            if options.http or options.monitor:
+                await self._serve_http(cleanup)
+            self.addresses = [bind(server, address, options.access, cleanup) for address in options.listen]
             self._cleanup = cleanup.pop_all()
         await self._health.set(SERVICE_NAME, health_pb2.HealthCheckResponse.SERVING)
         await server.start()
+        self._serving = True
         self.live.start()
         self._sweeper = asyncio.create_task(self.streams.sweep_forever())
-        log.info("listening on %s", ", ".join(self.addresses))
+        self._announce()
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self._serving = False
         await self._health.enter_graceful_shutdown()
         stopping = asyncio.create_task(self._server.stop(self.options.grace_s))
         with suppress(TimeoutError):
@@ -99,6 +118,43 @@ class Sidecar:
         await asyncio.to_thread(self.live.stop)
         await self._cleanup.aclose()
         log.info("stopped")
+
+    def _grpc_server(self) -> grpc.aio.Server:
+        access, recorder = self.options.access, self.services.recorder
+        interceptors: list[grpc.aio.ServerInterceptor] = (
+            [RequireToken(access, recorder.metrics)] if access.token else []
+        )
+        interceptors += [JoinTrace(recorder.spans)] if recorder.spans else []
+        server = grpc.aio.server(options=GRPC_OPTIONS, interceptors=interceptors)
+        self.service.register(server)
+        register_admin(server, self._operations, recorder.metrics)
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
+        reflection.enable_server_reflection(
+            (SERVICE_NAME, ADMIN_SERVICE_NAME, health.SERVICE_NAME, reflection.SERVICE_NAME), server
+        )
+        return server
+
+    async def _serve_http(self, cleanup: AsyncExitStack) -> None:
+        from replycheck.web.apps import serve_console, serve_monitor
+        from replycheck.web.backend import Backend
+
+        options = self.options
+        backend = Backend(self.live, self.services, self.streams, self._operations, lambda: self._serving)
+        if options.monitor:
+            self.monitor_url = await cleanup.enter_async_context(serve_monitor(backend, options.monitor))
+        if options.http:
+            console = serve_console(backend, options.http, options.access, options.http_hosts)
+            self.http_url = await cleanup.enter_async_context(console)
+
+    def _announce(self) -> None:
+        for what, url in (("health and metrics", self.monitor_url), ("console", self.http_url)):
+            if url:
+                log.info("%s on %s", what, url)
+        for address in filter(None, (*self.options.listen, self.options.http)):
+            is_near = address.startswith("unix:") or is_loopback(split_address(address)[0])
+            if not is_near and not self.options.access.tls_cert:
+                log.warning("%s has no TLS, so the token and people's messages cross the network in clear", address)
+        log.info("listening on %s", ", ".join(self.addresses))
 
 
 async def _serve_until_signalled(options: Options) -> None:

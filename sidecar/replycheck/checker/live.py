@@ -3,12 +3,13 @@
 import logging
 import sys
 import threading
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from replycheck.checker.snapshot import Checker
-from replycheck.config.folder import read_folder
+from replycheck.config.folder import Contents, read_folder
 from replycheck.config.watcher import Watcher
 from replycheck.model.errors import ConfigError
 
@@ -41,6 +42,7 @@ class LiveChecker:
         self._lock = threading.RLock()
         self.current = Checker.load(folder) if folder else Checker()
         self.last_error = ""  # of the latest reload; empty if it worked
+        self.reloads = Counter({"ok": 0, "failed": 0})
         self._announce()
 
     def start(self) -> None:
@@ -59,19 +61,41 @@ class LiveChecker:
             try:
                 contents = read_folder(self.folder)
                 if contents != self.current.contents:
-                    with _sharing_the_interpreter():
-                        self.current = Checker(contents, previous=self.current)
-                    self._announce()
+                    self._adopt(self._compile(contents))
                 elif self.last_error:
                     log.info("the folder is valid again; revision %s stays in force", self.current.revision)
                 self.last_error = ""
             except ConfigError as error:
                 self.last_error = str(error)
+                self.reloads["failed"] += 1
                 for problem in error.problems:
                     log.error("%s (revision %s stays in force)", problem, self.current.revision)
             except Exception as error:
                 self.last_error = f"the reload failed: {type(error).__name__}"
+                self.reloads["failed"] += 1
                 log.exception("%s (revision %s stays in force)", self.last_error, self.current.revision)
+
+    def change(self, plan: Callable[[], Contents], write: Callable[[], None]) -> Checker:
+        """Compile what the folder is about to hold, and only then write it. No reload runs in between.
+
+        Raises ConfigError, or what the two functions raise, with nothing changed.
+        """
+        with self._lock:
+            checker = self._compile(plan())
+            write()
+            if checker.revision != self.current.revision:
+                self._adopt(checker)
+            self.last_error = ""
+            return checker
+
+    def _compile(self, contents: Contents) -> Checker:
+        with _sharing_the_interpreter():
+            return Checker(contents, previous=self.current)
+
+    def _adopt(self, checker: Checker) -> None:
+        self.current = checker
+        self.reloads["ok"] += 1
+        self._announce()
 
     def _announce(self) -> None:
         config = self.current.config

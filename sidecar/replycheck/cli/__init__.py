@@ -5,11 +5,25 @@ import os
 import sys
 from collections.abc import Sequence
 
-from replycheck.cli import check, config, evaluate, refine, repair, replay, serve, trace
+from replycheck.cli import (
+    banwords,
+    check,
+    codes,
+    config,
+    evaluate,
+    jobs,
+    refine,
+    repair,
+    replay,
+    serve,
+    settings,
+    status,
+    trace,
+)
 from replycheck.cli.terminal import EXIT_ERROR, complain
 from replycheck.model.errors import ReplycheckError
 
-_COMMANDS = (serve, check, repair, refine, config, trace, evaluate, replay)
+_COMMANDS = (serve, check, repair, refine, config, status, settings, codes, banwords, jobs, trace, evaluate, replay)
 
 
 class _ShowVersion(argparse.Action):
@@ -34,7 +48,7 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
-        status: int = options.run(options)
+        exit_status: int = options.run(options)
         sys.stdout.flush()
     except ReplycheckError as error:
         complain("error", str(error))
@@ -47,4 +61,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return EXIT_ERROR
     except KeyboardInterrupt:
         return 130
-    return status
+    return exit_status

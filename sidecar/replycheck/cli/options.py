@@ -1,6 +1,7 @@
 """Options and inputs that several commands share."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -38,6 +39,20 @@ def name_and_value(text: str) -> tuple[str, str]:
     if not equals:
         raise argparse.ArgumentTypeError(f"expected NAME=TEXT, got {text!r}")
     return name.strip(), text_argument(value) if value != "-" else value
+
+
+def add_token(parser: argparse.ArgumentParser) -> None:
+    # Never the token itself: every user of a host can read a command line.
+    parser.add_argument("--token-file", metavar="FILE", help="holds the token (default: REPLYCHECK_TOKEN)")
+
+
+def token_of(options: argparse.Namespace) -> str:
+    token = (read_text(options.token_file) if options.token_file else os.environ.get("REPLYCHECK_TOKEN", "")).strip()
+    if options.token_file and not token:
+        raise InvalidInputError(f"{options.token_file} holds no token")
+    if not (token.isascii() and token.isprintable()):
+        raise InvalidInputError("a token is one line of ASCII characters")
+    return token
 
 
 def add_config(parser: argparse.ArgumentParser) -> None:

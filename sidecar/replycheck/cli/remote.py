@@ -6,9 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from replycheck.cli.options import add_token, token_of
+from replycheck.cli.terminal import EXIT_CLEAN, complain, print_text
 from replycheck.model.errors import ReplycheckError
 
 if TYPE_CHECKING:
+    from google.protobuf.message import Message
+
     from replycheck.client import AdminClient
 
 
@@ -19,7 +23,31 @@ def add_server(parser: argparse.ArgumentParser) -> None:
         metavar="ADDRESS",
         help="the sidecar (default: REPLYCHECK_SERVER, or 127.0.0.1:50051)",
     )
+    add_token(parser)
+    parser.add_argument("--tls", action="store_true", help="connect with TLS")
+    parser.add_argument("--tls-ca", metavar="FILE", help="connect with TLS, and trust the authority in this PEM file")
     parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def add_change(parser: argparse.ArgumentParser) -> None:
+    add_server(parser)
+    parser.add_argument("--revision", default="", help="refuse the change unless this revision is still in force")
+
+
+def print_json(message: "Message") -> int:
+    from replycheck.wire.json_lines import message_line
+
+    print_text(message_line(message))
+    return EXIT_CLEAN
+
+
+def report_change(client: "AdminClient", answer: "Message", options: argparse.Namespace) -> int:
+    for warning in (*getattr(answer, "warnings", ()), *client.status().alerts):
+        complain("warning", warning)
+    if options.json:
+        return print_json(answer)
+    print(f"revision {answer.config_revision} is in force")  # type: ignore[attr-defined]
+    return EXIT_CLEAN
 
 
 @contextmanager
@@ -29,9 +57,12 @@ def admin_client(options: argparse.Namespace) -> Iterator["AdminClient"]:
     from replycheck.client import AdminClient
 
     try:
-        with AdminClient(options.server) as client:
+        with AdminClient(options.server, token=token_of(options), tls=options.tls_ca or options.tls) as client:
             yield client
     except grpc.RpcError as error:
         if error.code() is grpc.StatusCode.UNAVAILABLE:
-            raise ReplycheckError(f"no sidecar answers at {options.server}") from None
+            secure = "with" if options.tls or options.tls_ca else "without"
+            raise ReplycheckError(f"no sidecar answers at {options.server} ({secure} TLS)") from None
+        if error.code() is grpc.StatusCode.UNAUTHENTICATED:
+            raise ReplycheckError("the token is missing or wrong: set REPLYCHECK_TOKEN or give --token-file") from None
         raise ReplycheckError(error.details() or error.code().name) from None

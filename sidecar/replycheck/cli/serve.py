@@ -2,8 +2,9 @@
 
 import argparse
 import logging
+from pathlib import Path
 
-from replycheck.cli.options import Commands, add_command, add_config
+from replycheck.cli.options import Commands, add_command, add_config, add_token, token_of
 from replycheck.cli.terminal import EXIT_CLEAN, safe
 
 
@@ -22,6 +23,33 @@ def register(commands: Commands) -> None:
         help="HOST:PORT or unix:PATH; repeatable (default: 127.0.0.1:50051)",
     )
     parser.add_argument(
+        "--http",
+        nargs="?",
+        const="127.0.0.1:50080",
+        default="",
+        metavar="ADDRESS",
+        help="also serve the console and the LiteLLM endpoint (with no ADDRESS: 127.0.0.1:50080)",
+    )
+    parser.add_argument(
+        "--http-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a host name by which --http may be reached, besides localhost and addresses; repeatable",
+    )
+    parser.add_argument(
+        "--monitor",
+        nargs="?",
+        const="127.0.0.1:9464",
+        default="",
+        metavar="ADDRESS",
+        help="serve /healthz, /readyz and /metrics, with no token (with no ADDRESS: 127.0.0.1:9464)",
+    )
+    add_token(parser)
+    parser.add_argument("--tls-cert", type=Path, metavar="FILE", help="a PEM certificate, for --listen and --http")
+    parser.add_argument("--tls-key", type=Path, metavar="FILE", help="its key")
+    parser.add_argument("--otel", action="store_true", help="export spans, as the OTEL_* variables say")
+    parser.add_argument(
         "--grace",
         type=float,
         default=25.0,
@@ -38,6 +66,7 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from replycheck.rpc.access import Access
     from replycheck.server import Options, serve
 
     handler = logging.StreamHandler()
@@ -48,6 +77,11 @@ def run(options: argparse.Namespace) -> int:
         Options(
             config=options.config,
             listen=options.listen or Options.listen,
+            http=options.http,
+            http_hosts=options.http_host,
+            monitor=options.monitor,
+            access=Access(token_of(options), options.tls_cert, options.tls_key),
+            otel=options.otel,
             decision_log="" if options.decision_log == "none" else options.decision_log,
             grace_s=options.grace,
         )

@@ -59,10 +59,16 @@ class AsyncClient:
         *,
         timeout: float | None = messages.DEFAULT_TIMEOUT,
         wait_for_ready: bool = False,
+        token: str = "",
+        tls: messages.Tls = False,
     ) -> None:
-        self.channel = grpc.aio.insecure_channel(address, messages.CHANNEL_OPTIONS)
+        if tls:
+            self.channel = grpc.aio.secure_channel(address, messages.credentials(tls), messages.CHANNEL_OPTIONS)
+        else:
+            self.channel = grpc.aio.insecure_channel(address, messages.CHANNEL_OPTIONS)
         self._stub: ReplyCheckServiceAsyncStub = ReplyCheckServiceStub(self.channel)
-        self._options = messages.call_options(timeout, wait_for_ready)
+        self._stream_options = messages.stream_options(wait_for_ready, token)
+        self._options = messages.call_options(timeout, wait_for_ready, token)
 
     async def __aenter__(self) -> Self:
         return self
@@ -84,7 +90,7 @@ class AsyncClient:
         self, *, timeout: float | None = None, **context: Unpack[ContextFields]
     ) -> AsyncIterator[AsyncReview]:
         opening = messages.open_request(context)
-        call = self._stub.Review(None, timeout=timeout, wait_for_ready=self._options["wait_for_ready"])
+        call = self._stub.Review(None, timeout=timeout, **self._stream_options)
         try:
             review = AsyncReview(call)
             await review._send(opening)
@@ -118,7 +124,7 @@ class AsyncClient:
         **context: Unpack[ContextFields],
     ) -> pb.Refined:
         request = messages.refine_request(brief, rubric, draft, mentions, references, context)
-        call = self._stub.Refine(request, timeout=timeout, wait_for_ready=self._options["wait_for_ready"])
+        call = self._stub.Refine(request, timeout=timeout, **self._stream_options)
         try:
             async for response in call:
                 if response.HasField("result"):

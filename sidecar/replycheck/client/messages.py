@@ -1,7 +1,11 @@
 """What the two clients share: the requests that they send, and the state of a Review."""
 
 from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
 from typing import Any
+
+import grpc
 
 from replycheck.model.context import Bubble, Context, ContextFields, MessageLike, to_messages, to_texts
 from replycheck.model.errors import ReplycheckError
@@ -11,6 +15,7 @@ from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.requests import write_bubble, write_context, write_history
 from replycheck.wire.rewriting import read_rubric, write_assignment, write_repair_request
 
+Tls = bool | str | PathLike[str]  # True trusts the usual authorities; a path, those of that PEM file
 RubricLike = str | Rubric | Mapping[str, object]
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
@@ -29,8 +34,16 @@ class ReplyEndedError(ReplycheckError):
     """The Review is over, so it takes nothing more. Its `verdict` says how it ended."""
 
 
-def call_options(timeout: float | None, wait_for_ready: bool) -> dict[str, Any]:
-    return {"timeout": timeout, "wait_for_ready": wait_for_ready}
+def stream_options(wait_for_ready: bool, token: str) -> dict[str, Any]:
+    return {"wait_for_ready": wait_for_ready, "metadata": (("authorization", f"Bearer {token}"),) if token else None}
+
+
+def call_options(timeout: float | None, wait_for_ready: bool, token: str) -> dict[str, Any]:
+    return {"timeout": timeout, **stream_options(wait_for_ready, token)}
+
+
+def credentials(tls: Tls) -> grpc.ChannelCredentials:
+    return grpc.ssl_channel_credentials(None if isinstance(tls, bool) else Path(tls).read_bytes())
 
 
 def context_of(fields: ContextFields) -> pb.Context:

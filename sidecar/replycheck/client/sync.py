@@ -56,9 +56,15 @@ class Connection:
         *,
         timeout: float | None = messages.DEFAULT_TIMEOUT,
         wait_for_ready: bool = False,
+        token: str = "",
+        tls: messages.Tls = False,
     ) -> None:
-        self.channel = grpc.insecure_channel(address, messages.CHANNEL_OPTIONS)
-        self._options = messages.call_options(timeout, wait_for_ready)
+        if tls:
+            self.channel = grpc.secure_channel(address, messages.credentials(tls), messages.CHANNEL_OPTIONS)
+        else:
+            self.channel = grpc.insecure_channel(address, messages.CHANNEL_OPTIONS)
+        self._stream_options = messages.stream_options(wait_for_ready, token)
+        self._options = messages.call_options(timeout, wait_for_ready, token)
 
     def __enter__(self) -> Self:
         return self
@@ -86,7 +92,7 @@ class Client(Connection):
         """`timeout` bounds the whole stream. Leaving the block before a verdict abandons the reply."""
         requests: SimpleQueue[pb.ReviewRequest | None] = SimpleQueue()
         requests.put(messages.open_request(context))
-        call = self._stub.Review(iter(requests.get, None), timeout, wait_for_ready=self._options["wait_for_ready"])
+        call = self._stub.Review(iter(requests.get, None), timeout, **self._stream_options)
         try:
             review = Review(requests.put, call)
             review._receive("opened")
@@ -121,7 +127,7 @@ class Client(Connection):
     ) -> pb.Refined:
         """`rubric` is a name or the rubric itself. `on_round` gets each round as it ends; `timeout` bounds them all."""
         request = messages.refine_request(brief, rubric, draft, mentions, references, context)
-        call = self._stub.Refine(request, timeout=timeout, wait_for_ready=self._options["wait_for_ready"])
+        call = self._stub.Refine(request, timeout=timeout, **self._stream_options)
         try:
             for response in call:
                 if response.HasField("result"):

@@ -67,6 +67,10 @@ def _paths(folder: Path) -> dict[str, Path]:
     return {name: path for name, path in paths.items() if not _NOT_FOR_US.search(name) or _is_ours(name)}
 
 
+def is_config_map(folder: Path) -> bool:
+    return os.path.lexists(folder / _CONFIG_MAP_DATA)
+
+
 def _is_ours(name: str) -> bool:
     return name[0] not in ".#~" and split_name(name) is not None
 

@@ -33,6 +33,14 @@ class PreconditionError(ReplycheckError):
     """A request that makes no sense in the current state."""
 
 
+class StaleRevisionError(ReplycheckError):
+    """A change that was made against a configuration that has changed since."""
+
+
+class ForbiddenError(ReplycheckError):
+    """A change that only the configuration's files may make."""
+
+
 class Problem(NamedTuple):
     """Something wrong, or doubtful, in a configuration file."""
 

@@ -16,6 +16,7 @@ CACHED_CONTEXTS = 512
 CACHED_CONTEXT_BYTES = 8 * 1024 * 1024
 OPEN_STREAMS = 2_000
 STREAM_IDLE_SECONDS = 300.0
+SHORTEST_TOKEN = 16
 
 
 def require_at_most(size: int, limit: int, what: str) -> None:

@@ -28,8 +28,7 @@ class Services:
     async def __aexit__(self, *_: object) -> None:
         await self.llm.close()
         self.prober.close()
-        if self.recorder.log:
-            await asyncio.to_thread(self.recorder.log.close)
+        await asyncio.to_thread(self.recorder.close)
 
     async def warm_up(self, settings: Settings) -> None:
         """Pay for the imports before the first caller would."""
@@ -51,7 +50,9 @@ class Services:
         """One bubble on its own. A clean one leaves a record only where traffic is kept for replay."""
         started = perf_counter()
         result = check_bubble(turn, bubble, job_id)
+        seconds = perf_counter() - started
+        self.recorder.metrics.bubble_seconds.observe(seconds)
         if result.findings or not result.accepted or turn.profile.settings.trace.include_text:
             job = self.job("CheckBubble", turn, job_id)
-            job.record(result, perf_counter() - started, turn.context, turn.context.corrections_made, [bubble])
+            job.record(result, seconds, turn.context, turn.context.corrections_made, [bubble])
         return result

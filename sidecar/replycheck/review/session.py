@@ -39,6 +39,7 @@ class Session:
         self.turn = turn
         self.job = job
         self._services = services
+        self._observe = services.recorder.metrics.bubble_seconds.observe
         self._links = ReplyLinks(services, turn.profile, self._record)
         self._progress = Progress(turn.context.corrections_made)
         self._check_anew(())
@@ -59,6 +60,7 @@ class Session:
         if index == limits.BUBBLES_PER_REPLY:
             limits.require_at_most(index + 1, limits.BUBBLES_PER_REPLY, "bubbles in the reply")
         accepted, findings, scan = self._draft.offer(bubble, index)
+        self._observe(perf_counter() - started)
         if accepted and not self._hands_off:
             self._bubbles.append(bubble)
             if scan.links:

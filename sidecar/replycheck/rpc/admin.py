@@ -1,23 +1,26 @@
-"""AdminService."""
+"""AdminService over gRPC."""
 
-import asyncio
+from typing import Any
 
-from replycheck.model.errors import NotFoundError, shown
-from replycheck.review.services import Services
+import grpc
+from google.protobuf.message import Message
+
+from replycheck.admin.operations import SERVICE, Method, Operations
 from replycheck.rpc.statuses import Call, abort
-from replycheck.v1 import admin_pb2 as pb
-from replycheck.wire.traces import write_record
+from replycheck.telemetry.metrics import Metrics
 
-ADMIN_SERVICE_NAME = pb.DESCRIPTOR.services_by_name["AdminService"].full_name
-_MOST_RECORDS = 500  # the latest of one job
+ADMIN_SERVICE_NAME = SERVICE.full_name
 
 
-class AdminService:
-    def __init__(self, services: Services) -> None:
-        self._services = services
+def register_admin(server: grpc.aio.Server, operations: Operations, metrics: Metrics) -> None:
+    def handler(request_type: type[Message], method: Method) -> "grpc.RpcMethodHandler[Any, Any]":
+        async def handle(request: Message, call: Call) -> bytes:
+            try:
+                return (await method(request)).SerializeToString()
+            except Exception as error:
+                await abort(call, error, metrics)
 
-    async def GetTrace(self, request: pb.GetTraceRequest, call: Call) -> pb.GetTraceResponse:
-        if not (records := self._services.recorder.store.records(request.job_id)[-_MOST_RECORDS:]):
-            details = f"no record of job {shown(request.job_id)}; only recent jobs are kept, and no clean bubble"
-            await abort(call, NotFoundError(details))
-        return await asyncio.to_thread(lambda: pb.GetTraceResponse(records=map(write_record, records)))
+        return grpc.unary_unary_rpc_method_handler(handle, request_type.FromString)
+
+    handlers = {name: handler(request_type, method) for name, request_type, method in operations.methods()}
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(ADMIN_SERVICE_NAME, handlers)])

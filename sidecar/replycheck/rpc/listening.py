@@ -8,6 +8,7 @@ from pathlib import Path
 import grpc
 
 from replycheck.model.errors import InvalidInputError, shown
+from replycheck.rpc.access import Access
 
 _LONGEST_SOCKET_PATH = 107
 
@@ -19,8 +20,8 @@ def split_address(address: str) -> tuple[str, int]:
     return host, int(port)
 
 
-def bind(server: grpc.aio.Server, address: str, cleanup: AsyncExitStack) -> str:
-    """Returns the address with its real port, which matters for port 0."""
+def bind(server: grpc.aio.Server, address: str, access: Access, cleanup: AsyncExitStack) -> str:
+    """Returns the address with its real port, which matters for port 0. A Unix socket never has TLS."""
     try:
         if address.startswith("unix:"):
             path = Path(address.removeprefix("unix:").removeprefix("//"))
@@ -29,7 +30,11 @@ def bind(server: grpc.aio.Server, address: str, cleanup: AsyncExitStack) -> str:
             path.chmod(0o660)
             return f"unix:{path}"
         host, _ = split_address(address)
-        return f"{host}:{server.add_insecure_port(address)}"
+        access.require_fit_for(host)
+        if not (access.tls_key and access.tls_cert):
+            return f"{host}:{server.add_insecure_port(address)}"
+        credentials = grpc.ssl_server_credentials([(access.tls_key.read_bytes(), access.tls_cert.read_bytes())])
+        return f"{host}:{server.add_secure_port(address, credentials)}"
     except RuntimeError:
         raise InvalidInputError(f"cannot listen on {address}: it is in use, or not an address of this host") from None
     except OSError as error:

@@ -26,6 +26,7 @@ SERVICE_NAME = pb.DESCRIPTOR.services_by_name["ReplyCheckService"].full_name
 class ReplyCheckService:
     def __init__(self, live: LiveChecker, streams: Streams, services: Services) -> None:
         self._services = services
+        self._metrics = services.recorder.metrics
         self._live = live
         self._streams = streams
         self.turns = TurnCache()
@@ -55,7 +56,7 @@ class ReplyCheckService:
             result = self._services.check_bubble(turn, read_bubble(request.bubble), job_id)
             return write_check_response(result, turn.config_revision, turn.asked_if_ai)
         except Exception as error:
-            await abort(call, error)
+            await abort(call, error, self._metrics)
 
     async def Validate(self, request: pb.ValidateRequest, call: Call) -> pb.ValidateResponse:
         try:
@@ -64,14 +65,14 @@ class ReplyCheckService:
                 verdict = await validate(self._services, turn, [read_bubble(each) for each in request.bubbles], job_id)
                 return pb.ValidateResponse(verdict=write_verdict(verdict))
         except Exception as error:
-            await abort(call, error)
+            await abort(call, error, self._metrics)
 
     async def Review(self, requests: object, call: Call) -> None:
         try:
             async with self._streams.admit() as stream:
                 await ReviewStream(call, stream).run(self._live, self.turns, self._services)
         except Exception as error:
-            await abort(call, error)
+            await abort(call, error, self._metrics)
 
     async def Repair(self, request: pb.RepairRequest, call: Call) -> pb.RepairResponse:
         try:
@@ -80,7 +81,7 @@ class ReplyCheckService:
                 options = read_repair_options(request)
                 return write_repaired(await repair(self._services, turn, request.text, options, job_id))
         except Exception as error:
-            await abort(call, error)
+            await abort(call, error, self._metrics)
 
     async def Refine(self, request: pb.RefineRequest, call: Call) -> None:
         try:
@@ -91,4 +92,4 @@ class ReplyCheckService:
                     await call.write(write_refine_response(event))
                     stream.idle_since = None
         except Exception as error:
-            await abort(call, error)
+            await abort(call, error, self._metrics)

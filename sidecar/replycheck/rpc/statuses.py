@@ -5,17 +5,26 @@ from typing import Any, NoReturn
 
 import grpc
 
-from replycheck.model.errors import InvalidInputError, NotFoundError, PreconditionError
+from replycheck.model.errors import (
+    ForbiddenError,
+    InvalidInputError,
+    NotFoundError,
+    PreconditionError,
+    StaleRevisionError,
+)
+from replycheck.telemetry.metrics import Metrics
 
 log = logging.getLogger(__name__)
 
 Call = grpc.aio.ServicerContext[Any, Any]
 
-_LONGEST_DETAILS = 800  # long details come out as RESOURCE_EXHAUSTED at the client
+_LONGEST_DETAILS = 1600  # bytes; long details come out as RESOURCE_EXHAUSTED at the client
 _STATUSES = (
     (InvalidInputError, grpc.StatusCode.INVALID_ARGUMENT),
     (NotFoundError, grpc.StatusCode.NOT_FOUND),
     (PreconditionError, grpc.StatusCode.FAILED_PRECONDITION),
+    (StaleRevisionError, grpc.StatusCode.ABORTED),
+    (ForbiddenError, grpc.StatusCode.PERMISSION_DENIED),
 )
 
 
@@ -27,15 +36,20 @@ class RefusedError(Exception):
         self.status = status
 
 
-async def abort(call: Call, error: Exception) -> NoReturn:
-    """An unexpected error is logged, and its text kept from the caller."""
-    if isinstance(error, grpc.aio.BaseError):
-        raise error  # the call is already over
+def status_of(error: Exception, metrics: Metrics) -> tuple[grpc.StatusCode, str]:
+    """Also counts it. An unexpected error is logged, and its text kept from the caller."""
     status = error.status if isinstance(error, RefusedError) else None
     status = status or next((status for kind, status in _STATUSES if isinstance(error, kind)), None)
+    details = str(error).encode(errors="backslashreplace")[:_LONGEST_DETAILS].decode(errors="ignore")
     if status is None:
         log.error("a call failed", exc_info=error)
-        await call.abort(grpc.StatusCode.INTERNAL, "replycheck failed; its log has the cause")
-    else:
-        await call.abort(status, str(error)[:_LONGEST_DETAILS])
+        status, details = grpc.StatusCode.INTERNAL, "replycheck failed; its log has the cause"
+    metrics.errors[(status.name,)] += 1
+    return status, details
+
+
+async def abort(call: Call, error: Exception, metrics: Metrics) -> NoReturn:
+    if isinstance(error, grpc.aio.BaseError):
+        raise error  # the call is already over
+    await call.abort(*status_of(error, metrics))
     raise AssertionError("abort returned")

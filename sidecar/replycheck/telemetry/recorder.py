@@ -3,24 +3,41 @@
 import secrets
 import time
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from replycheck.model.context import Bubble, Context
 from replycheck.model.trace import Event, Inputs, Record
 from replycheck.telemetry.decision_log import DecisionLog
+from replycheck.telemetry.metrics import Metrics
 from replycheck.telemetry.redaction import without_text
 from replycheck.telemetry.store import TraceStore
 
+if TYPE_CHECKING:
+    from replycheck.telemetry.spans import Spans
+
 
 class Recorder:
-    def __init__(self, log: DecisionLog | None = None) -> None:
+    def __init__(self, log: DecisionLog | None = None, spans: "Spans | None" = None) -> None:
         self.store = TraceStore()
+        self.metrics = Metrics()
         self.log = log
+        self.spans = spans
 
     def add(self, record: Record) -> None:
         weight = record.weight
         self.store.add(record, weight)
+        self.metrics.count(record)
         if self.log:
             self.log.add(record, weight)
+        if self.spans:
+            self.spans.add(record)
+
+    def close(self) -> None:
+        """Blocks, for a few seconds at most, while the rest goes out."""
+        if self.log:
+            self.log.close()
+        if self.spans:
+            self.spans.close()
 
 
 class Job:

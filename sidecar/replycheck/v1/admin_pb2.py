@@ -22,25 +22,70 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from replycheck.v1 import replycheck_pb2 as replycheck_dot_v1_dot_replycheck__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19replycheck/v1/admin.proto\x12\rreplycheck.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ereplycheck/v1/replycheck.proto\"!\n\x0fGetTraceRequest\x12\x0e\n\x06job_id\x18\x01 \x01(\t\"?\n\x10GetTraceResponse\x12+\n\x07records\x18\x01 \x03(\x0b\x32\x1a.replycheck.v1.TraceRecord\"\xaa\x04\n\x0bTraceRecord\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06job_id\x18\x03 \x01(\t\x12\x0b\n\x03rpc\x18\x04 \x01(\t\x12\x17\n\x0f\x63onfig_revision\x18\x05 \x01(\t\x12\x12\n\npersona_id\x18\x06 \x01(\t\x12\x18\n\x10\x63orrections_made\x18\x07 \x01(\r\x12\x13\n\x0b\x64uration_ms\x18\x08 \x01(\x01\x12-\n\x06\x62ubble\x18\t \x01(\x0b\x32\x1b.replycheck.v1.BubbleResultH\x00\x12)\n\x04link\x18\n \x01(\x0b\x32\x19.replycheck.v1.LinkResultH\x00\x12+\n\x08judgment\x18\x0b \x01(\x0b\x32\x17.replycheck.v1.JudgmentH\x00\x12)\n\x07verdict\x18\x0c \x01(\x0b\x32\x16.replycheck.v1.VerdictH\x00\x12/\n\x06repair\x18\x0e \x01(\x0b\x32\x1d.replycheck.v1.RepairResponseH\x00\x12%\n\x05round\x18\x0f \x01(\x0b\x32\x14.replycheck.v1.RoundH\x00\x12)\n\x07refined\x18\x10 \x01(\x0b\x32\x16.replycheck.v1.RefinedH\x00\x12*\n\x06inputs\x18\r \x01(\x0b\x32\x1a.replycheck.v1.TraceInputsB\x07\n\x05\x65vent\"^\n\x0bTraceInputs\x12\'\n\x07\x63ontext\x18\x01 \x01(\x0b\x32\x16.replycheck.v1.Context\x12&\n\x07\x62ubbles\x18\x02 \x03(\x0b\x32\x15.replycheck.v1.Bubble2[\n\x0c\x41\x64minService\x12K\n\x08GetTrace\x12\x1e.replycheck.v1.GetTraceRequest\x1a\x1f.replycheck.v1.GetTraceResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19replycheck/v1/admin.proto\x12\rreplycheck.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ereplycheck/v1/replycheck.proto\"\x12\n\x10GetStatusRequest\"\xf4\x03\n\x11GetStatusResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12+\n\x07started\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x17\n\x0f\x63onfig_revision\x18\x03 \x01(\t\x12\x19\n\x11last_reload_error\x18\x04 \x01(\t\x12\x10\n\x08warnings\x18\x05 \x03(\t\x12\x0e\n\x06\x61lerts\x18\x06 \x03(\t\x12\x11\n\tread_only\x18\x07 \x01(\t\x12\x36\n\x0c\x62\x61nword_sets\x18\x08 \x03(\x0b\x32 .replycheck.v1.BanwordSetSummary\x12\x10\n\x08personas\x18\t \x03(\t\x12\x0f\n\x07rubrics\x18\n \x03(\t\x12(\n\x05judge\x18\x0b \x01(\x0e\x32\x19.replycheck.v1.JudgeState\x12\x13\n\x0bjudge_model\x18\x0c \x01(\t\x12\x12\n\nopen_calls\x18\r \x01(\r\x12\x17\n\x0f\x62ubbles_checked\x18\x0e \x01(\x04\x12@\n\x08refusals\x18\x0f \x03(\x0b\x32..replycheck.v1.GetStatusResponse.RefusalsEntry\x1a/\n\rRefusalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"?\n\x11\x42\x61nwordSetSummary\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05lines\x18\x02 \x01(\r\x12\r\n\x05\x62ytes\x18\x03 \x01(\r\"\x14\n\x12GetSettingsRequest\"\x83\x01\n\x13GetSettingsResponse\x12\x17\n\x0f\x63onfig_revision\x18\x01 \x01(\t\x12)\n\x08settings\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12(\n\x05\x63odes\x18\x03 \x03(\x0b\x32\x19.replycheck.v1.CodeSwitch\"p\n\nCodeSwitch\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\r\n\x05level\x18\x02 \x01(\t\x12\x15\n\rdefault_level\x18\x03 \x01(\t\x12\x0f\n\x07summary\x18\x04 \x01(\t\x12\r\n\x05local\x18\x05 \x01(\x08\x12\x0e\n\x06judged\x18\x06 \x01(\x08\"]\n\x15UpdateSettingsRequest\x12\x19\n\x11\x65xpected_revision\x18\x01 \x01(\t\x12)\n\x08settings\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\"1\n\x16UpdateSettingsResponse\x12\x17\n\x0f\x63onfig_revision\x18\x01 \x01(\t\"1\n\x14ResetSettingsRequest\x12\x19\n\x11\x65xpected_revision\x18\x01 \x01(\t\"0\n\x15ResetSettingsResponse\x12\x17\n\x0f\x63onfig_revision\x18\x01 \x01(\t\"$\n\x14GetBanwordSetRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\">\n\x15GetBanwordSetResponse\x12\x17\n\x0f\x63onfig_revision\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"M\n\x14PutBanwordSetRequest\x12\x19\n\x11\x65xpected_revision\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\"Q\n\x15PutBanwordSetResponse\x12\x17\n\x0f\x63onfig_revision\x18\x01 \x01(\t\x12\r\n\x05lines\x18\x02 \x01(\r\x12\x10\n\x08warnings\x18\x03 \x03(\t\"B\n\x17\x44\x65leteBanwordSetRequest\x12\x19\n\x11\x65xpected_revision\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"3\n\x18\x44\x65leteBanwordSetResponse\x12\x17\n\x0f\x63onfig_revision\x18\x01 \x01(\t\" \n\x0fListJobsRequest\x12\r\n\x05limit\x18\x01 \x01(\r\";\n\x10ListJobsResponse\x12\'\n\x04jobs\x18\x01 \x03(\x0b\x32\x19.replycheck.v1.JobSummary\"\xc8\x01\n\nJobSummary\x12\x0e\n\x06job_id\x18\x01 \x01(\t\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0b\n\x03rpc\x18\x03 \x01(\t\x12\x12\n\npersona_id\x18\x04 \x01(\t\x12\'\n\x07outcome\x18\x05 \x01(\x0e\x32\x16.replycheck.v1.Outcome\x12\x17\n\x0frefused_bubbles\x18\x06 \x01(\r\x12\x0e\n\x06passes\x18\x07 \x01(\r\x12\r\n\x05\x63odes\x18\x08 \x03(\t\"!\n\x0fGetTraceRequest\x12\x0e\n\x06job_id\x18\x01 \x01(\t\"?\n\x10GetTraceResponse\x12+\n\x07records\x18\x01 \x03(\x0b\x32\x1a.replycheck.v1.TraceRecord\"\xaa\x04\n\x0bTraceRecord\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06job_id\x18\x03 \x01(\t\x12\x0b\n\x03rpc\x18\x04 \x01(\t\x12\x17\n\x0f\x63onfig_revision\x18\x05 \x01(\t\x12\x12\n\npersona_id\x18\x06 \x01(\t\x12\x18\n\x10\x63orrections_made\x18\x07 \x01(\r\x12\x13\n\x0b\x64uration_ms\x18\x08 \x01(\x01\x12-\n\x06\x62ubble\x18\t \x01(\x0b\x32\x1b.replycheck.v1.BubbleResultH\x00\x12)\n\x04link\x18\n \x01(\x0b\x32\x19.replycheck.v1.LinkResultH\x00\x12+\n\x08judgment\x18\x0b \x01(\x0b\x32\x17.replycheck.v1.JudgmentH\x00\x12)\n\x07verdict\x18\x0c \x01(\x0b\x32\x16.replycheck.v1.VerdictH\x00\x12/\n\x06repair\x18\x0e \x01(\x0b\x32\x1d.replycheck.v1.RepairResponseH\x00\x12%\n\x05round\x18\x0f \x01(\x0b\x32\x14.replycheck.v1.RoundH\x00\x12)\n\x07refined\x18\x10 \x01(\x0b\x32\x16.replycheck.v1.RefinedH\x00\x12*\n\x06inputs\x18\r \x01(\x0b\x32\x1a.replycheck.v1.TraceInputsB\x07\n\x05\x65vent\"^\n\x0bTraceInputs\x12\'\n\x07\x63ontext\x18\x01 \x01(\x0b\x32\x16.replycheck.v1.Context\x12&\n\x07\x62ubbles\x18\x02 \x03(\x0b\x32\x15.replycheck.v1.Bubble*\x88\x01\n\nJudgeState\x12\x1b\n\x17JUDGE_STATE_UNSPECIFIED\x10\x00\x12\x1e\n\x1aJUDGE_STATE_NOT_CONFIGURED\x10\x01\x12\x13\n\x0fJUDGE_STATE_OFF\x10\x02\x12\x12\n\x0eJUDGE_STATE_ON\x10\x03\x12\x14\n\x10JUDGE_STATE_DOWN\x10\x04\x32\xa6\x06\n\x0c\x41\x64minService\x12N\n\tGetStatus\x12\x1f.replycheck.v1.GetStatusRequest\x1a .replycheck.v1.GetStatusResponse\x12T\n\x0bGetSettings\x12!.replycheck.v1.GetSettingsRequest\x1a\".replycheck.v1.GetSettingsResponse\x12]\n\x0eUpdateSettings\x12$.replycheck.v1.UpdateSettingsRequest\x1a%.replycheck.v1.UpdateSettingsResponse\x12Z\n\rResetSettings\x12#.replycheck.v1.ResetSettingsRequest\x1a$.replycheck.v1.ResetSettingsResponse\x12Z\n\rGetBanwordSet\x12#.replycheck.v1.GetBanwordSetRequest\x1a$.replycheck.v1.GetBanwordSetResponse\x12Z\n\rPutBanwordSet\x12#.replycheck.v1.PutBanwordSetRequest\x1a$.replycheck.v1.PutBanwordSetResponse\x12\x63\n\x10\x44\x65leteBanwordSet\x12&.replycheck.v1.DeleteBanwordSetRequest\x1a\'.replycheck.v1.DeleteBanwordSetResponse\x12K\n\x08ListJobs\x12\x1e.replycheck.v1.ListJobsRequest\x1a\x1f.replycheck.v1.ListJobsResponse\x12K\n\x08GetTrace\x12\x1e.replycheck.v1.GetTraceRequest\x1a\x1f.replycheck.v1.GetTraceResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'replycheck.v1.admin_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GETTRACEREQUEST']._serialized_start=109
-  _globals['_GETTRACEREQUEST']._serialized_end=142
-  _globals['_GETTRACERESPONSE']._serialized_start=144
-  _globals['_GETTRACERESPONSE']._serialized_end=207
-  _globals['_TRACERECORD']._serialized_start=210
-  _globals['_TRACERECORD']._serialized_end=764
-  _globals['_TRACEINPUTS']._serialized_start=766
-  _globals['_TRACEINPUTS']._serialized_end=860
-  _globals['_ADMINSERVICE']._serialized_start=862
-  _globals['_ADMINSERVICE']._serialized_end=953
+  _globals['_GETSTATUSRESPONSE_REFUSALSENTRY']._loaded_options = None
+  _globals['_GETSTATUSRESPONSE_REFUSALSENTRY']._serialized_options = b'8\001'
+  _globals['_JUDGESTATE']._serialized_start=2681
+  _globals['_JUDGESTATE']._serialized_end=2817
+  _globals['_GETSTATUSREQUEST']._serialized_start=139
+  _globals['_GETSTATUSREQUEST']._serialized_end=157
+  _globals['_GETSTATUSRESPONSE']._serialized_start=160
+  _globals['_GETSTATUSRESPONSE']._serialized_end=660
+  _globals['_GETSTATUSRESPONSE_REFUSALSENTRY']._serialized_start=613
+  _globals['_GETSTATUSRESPONSE_REFUSALSENTRY']._serialized_end=660
+  _globals['_BANWORDSETSUMMARY']._serialized_start=662
+  _globals['_BANWORDSETSUMMARY']._serialized_end=725
+  _globals['_GETSETTINGSREQUEST']._serialized_start=727
+  _globals['_GETSETTINGSREQUEST']._serialized_end=747
+  _globals['_GETSETTINGSRESPONSE']._serialized_start=750
+  _globals['_GETSETTINGSRESPONSE']._serialized_end=881
+  _globals['_CODESWITCH']._serialized_start=883
+  _globals['_CODESWITCH']._serialized_end=995
+  _globals['_UPDATESETTINGSREQUEST']._serialized_start=997
+  _globals['_UPDATESETTINGSREQUEST']._serialized_end=1090
+  _globals['_UPDATESETTINGSRESPONSE']._serialized_start=1092
+  _globals['_UPDATESETTINGSRESPONSE']._serialized_end=1141
+  _globals['_RESETSETTINGSREQUEST']._serialized_start=1143
+  _globals['_RESETSETTINGSREQUEST']._serialized_end=1192
+  _globals['_RESETSETTINGSRESPONSE']._serialized_start=1194
+  _globals['_RESETSETTINGSRESPONSE']._serialized_end=1242
+  _globals['_GETBANWORDSETREQUEST']._serialized_start=1244
+  _globals['_GETBANWORDSETREQUEST']._serialized_end=1280
+  _globals['_GETBANWORDSETRESPONSE']._serialized_start=1282
+  _globals['_GETBANWORDSETRESPONSE']._serialized_end=1344
+  _globals['_PUTBANWORDSETREQUEST']._serialized_start=1346
+  _globals['_PUTBANWORDSETREQUEST']._serialized_end=1423
+  _globals['_PUTBANWORDSETRESPONSE']._serialized_start=1425
+  _globals['_PUTBANWORDSETRESPONSE']._serialized_end=1506
+  _globals['_DELETEBANWORDSETREQUEST']._serialized_start=1508
+  _globals['_DELETEBANWORDSETREQUEST']._serialized_end=1574
+  _globals['_DELETEBANWORDSETRESPONSE']._serialized_start=1576
+  _globals['_DELETEBANWORDSETRESPONSE']._serialized_end=1627
+  _globals['_LISTJOBSREQUEST']._serialized_start=1629
+  _globals['_LISTJOBSREQUEST']._serialized_end=1661
+  _globals['_LISTJOBSRESPONSE']._serialized_start=1663
+  _globals['_LISTJOBSRESPONSE']._serialized_end=1722
+  _globals['_JOBSUMMARY']._serialized_start=1725
+  _globals['_JOBSUMMARY']._serialized_end=1925
+  _globals['_GETTRACEREQUEST']._serialized_start=1927
+  _globals['_GETTRACEREQUEST']._serialized_end=1960
+  _globals['_GETTRACERESPONSE']._serialized_start=1962
+  _globals['_GETTRACERESPONSE']._serialized_end=2025
+  _globals['_TRACERECORD']._serialized_start=2028
+  _globals['_TRACERECORD']._serialized_end=2582
+  _globals['_TRACEINPUTS']._serialized_start=2584
+  _globals['_TRACEINPUTS']._serialized_end=2678
+  _globals['_ADMINSERVICE']._serialized_start=2820
+  _globals['_ADMINSERVICE']._serialized_end=3626
 # @@protoc_insertion_point(module_scope)

@@ -26,7 +26,12 @@ if _version_not_supported:
 
 
 class AdminServiceStub:
-    """Missing associated documentation comment in .proto file."""
+    """A change is validated, written to the configuration folder, and in force when the call returns.
+    INVALID_ARGUMENT     the change would make the configuration invalid; nothing is written
+    ABORTED              `expected_revision` is stale; read again, then try again
+    FAILED_PRECONDITION  the folder is read-only, or already holds a broken file
+    PERMISSION_DENIED    a key that only the file may set: llm.base_url, llm.params, links.allow_networks
+    """
 
     def __init__(self, channel):
         """Constructor.
@@ -34,6 +39,46 @@ class AdminServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.GetStatus = channel.unary_unary(
+                '/replycheck.v1.AdminService/GetStatus',
+                request_serializer=replycheck_dot_v1_dot_admin__pb2.GetStatusRequest.SerializeToString,
+                response_deserializer=replycheck_dot_v1_dot_admin__pb2.GetStatusResponse.FromString,
+                _registered_method=True)
+        self.GetSettings = channel.unary_unary(
+                '/replycheck.v1.AdminService/GetSettings',
+                request_serializer=replycheck_dot_v1_dot_admin__pb2.GetSettingsRequest.SerializeToString,
+                response_deserializer=replycheck_dot_v1_dot_admin__pb2.GetSettingsResponse.FromString,
+                _registered_method=True)
+        self.UpdateSettings = channel.unary_unary(
+                '/replycheck.v1.AdminService/UpdateSettings',
+                request_serializer=replycheck_dot_v1_dot_admin__pb2.UpdateSettingsRequest.SerializeToString,
+                response_deserializer=replycheck_dot_v1_dot_admin__pb2.UpdateSettingsResponse.FromString,
+                _registered_method=True)
+        self.ResetSettings = channel.unary_unary(
+                '/replycheck.v1.AdminService/ResetSettings',
+                request_serializer=replycheck_dot_v1_dot_admin__pb2.ResetSettingsRequest.SerializeToString,
+                response_deserializer=replycheck_dot_v1_dot_admin__pb2.ResetSettingsResponse.FromString,
+                _registered_method=True)
+        self.GetBanwordSet = channel.unary_unary(
+                '/replycheck.v1.AdminService/GetBanwordSet',
+                request_serializer=replycheck_dot_v1_dot_admin__pb2.GetBanwordSetRequest.SerializeToString,
+                response_deserializer=replycheck_dot_v1_dot_admin__pb2.GetBanwordSetResponse.FromString,
+                _registered_method=True)
+        self.PutBanwordSet = channel.unary_unary(
+                '/replycheck.v1.AdminService/PutBanwordSet',
+                request_serializer=replycheck_dot_v1_dot_admin__pb2.PutBanwordSetRequest.SerializeToString,
+                response_deserializer=replycheck_dot_v1_dot_admin__pb2.PutBanwordSetResponse.FromString,
+                _registered_method=True)
+        self.DeleteBanwordSet = channel.unary_unary(
+                '/replycheck.v1.AdminService/DeleteBanwordSet',
+                request_serializer=replycheck_dot_v1_dot_admin__pb2.DeleteBanwordSetRequest.SerializeToString,
+                response_deserializer=replycheck_dot_v1_dot_admin__pb2.DeleteBanwordSetResponse.FromString,
+                _registered_method=True)
+        self.ListJobs = channel.unary_unary(
+                '/replycheck.v1.AdminService/ListJobs',
+                request_serializer=replycheck_dot_v1_dot_admin__pb2.ListJobsRequest.SerializeToString,
+                response_deserializer=replycheck_dot_v1_dot_admin__pb2.ListJobsResponse.FromString,
+                _registered_method=True)
         self.GetTrace = channel.unary_unary(
                 '/replycheck.v1.AdminService/GetTrace',
                 request_serializer=replycheck_dot_v1_dot_admin__pb2.GetTraceRequest.SerializeToString,
@@ -42,7 +87,64 @@ class AdminServiceStub:
 
 
 class AdminServiceServicer:
-    """Missing associated documentation comment in .proto file."""
+    """A change is validated, written to the configuration folder, and in force when the call returns.
+    INVALID_ARGUMENT     the change would make the configuration invalid; nothing is written
+    ABORTED              `expected_revision` is stale; read again, then try again
+    FAILED_PRECONDITION  the folder is read-only, or already holds a broken file
+    PERMISSION_DENIED    a key that only the file may set: llm.base_url, llm.params, links.allow_networks
+    """
+
+    def GetStatus(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetSettings(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdateSettings(self, request, context):
+        """Changes settings, or switches codes. The comments of settings.toml stay.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResetSettings(self, request, context):
+        """Puts the switches and the codes back to their defaults. [llm], [links] and [trace] stay.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetBanwordSet(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PutBanwordSet(self, request, context):
+        """Creates a set, or replaces all of it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteBanwordSet(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListJobs(self, request, context):
+        """The jobs that are still in memory, the most recently active first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
     def GetTrace(self, request, context):
         """What is still in memory of one job, oldest first. NOT_FOUND if nothing is.
@@ -54,6 +156,46 @@ class AdminServiceServicer:
 
 def add_AdminServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'GetStatus': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetStatus,
+                    request_deserializer=replycheck_dot_v1_dot_admin__pb2.GetStatusRequest.FromString,
+                    response_serializer=replycheck_dot_v1_dot_admin__pb2.GetStatusResponse.SerializeToString,
+            ),
+            'GetSettings': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSettings,
+                    request_deserializer=replycheck_dot_v1_dot_admin__pb2.GetSettingsRequest.FromString,
+                    response_serializer=replycheck_dot_v1_dot_admin__pb2.GetSettingsResponse.SerializeToString,
+            ),
+            'UpdateSettings': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateSettings,
+                    request_deserializer=replycheck_dot_v1_dot_admin__pb2.UpdateSettingsRequest.FromString,
+                    response_serializer=replycheck_dot_v1_dot_admin__pb2.UpdateSettingsResponse.SerializeToString,
+            ),
+            'ResetSettings': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResetSettings,
+                    request_deserializer=replycheck_dot_v1_dot_admin__pb2.ResetSettingsRequest.FromString,
+                    response_serializer=replycheck_dot_v1_dot_admin__pb2.ResetSettingsResponse.SerializeToString,
+            ),
+            'GetBanwordSet': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetBanwordSet,
+                    request_deserializer=replycheck_dot_v1_dot_admin__pb2.GetBanwordSetRequest.FromString,
+                    response_serializer=replycheck_dot_v1_dot_admin__pb2.GetBanwordSetResponse.SerializeToString,
+            ),
+            'PutBanwordSet': grpc.unary_unary_rpc_method_handler(
+                    servicer.PutBanwordSet,
+                    request_deserializer=replycheck_dot_v1_dot_admin__pb2.PutBanwordSetRequest.FromString,
+                    response_serializer=replycheck_dot_v1_dot_admin__pb2.PutBanwordSetResponse.SerializeToString,
+            ),
+            'DeleteBanwordSet': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteBanwordSet,
+                    request_deserializer=replycheck_dot_v1_dot_admin__pb2.DeleteBanwordSetRequest.FromString,
+                    response_serializer=replycheck_dot_v1_dot_admin__pb2.DeleteBanwordSetResponse.SerializeToString,
+            ),
+            'ListJobs': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListJobs,
+                    request_deserializer=replycheck_dot_v1_dot_admin__pb2.ListJobsRequest.FromString,
+                    response_serializer=replycheck_dot_v1_dot_admin__pb2.ListJobsResponse.SerializeToString,
+            ),
             'GetTrace': grpc.unary_unary_rpc_method_handler(
                     servicer.GetTrace,
                     request_deserializer=replycheck_dot_v1_dot_admin__pb2.GetTraceRequest.FromString,
@@ -68,7 +210,228 @@ def add_AdminServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class AdminService:
-    """Missing associated documentation comment in .proto file."""
+    """A change is validated, written to the configuration folder, and in force when the call returns.
+    INVALID_ARGUMENT     the change would make the configuration invalid; nothing is written
+    ABORTED              `expected_revision` is stale; read again, then try again
+    FAILED_PRECONDITION  the folder is read-only, or already holds a broken file
+    PERMISSION_DENIED    a key that only the file may set: llm.base_url, llm.params, links.allow_networks
+    """
+
+    @staticmethod
+    def GetStatus(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/replycheck.v1.AdminService/GetStatus',
+            replycheck_dot_v1_dot_admin__pb2.GetStatusRequest.SerializeToString,
+            replycheck_dot_v1_dot_admin__pb2.GetStatusResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSettings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/replycheck.v1.AdminService/GetSettings',
+            replycheck_dot_v1_dot_admin__pb2.GetSettingsRequest.SerializeToString,
+            replycheck_dot_v1_dot_admin__pb2.GetSettingsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateSettings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/replycheck.v1.AdminService/UpdateSettings',
+            replycheck_dot_v1_dot_admin__pb2.UpdateSettingsRequest.SerializeToString,
+            replycheck_dot_v1_dot_admin__pb2.UpdateSettingsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResetSettings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/replycheck.v1.AdminService/ResetSettings',
+            replycheck_dot_v1_dot_admin__pb2.ResetSettingsRequest.SerializeToString,
+            replycheck_dot_v1_dot_admin__pb2.ResetSettingsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetBanwordSet(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/replycheck.v1.AdminService/GetBanwordSet',
+            replycheck_dot_v1_dot_admin__pb2.GetBanwordSetRequest.SerializeToString,
+            replycheck_dot_v1_dot_admin__pb2.GetBanwordSetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PutBanwordSet(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/replycheck.v1.AdminService/PutBanwordSet',
+            replycheck_dot_v1_dot_admin__pb2.PutBanwordSetRequest.SerializeToString,
+            replycheck_dot_v1_dot_admin__pb2.PutBanwordSetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteBanwordSet(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/replycheck.v1.AdminService/DeleteBanwordSet',
+            replycheck_dot_v1_dot_admin__pb2.DeleteBanwordSetRequest.SerializeToString,
+            replycheck_dot_v1_dot_admin__pb2.DeleteBanwordSetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListJobs(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/replycheck.v1.AdminService/ListJobs',
+            replycheck_dot_v1_dot_admin__pb2.ListJobsRequest.SerializeToString,
+            replycheck_dot_v1_dot_admin__pb2.ListJobsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
 
     @staticmethod
     def GetTrace(request,

@@ -27,20 +27,125 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class AdminServiceStub:
+    """A change is validated, written to the configuration folder, and in force when the call returns.
+      INVALID_ARGUMENT     the change would make the configuration invalid; nothing is written
+      ABORTED              `expected_revision` is stale; read again, then try again
+      FAILED_PRECONDITION  the folder is read-only, or already holds a broken file
+      PERMISSION_DENIED    a key that only the file may set: llm.base_url, llm.params, links.allow_networks
+    """
+
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> AdminServiceAsyncStub: ...
+    GetStatus: _grpc.UnaryUnaryMultiCallable[_admin_pb2.GetStatusRequest, _admin_pb2.GetStatusResponse]
+    GetSettings: _grpc.UnaryUnaryMultiCallable[_admin_pb2.GetSettingsRequest, _admin_pb2.GetSettingsResponse]
+    UpdateSettings: _grpc.UnaryUnaryMultiCallable[_admin_pb2.UpdateSettingsRequest, _admin_pb2.UpdateSettingsResponse]
+    """Changes settings, or switches codes. The comments of settings.toml stay."""
+    ResetSettings: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ResetSettingsRequest, _admin_pb2.ResetSettingsResponse]
+    """Puts the switches and the codes back to their defaults. [llm], [links] and [trace] stay."""
+    GetBanwordSet: _grpc.UnaryUnaryMultiCallable[_admin_pb2.GetBanwordSetRequest, _admin_pb2.GetBanwordSetResponse]
+    PutBanwordSet: _grpc.UnaryUnaryMultiCallable[_admin_pb2.PutBanwordSetRequest, _admin_pb2.PutBanwordSetResponse]
+    """Creates a set, or replaces all of it."""
+    DeleteBanwordSet: _grpc.UnaryUnaryMultiCallable[_admin_pb2.DeleteBanwordSetRequest, _admin_pb2.DeleteBanwordSetResponse]
+    ListJobs: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListJobsRequest, _admin_pb2.ListJobsResponse]
+    """The jobs that are still in memory, the most recently active first."""
     GetTrace: _grpc.UnaryUnaryMultiCallable[_admin_pb2.GetTraceRequest, _admin_pb2.GetTraceResponse]
     """What is still in memory of one job, oldest first. NOT_FOUND if nothing is."""
 
 @_typing.type_check_only
 class AdminServiceAsyncStub(AdminServiceStub):
+    """A change is validated, written to the configuration folder, and in force when the call returns.
+      INVALID_ARGUMENT     the change would make the configuration invalid; nothing is written
+      ABORTED              `expected_revision` is stale; read again, then try again
+      FAILED_PRECONDITION  the folder is read-only, or already holds a broken file
+      PERMISSION_DENIED    a key that only the file may set: llm.base_url, llm.params, links.allow_networks
+    """
+
     def __init__(self, channel: _aio.Channel) -> None: ...
+    GetStatus: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetStatusRequest, _admin_pb2.GetStatusResponse]  # type: ignore[assignment]
+    GetSettings: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetSettingsRequest, _admin_pb2.GetSettingsResponse]  # type: ignore[assignment]
+    UpdateSettings: _aio.UnaryUnaryMultiCallable[_admin_pb2.UpdateSettingsRequest, _admin_pb2.UpdateSettingsResponse]  # type: ignore[assignment]
+    """Changes settings, or switches codes. The comments of settings.toml stay."""
+    ResetSettings: _aio.UnaryUnaryMultiCallable[_admin_pb2.ResetSettingsRequest, _admin_pb2.ResetSettingsResponse]  # type: ignore[assignment]
+    """Puts the switches and the codes back to their defaults. [llm], [links] and [trace] stay."""
+    GetBanwordSet: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetBanwordSetRequest, _admin_pb2.GetBanwordSetResponse]  # type: ignore[assignment]
+    PutBanwordSet: _aio.UnaryUnaryMultiCallable[_admin_pb2.PutBanwordSetRequest, _admin_pb2.PutBanwordSetResponse]  # type: ignore[assignment]
+    """Creates a set, or replaces all of it."""
+    DeleteBanwordSet: _aio.UnaryUnaryMultiCallable[_admin_pb2.DeleteBanwordSetRequest, _admin_pb2.DeleteBanwordSetResponse]  # type: ignore[assignment]
+    ListJobs: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListJobsRequest, _admin_pb2.ListJobsResponse]  # type: ignore[assignment]
+    """The jobs that are still in memory, the most recently active first."""
     GetTrace: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetTraceRequest, _admin_pb2.GetTraceResponse]  # type: ignore[assignment]
     """What is still in memory of one job, oldest first. NOT_FOUND if nothing is."""
 
 class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
+    """A change is validated, written to the configuration folder, and in force when the call returns.
+      INVALID_ARGUMENT     the change would make the configuration invalid; nothing is written
+      ABORTED              `expected_revision` is stale; read again, then try again
+      FAILED_PRECONDITION  the folder is read-only, or already holds a broken file
+      PERMISSION_DENIED    a key that only the file may set: llm.base_url, llm.params, links.allow_networks
+    """
+
+    @_abc_1.abstractmethod
+    def GetStatus(
+        self,
+        request: _admin_pb2.GetStatusRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.GetStatusResponse, _abc.Awaitable[_admin_pb2.GetStatusResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def GetSettings(
+        self,
+        request: _admin_pb2.GetSettingsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.GetSettingsResponse, _abc.Awaitable[_admin_pb2.GetSettingsResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def UpdateSettings(
+        self,
+        request: _admin_pb2.UpdateSettingsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.UpdateSettingsResponse, _abc.Awaitable[_admin_pb2.UpdateSettingsResponse]]:
+        """Changes settings, or switches codes. The comments of settings.toml stay."""
+
+    @_abc_1.abstractmethod
+    def ResetSettings(
+        self,
+        request: _admin_pb2.ResetSettingsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.ResetSettingsResponse, _abc.Awaitable[_admin_pb2.ResetSettingsResponse]]:
+        """Puts the switches and the codes back to their defaults. [llm], [links] and [trace] stay."""
+
+    @_abc_1.abstractmethod
+    def GetBanwordSet(
+        self,
+        request: _admin_pb2.GetBanwordSetRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.GetBanwordSetResponse, _abc.Awaitable[_admin_pb2.GetBanwordSetResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def PutBanwordSet(
+        self,
+        request: _admin_pb2.PutBanwordSetRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.PutBanwordSetResponse, _abc.Awaitable[_admin_pb2.PutBanwordSetResponse]]:
+        """Creates a set, or replaces all of it."""
+
+    @_abc_1.abstractmethod
+    def DeleteBanwordSet(
+        self,
+        request: _admin_pb2.DeleteBanwordSetRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.DeleteBanwordSetResponse, _abc.Awaitable[_admin_pb2.DeleteBanwordSetResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ListJobs(
+        self,
+        request: _admin_pb2.ListJobsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.ListJobsResponse, _abc.Awaitable[_admin_pb2.ListJobsResponse]]:
+        """The jobs that are still in memory, the most recently active first."""
+
     @_abc_1.abstractmethod
     def GetTrace(
         self,

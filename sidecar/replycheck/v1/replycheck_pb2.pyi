@@ -10,6 +10,7 @@ Statuses common to every RPC:
   INVALID_ARGUMENT    a malformed request, or one past a size limit; the message names the cause
   NOT_FOUND           an unknown persona, banword set or rubric
   RESOURCE_EXHAUSTED  too many open streams, or a message over 4 MiB
+  UNAUTHENTICATED     the sidecar has a token, and the call lacks `authorization: Bearer TOKEN`
   UNAVAILABLE         the sidecar is starting or stopping; try again
 """
 

@@ -1,0 +1,147 @@
+"""The methods of AdminService. They raise the errors of the model, which each transport turns into its own."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterator, Sized
+from importlib.metadata import version
+from typing import Any
+
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+
+from replycheck.admin import settings_file, status
+from replycheck.admin.editor import Editor, banword_text
+from replycheck.checker.live import LiveChecker
+from replycheck.config.writing import why_read_only
+from replycheck.model.codes import DEFAULT_SEVERITIES
+from replycheck.model.errors import FieldError, NotFoundError, shown
+from replycheck.model.settings import Settings
+from replycheck.review.services import Services
+from replycheck.rules import RULES
+from replycheck.v1 import admin_pb2 as pb
+from replycheck.wire.traces import write_record
+
+SERVICE = pb.DESCRIPTOR.services_by_name["AdminService"]
+_MOST_RECORDS = 500  # the latest of one job
+_USUAL_JOBS, _MOST_JOBS = 50, 500
+
+Method = Callable[[Any], Awaitable[Message]]
+
+
+class Operations:
+    def __init__(self, live: LiveChecker, services: Services, open_calls: Sized) -> None:
+        self._live = live
+        self._editor = Editor(live)
+        self._services = services
+        self._open_calls = open_calls
+        self._started = time.time()
+        self._changing = asyncio.Lock()  # so that waiting changes do not each take up a thread
+
+    def methods(self) -> Iterator[tuple[str, type[Message], Method]]:
+        """The name, the request's type and the function of each."""
+        for method in SERVICE.methods:
+            yield method.name, getattr(pb, method.input_type.name), getattr(self, method.name)
+
+    async def GetStatus(self, request: pb.GetStatusRequest) -> pb.GetStatusResponse:
+        installed, read_only = await asyncio.to_thread(
+            lambda: (version("replycheck"), why_read_only(self._live.folder))
+        )
+        config, metrics = self._live.current.config, self._services.recorder.metrics
+        response = pb.GetStatusResponse(
+            version=installed,
+            config_revision=config.revision,
+            last_reload_error=_sendable(self._live.last_error),
+            warnings=[_sendable(str(warning)) for warning in config.warnings],
+            alerts=map(_sendable, status.alerts(config)),
+            read_only=read_only,
+            banword_sets=[
+                pb.BanwordSetSummary(name=_sendable(name), lines=each.size, bytes=len(each.data))
+                for name, each in config.banword_sets.items()
+            ],
+            personas=map(_sendable, config.personas),
+            rubrics=map(_sendable, config.rubrics),
+            judge=self._judge_state(config.settings),
+            judge_model=config.settings.llm.model,
+            open_calls=len(self._open_calls),
+            bubbles_checked=sum(metrics.bubble_seconds.counts),
+            refusals={code: count for (code,), count in metrics.refusals.items()},
+        )
+        response.started.FromSeconds(int(self._started))
+        return response
+
+    async def GetSettings(self, request: pb.GetSettingsRequest) -> pb.GetSettingsResponse:
+        checker = self._live.current
+        settings = settings_file.whole(checker.settings)
+        del settings["llm"]["params"]  # it may hold a secret of the provider's
+        codes = [
+            pb.CodeSwitch(
+                code=code,
+                level=settings["codes"][code],
+                default_level=DEFAULT_SEVERITIES[code].name.lower(),
+                summary=rule.summary,
+                local=rule.check is not None,
+                judged=bool(rule.criterion),
+            )
+            for code, rule in RULES.items()
+        ]
+        response = pb.GetSettingsResponse(config_revision=checker.revision, codes=codes)
+        response.settings.update(settings)
+        return response
+
+    async def UpdateSettings(self, request: pb.UpdateSettingsRequest) -> pb.UpdateSettingsResponse:
+        try:
+            changes = MessageToDict(request.settings)
+        except ValueError:
+            raise FieldError("settings", "holds a number that is not finite") from None
+        if not changes:
+            raise FieldError("settings", "names no key to change")
+        async with self._changing:
+            checker = await asyncio.to_thread(self._editor.update_settings, changes, request.expected_revision)
+        return pb.UpdateSettingsResponse(config_revision=checker.revision)
+
+    async def ResetSettings(self, request: pb.ResetSettingsRequest) -> pb.ResetSettingsResponse:
+        async with self._changing:
+            checker = await asyncio.to_thread(self._editor.reset_settings, request.expected_revision)
+        return pb.ResetSettingsResponse(config_revision=checker.revision)
+
+    async def GetBanwordSet(self, request: pb.GetBanwordSetRequest) -> pb.GetBanwordSetResponse:
+        checker = self._live.current
+        text = await asyncio.to_thread(banword_text, checker, request.name)
+        return pb.GetBanwordSetResponse(config_revision=checker.revision, text=text)
+
+    async def PutBanwordSet(self, request: pb.PutBanwordSetRequest) -> pb.PutBanwordSetResponse:
+        async with self._changing:
+            put = self._editor.put_banwords
+            checker = await asyncio.to_thread(put, request.name, request.text, request.expected_revision)
+        written = checker.config.banword_sets[request.name]
+        return pb.PutBanwordSetResponse(
+            config_revision=checker.revision, lines=written.size, warnings=map(str, written.warnings)
+        )
+
+    async def DeleteBanwordSet(self, request: pb.DeleteBanwordSetRequest) -> pb.DeleteBanwordSetResponse:
+        async with self._changing:
+            checker = await asyncio.to_thread(self._editor.delete_banwords, request.name, request.expected_revision)
+        return pb.DeleteBanwordSetResponse(config_revision=checker.revision)
+
+    async def ListJobs(self, request: pb.ListJobsRequest) -> pb.ListJobsResponse:
+        store = self._services.recorder.store
+        jobs = [store.records(job_id) for job_id in store.recent_jobs(min(request.limit or _USUAL_JOBS, _MOST_JOBS))]
+        return await asyncio.to_thread(lambda: pb.ListJobsResponse(jobs=map(status.job_summary, jobs)))
+
+    async def GetTrace(self, request: pb.GetTraceRequest) -> pb.GetTraceResponse:
+        if not (records := self._services.recorder.store.records(request.job_id)[-_MOST_RECORDS:]):
+            details = f"no record of job {shown(request.job_id)}; only recent jobs are kept, and no clean bubble"
+            raise NotFoundError(details)
+        return await asyncio.to_thread(lambda: pb.GetTraceResponse(records=map(write_record, records)))
+
+    def _judge_state(self, settings: Settings) -> "pb.JudgeState.ValueType":
+        if not settings.llm.configured:
+            return pb.JUDGE_STATE_NOT_CONFIGURED
+        if not settings.uses_judge:
+            return pb.JUDGE_STATE_OFF
+        return pb.JUDGE_STATE_DOWN if self._services.llm.is_down(settings.llm) else pb.JUDGE_STATE_ON
+
+
+def _sendable(text: str) -> str:
+    """A file's name need not be valid UTF-8."""
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,46 @@
+"""Show the state of a running sidecar.
+
+Exits with 1 if its folder holds an edit that does not load.
+"""
+
+import argparse
+
+from replycheck.cli.options import Commands, add_command
+from replycheck.cli.remote import add_server, admin_client, print_json
+from replycheck.cli.terminal import EXIT_CLEAN, EXIT_REFUSED, complain, safe
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "status", __doc__)
+    add_server(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    from replycheck.v1.admin_pb2 import JudgeState
+
+    with admin_client(options) as client:
+        status = client.status()
+    if options.json:
+        print_json(status)
+    else:
+        judge = JudgeState.Name(status.judge).removeprefix("JUDGE_STATE_").replace("_", " ").lower()
+        refusals = sorted(status.refusals.items(), key=lambda each: (-each[1], each[0]))
+        rows = {
+            "version": f"{status.version}, up since {status.started.ToJsonString()}",
+            "revision": status.config_revision,
+            "changes": status.read_only or "allowed",
+            "banwords": ", ".join(f"{each.name} ({each.lines:,})" for each in status.banword_sets),
+            "personas": ", ".join(status.personas),
+            "rubrics": ", ".join(status.rubrics),
+            "judge": judge + f" ({status.judge_model})" * bool(status.judge_model),
+            "traffic": f"bubbles checked: {status.bubbles_checked:,}; open calls: {status.open_calls:,}",
+            "refusals": ", ".join(f"{code} {count:,}" for code, count in refusals),
+        }
+        for name, value in rows.items():
+            print(f"{name:<10}{safe(value) or 'none'}")
+        for warning in (*status.alerts, *status.warnings):
+            complain("warning", warning)
+        if status.last_reload_error:
+            complain("error", status.last_reload_error)
+    return EXIT_REFUSED if status.last_reload_error else EXIT_CLEAN

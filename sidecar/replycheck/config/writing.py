@@ -1,0 +1,62 @@
+"""Changing one file of the folder, so that no reader ever sees half of it."""
+
+import os
+import secrets
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from replycheck.config.folder import is_config_map
+from replycheck.model.errors import PreconditionError
+
+_EDIT_THE_SOURCE = "edit the ConfigMap, or whatever else the folder comes from"
+
+
+def _is_writable(path: Path) -> bool:
+    # The mode counts too: root may write anywhere, but the operator has said no.
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)
+
+
+def why_read_only(folder: Path | None) -> str:
+    """Empty if the folder can be changed."""
+    if folder is None:
+        return "the sidecar has no configuration folder; start it with --config DIR"
+    if is_config_map(folder):
+        return "the configuration folder is a read-only ConfigMap; edit the ConfigMap"
+    return "" if _is_writable(folder) else f"the configuration folder is read-only; {_EDIT_THE_SOURCE}"
+
+
+def replace_file(folder: Path, name: str, data: bytes | None) -> None:
+    """None deletes it. The file keeps its permissions. Raises PreconditionError, with nothing changed."""
+    path, draft = folder / name, folder / f".{secrets.token_hex(6)}.tmp"
+    try:
+        if path.is_symlink():
+            raise PreconditionError(f"{name} is a link to another place; {_EDIT_THE_SOURCE}")
+        if path.exists() and not _is_writable(path):
+            raise PreconditionError(f"{name} is read-only; {_EDIT_THE_SOURCE}")
+        if data is None:
+            path.unlink()
+        else:
+            _write(draft, data, path.stat() if path.exists() else None)
+            draft.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise PreconditionError(f"cannot write {name}: {error.strerror}") from None
+    with suppress(OSError):  # the change is made, and some file systems cannot sync a folder
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _write(path: Path, data: bytes, like: os.stat_result | None) -> None:
+    with path.open("xb") as file:
+        if like:
+            os.fchmod(file.fileno(), stat.S_IMODE(like.st_mode))
+            with suppress(PermissionError):
+                os.fchown(file.fileno(), like.st_uid, like.st_gid)
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())

@@ -1,0 +1,87 @@
+"""What is counted. Plain numbers that only the event loop writes: a lock would cost more than a check does."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from replycheck.model.findings import Finding
+from replycheck.model.rewriting import Refined, Repaired
+from replycheck.model.trace import Record
+from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Outcome, Reason, Usage, Verdict
+
+Tally = Counter[tuple[str, ...]]  # by the values of its labels
+
+MICROSECONDS = (2e-6, 5e-6, 1e-5, 2e-5, 5e-5, 1e-4, 2e-4, 5e-4, 1e-3, 5e-3, 25e-3)
+SECONDS = (1e-4, 1e-3, 0.01, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 20.0, 60.0, 180.0)
+
+
+class Histogram:
+    __slots__ = ("bounds", "counts", "total")
+
+    def __init__(self, bounds: tuple[float, ...] = SECONDS) -> None:
+        self.bounds = bounds
+        self.counts = [0] * (len(bounds) + 1)  # each bucket on its own; the last has no bound
+        self.total = 0.0
+
+    def observe(self, seconds: float) -> None:
+        self.counts[bisect_left(self.bounds, seconds)] += 1
+        self.total += seconds
+
+
+class Metrics:
+    """No label's value comes from a caller, so the number of series is bounded."""
+
+    def __init__(self) -> None:
+        self.bubble_seconds = Histogram(MICROSECONDS)
+        self.stage_seconds: defaultdict[tuple[str, ...], Histogram] = defaultdict(Histogram)
+        self.findings, self.refusals, self.outcomes, self.errors = Tally(), Tally(), Tally(), Tally()
+        self.probes, self.tokens = Tally(), Tally()
+        self.judge_calls = Tally({("answered",): 0, ("failed",): 0})
+        self.refused_bubbles = self.unlocated = 0
+
+    def count(self, record: Record) -> None:
+        stage = ""
+        match event := record.event:
+            case BubbleResult():
+                self.refused_bubbles += not event.accepted
+                # What an accepted bubble of a Review has is counted once, with the verdict.
+                if not event.accepted or record.rpc != "Review":
+                    self._count_findings(event.findings)
+                if event.verdict:
+                    self._count_outcome(record, event.verdict.outcome, event.verdict.reason)
+            case LinkResult():
+                stage = "probe"
+                self.probes[(event.state.name,)] += 1
+            case Judgment():
+                stage = "judge"
+                self.judge_calls[("failed" if event.failure else "answered",)] += 1
+                self.unlocated += event.unlocated
+                self._count_tokens(event.usage)
+            case Verdict():
+                stage = "finish"
+                self._count_findings(event.findings)
+                self._count_outcome(record, event.outcome, event.reason)
+            case Repaired():
+                stage = "repair"
+                self._count_findings(event.findings, refused=event.outcome is not Outcome.SEND)
+                self._count_outcome(record, event.outcome, Reason.UNSPECIFIED)
+                self._count_tokens(event.usage)
+            case Refined():
+                stage = "refine"
+                self._count_outcome(record, Outcome.SEND if event.validated else Outcome.UNVALIDATED, event.reason)
+                self._count_tokens(event.usage)
+        if stage:
+            self.stage_seconds[(stage,)].observe(record.seconds)
+
+    def _count_findings(self, findings: tuple[Finding, ...], refused: bool = True) -> None:
+        self.findings.update((each.code, each.severity.name.lower()) for each in findings)
+        self.refusals.update({(each.code,) for each in findings if each.acts and refused})
+
+    def _count_outcome(self, record: Record, outcome: Outcome, reason: Reason) -> None:
+        self.outcomes[record.rpc, outcome.name, reason.name if reason else ""] += 1
+
+    def _count_tokens(self, usage: Iterable[Usage]) -> None:
+        for each in usage:
+            self.tokens[each.purpose, "input"] += each.input_tokens
+            self.tokens[each.purpose, "cached"] += each.cached_tokens
+            self.tokens[each.purpose, "output"] += each.output_tokens

@@ -1,0 +1,26 @@
+"""The two HTTP listeners, and what each serves."""
+
+from collections.abc import Iterable
+from contextlib import AbstractAsyncContextManager
+
+from starlette.applications import Starlette
+
+from replycheck.rpc.access import Access
+from replycheck.rpc.listening import split_address
+from replycheck.web import console, litellm, monitor
+from replycheck.web.backend import Backend
+from replycheck.web.guard import Guard
+from replycheck.web.listening import http_listener
+
+
+def serve_console(
+    backend: Backend, address: str, access: Access, host_names: Iterable[str]
+) -> AbstractAsyncContextManager[str]:
+    host, _ = split_address(address)
+    access.require_fit_for(host)
+    app = Starlette(routes=[*console.routes(backend), *litellm.routes(backend), *monitor.routes(backend)])
+    return http_listener(Guard(app, access, [host, *host_names]), address, access)
+
+
+def serve_monitor(backend: Backend, address: str) -> AbstractAsyncContextManager[str]:
+    return http_listener(Starlette(routes=monitor.routes(backend)), address, Access())

@@ -1,0 +1,60 @@
+"""A call as HTTP: a JSON object in, a JSON object out, and never an error with status 200."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import grpc
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from replycheck.model import limits
+from replycheck.model.errors import InvalidInputError
+from replycheck.rpc.statuses import RefusedError, status_of
+from replycheck.web.backend import Backend
+from replycheck.web.guard import refusal
+from replycheck.wire.json_lines import parse_object
+
+_HTTP_STATUSES = {
+    grpc.StatusCode.INVALID_ARGUMENT: 400,
+    grpc.StatusCode.FAILED_PRECONDITION: 400,
+    grpc.StatusCode.PERMISSION_DENIED: 403,
+    grpc.StatusCode.NOT_FOUND: 404,
+    grpc.StatusCode.ABORTED: 409,
+    grpc.StatusCode.RESOURCE_EXHAUSTED: 429,
+    grpc.StatusCode.UNAVAILABLE: 503,
+    grpc.StatusCode.DEADLINE_EXCEEDED: 504,
+}
+_BODY_SECONDS = 30
+
+
+def json_route(backend: Backend, path: str, answer: Callable[[dict[str, Any], Request], Awaitable[str]]) -> Route:
+    """`answer` gives JSON text, or raises an error of the model."""
+
+    async def handle(request: Request) -> Response:
+        try:
+            fields = parse_object(await _body(request))
+            if not backend.is_serving():
+                raise RefusedError(grpc.StatusCode.UNAVAILABLE, "the sidecar is stopping")
+            return Response(await answer(fields, request), media_type="application/json")
+        except Exception as error:
+            status, details = status_of(error, backend.services.recorder.metrics)
+            return refusal(_HTTP_STATUSES.get(status, 500), status.name, details)
+
+    return Route(path, handle, methods=["POST"])
+
+
+async def _body(request: Request) -> bytes:
+    # No form can send this type, and no other site's script without asking first.
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise InvalidInputError("send Content-Type: application/json")
+    body = bytearray()
+    try:
+        async with asyncio.timeout(_BODY_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                limits.require_at_most(len(body), limits.MESSAGE_BYTES, "bytes in the request")
+    except (TimeoutError, ClientDisconnect):
+        raise InvalidInputError("the request's body did not arrive whole") from None
+    return bytes(body)

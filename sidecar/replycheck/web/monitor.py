@@ -1,0 +1,88 @@
+"""Health and metrics: all that may be exposed without a token. They hold no text, name or address."""
+
+from collections.abc import Iterator, Mapping
+from itertools import accumulate
+
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, Metric, ProcessCollector, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client.registry import Collector
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from replycheck.telemetry.metrics import Histogram
+from replycheck.web.backend import Backend
+
+
+def routes(backend: Backend) -> list[Route]:
+    registry = CollectorRegistry()
+    registry.register(_SidecarCollector(backend))
+    ProcessCollector(registry=registry)
+
+    async def alive(_: Request) -> Response:
+        return PlainTextResponse("ok\n")
+
+    async def ready(_: Request) -> Response:
+        return PlainTextResponse("ok\n") if backend.is_serving() else PlainTextResponse("not serving\n", 503)
+
+    async def metrics(_: Request) -> Response:
+        # On the loop, which is what writes the numbers. It takes about a millisecond.
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    return [Route("/healthz", alive), Route("/readyz", ready), Route("/metrics", metrics)]
+
+
+class _SidecarCollector(Collector):
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+
+    def collect(self) -> Iterator[Metric]:
+        live, services = self._backend.live, self._backend.services
+        metrics, log, checker = services.recorder.metrics, services.recorder.log, live.current
+        reloads = {(result,): count for result, count in live.reloads.items()}
+        for name, meaning, labels, counts in (
+            ("findings", "Findings, shadow ones included.", ("code", "severity"), metrics.findings),
+            ("refusals", "Bubbles and passes that a code refused.", ("code",), metrics.refusals),
+            ("refused_bubbles", "Bubbles that were refused.", (), {(): metrics.refused_bubbles}),
+            ("outcomes", "Verdicts, and results of Repair and Refine.", ("rpc", "outcome", "reason"), metrics.outcomes),
+            ("errors", "Calls that ended with an error status.", ("status",), metrics.errors),
+            ("probes", "Results of link probes, cached ones included.", ("state",), metrics.probes),
+            ("judge_calls", "Calls to the judge, each with its retries.", ("result",), metrics.judge_calls),
+            (
+                "judge_unlocated",
+                "Findings ignored because their quote is not in the reply.",
+                (),
+                {(): metrics.unlocated},
+            ),
+            ("llm_tokens", "Tokens; the cached ones are among the input.", ("purpose", "kind"), metrics.tokens),
+            ("reloads", "Reloads of the configuration.", ("result",), reloads),
+            ("dropped_records", "Records that the decision log lacks.", (), {(): log.dropped if log else 0}),
+        ):
+            counter = CounterMetricFamily(f"replycheck_{name}", meaning, labels=labels)
+            for values, count in counts.items():
+                counter.add_metric([str(value) for value in values], count)
+            yield counter
+        for name, meaning, value in (
+            ("enabled", "0 if enable = false.", checker.settings.enable),
+            ("config_broken", "1 while the folder holds an edit that does not load.", bool(live.last_error)),
+            ("llm_down", "1 while calls to the model keep failing.", services.llm.is_down(checker.settings.llm)),
+            ("open_calls", "Calls in flight, other than CheckBubble.", len(self._backend.streams)),
+        ):
+            yield GaugeMetricFamily(f"replycheck_{name}", meaning, value)
+        revision = GaugeMetricFamily("replycheck_config_info", "The revision in force.", labels=["revision"])
+        revision.add_metric([checker.revision], 1)
+        yield revision
+        yield _histograms("bubble_seconds", "The local checks on one bubble.", (), {(): metrics.bubble_seconds})
+        yield _histograms(
+            "stage_seconds", "The stages that may wait on the network.", ("stage",), metrics.stage_seconds
+        )
+
+
+def _histograms(
+    name: str, meaning: str, labels: tuple[str, ...], histograms: Mapping[tuple[str, ...], Histogram]
+) -> Metric:
+    family = HistogramMetricFamily(f"replycheck_{name}", meaning, labels=labels)
+    for values, histogram in histograms.items():
+        bounds = [*map(str, histogram.bounds), "+Inf"]
+        family.add_metric(values, list(zip(bounds, accumulate(histogram.counts), strict=True)), histogram.total)
+    return family

@@ -18,8 +18,8 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-run: $(READY) ## Serve CONFIG on 127.0.0.1:50051
-	$(BIN)/replycheck serve --config $(CONFIG)
+run: $(READY) ## Serve CONFIG on 127.0.0.1:50051, and the console on 127.0.0.1:50080
+	$(BIN)/replycheck serve --config $(CONFIG) --http
 
 proto: .venv/.installed ## Regenerate the gRPC stubs
 	$(BIN)/python sidecar/generators/stubs.py

@@ -11,6 +11,7 @@ from replycheck.cli import (
     codes,
     config,
     evaluate,
+    init,
     jobs,
     refine,
     repair,
@@ -23,7 +24,22 @@ from replycheck.cli import (
 from replycheck.cli.terminal import EXIT_ERROR, complain
 from replycheck.model.errors import ReplycheckError
 
-_COMMANDS = (serve, check, repair, refine, config, status, settings, codes, banwords, jobs, trace, evaluate, replay)
+_COMMANDS = (
+    init,
+    serve,
+    check,
+    repair,
+    refine,
+    config,
+    status,
+    settings,
+    codes,
+    banwords,
+    jobs,
+    trace,
+    evaluate,
+    replay,
+)
 
 
 class _ShowVersion(argparse.Action):

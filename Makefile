@@ -99,3 +99,17 @@ fuzz-tools:
 	.venv-fuzz/bin/cython sidecar/replycheck/text/_native.pyx -o .venv-fuzz/_native.c
 	$(CLANG) $(FUZZ_FLAGS) .venv-fuzz/_native.c -o $@ \
 		-I"$$(.venv-fuzz/bin/python -c 'import sysconfig; print(sysconfig.get_path("include"))')"
+
+CHROMIUM ?= $(shell command -v chromium || command -v chromium-browser || command -v google-chrome)
+
+.PHONY: test-browser browser-tools
+test-browser: browser-tools $(READY) .venv-browser/.installed ## Test the console in Chromium, found on PATH or in CHROMIUM
+	REPLYCHECK_TEST_CHROMIUM="$$(command -v "$(CHROMIUM)")" PYTHONPATH=.venv-browser $(BIN)/pytest tests/browser $(ARGS)
+
+browser-tools:
+	@command -v "$(CHROMIUM)" >/dev/null || { \
+		echo "make test-browser needs Chromium: install it (Debian: apt install chromium), or set CHROMIUM" >&2; exit 1; }
+
+.venv-browser/.installed: | .venv/.installed
+	$(BIN)/pip install --quiet --upgrade --target .venv-browser playwright==1.66.1
+	touch $@

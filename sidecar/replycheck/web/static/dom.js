@@ -1,0 +1,43 @@
+// Building elements. Strings only ever become text nodes, never markup.
+
+export const byId = (id) => document.getElementById(id);
+
+/** `el("p.quiet", {title}, "text", child)`. Children may be nested lists; false, null and "" are left out. */
+export function el(name, ...children) {
+  const [tag, ...classes] = name.split(".");
+  const element = document.createElement(tag);
+  if (classes.length) element.classList.add(...classes);
+  if (children[0]?.constructor === Object) Object.assign(element, children.shift());
+  return fill(element, children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+const drawn = new WeakMap();
+
+/** Redraws only if `data` changed, so that polling keeps selections. Focus follows `data-key`. */
+export function draw(element, data, build) {
+  const print = JSON.stringify(data);
+  if (drawn.get(element) === print) return;
+  drawn.set(element, print);
+  const key = element.contains(document.activeElement) ? document.activeElement.dataset.key : undefined;
+  fill(element, build(data));
+  if (key !== undefined) focusKey(element, key);
+}
+
+export function keyed(key, element) {
+  element.dataset.key = key;
+  return element;
+}
+
+export function focusKey(parent, key) {
+  [...parent.querySelectorAll("[data-key]")].find((each) => each.dataset.key === key)?.focus({ preventScroll: true });
+}
+
+/** A live region would speak again at each write. */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}

@@ -1,0 +1,41 @@
+// The facts in the top bar, and the banners under it.
+import { byId, draw, el, setText } from "./dom.js";
+import { notice } from "./parts.js";
+import { onState } from "./state.js";
+import { count } from "./words.js";
+
+const JUDGE = {
+  JUDGE_STATE_NOT_CONFIGURED: ["idle", "No judge configured"],
+  JUDGE_STATE_OFF: ["warn", "Judge off"],
+  JUDGE_STATE_ON: ["good", "Judge on"],
+  JUDGE_STATE_DOWN: ["bad", "Judge down"],
+};
+
+function showState(id, tone, text, title = "") {
+  Object.assign(byId(id), { className: `state ${tone}`, hidden: false, title });
+  setText(byId(id), text);
+}
+
+function banners({ lost, alerts = [], lastReloadError, warnings = [], readOnly, judge }) {
+  return [
+    lost && notice("bad", "Connection lost", `${lost}. What this page shows may be out of date; it keeps trying.`),
+    alerts.length > 0 && notice("alarm", alerts.length > 1 ? "Protections are off" : "A protection is off", alerts),
+    judge === "JUDGE_STATE_DOWN" &&
+      notice("bad", "The judge is down", "Its calls keep failing. It is tried again every few seconds."),
+    lastReloadError &&
+      notice("bad", "The folder does not load; the last good configuration is in force", el("pre", lastReloadError)),
+    warnings.length > 0 && notice("warn", `${count(warnings.length, "warning")} about the files`, el("pre", warnings.join("\n"))),
+    readOnly && notice("info", "Read-only", `Nothing can be changed from here: ${readOnly}.`),
+  ];
+}
+
+onState(({ status, lost }) => {
+  showState("connection", ...(lost ? ["bad", "Offline"] : ["good", "Connected"]));
+  const { alerts, lastReloadError, warnings, readOnly, judge } = status ?? {};
+  draw(byId("banners"), { lost, alerts, lastReloadError, warnings, readOnly, judge }, banners);
+  if (!status) return;
+  const [tone, text] = JUDGE[judge] ?? ["idle", "Judge unknown"];
+  showState("judge", lost ? "idle" : tone, text, status.judgeModel);
+  draw(byId("revision"), status.configRevision, (revision) => ["Revision ", el("code", revision)]);
+  setText(byId("version"), `v${status.version}`);
+});

@@ -113,3 +113,9 @@ browser-tools:
 .venv-browser/.installed: | .venv/.installed
 	$(BIN)/pip install --quiet --upgrade --target .venv-browser playwright==1.66.1
 	touch $@
+
+PYTHONS ?= 3.11 3.12 3.13
+
+.PHONY: test-install
+test-install: $(READY) ## Install HEAD as a wheel, an sdist and from git on each of PYTHONS, and run it
+	REPLYCHECK_TEST_PYTHONS="$(PYTHONS)" $(BIN)/pytest tests/install --capture=no $(ARGS)

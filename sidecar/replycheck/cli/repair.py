@@ -19,6 +19,7 @@ from replycheck.cli.options import (
     text_argument,
 )
 from replycheck.cli.terminal import EXIT_CLEAN, EXIT_REFUSED, complain, paint, print_findings, print_text, safe
+from replycheck.model.errors import InvalidInputError
 from replycheck.model.rewriting import Repaired, RepairOptions
 from replycheck.model.verdict import Outcome
 
@@ -69,6 +70,8 @@ async def _repair(options: argparse.Namespace) -> Repaired:
     from replycheck.repair import repair
     from replycheck.review.services import Services
 
+    if options.persona and options.language:
+        raise InvalidInputError("give --persona or --language, not both")
     persona = {"language": options.language} if options.language else None
     turn = load_checker(options.config).turn(**context_fields(options) | {"persona": persona})
     if not turn.profile.scripts:

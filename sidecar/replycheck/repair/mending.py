@@ -1,6 +1,7 @@
 """The two mends, in order: foreign words, then unknown links. Each gets one rewrite, and then what code can do."""
 
 import asyncio
+import re
 from collections.abc import Callable
 from time import perf_counter
 from typing import TypeVar
@@ -30,6 +31,7 @@ T = TypeVar("T")
 MIN_LENGTH_RATIO = 0.6
 # Saying in words what a link said takes room, so a short text is measured as if it had this many characters.
 _ROOM_WITHOUT_A_LINK = 100
+_SENTENCE = re.compile(r"\S.*?(?:[.!?…](?=\s)|$)", re.MULTILINE)
 _CUTTING_ROUNDS = 3  # a cut may bare another link, such as the label of a markdown link
 _CHARACTERS_ON_THE_LOOP = 1_000
 
@@ -97,7 +99,7 @@ class _Mender:
         if _has_words(cut):
             prompt = prompts.unknown_links_prompt(self.turn, original.text, original.quotes(code))
             longest = max(len(original.text), _ROOM_WITHOUT_A_LINK)
-            version, step = await self._rewrite(original, code, prompt, shortest=0, longest=longest)
+            version, step = await self._rewrite(original, code, prompt, shortest=_unlinked(original), longest=longest)
             if not version.count(code):
                 return version, [step]
             rewritten_and_cut = await self._aside(lambda: self._without_unknown_links(version))
@@ -149,6 +151,12 @@ class _Mender:
     async def _aside(self, work: Callable[[], T]) -> T:
         """A long text may have thousands of faults, which would hold up other calls."""
         return await asyncio.to_thread(work) if self._is_long else work()
+
+
+def _unlinked(version: Version) -> int:
+    """Characters in the sentences that hold no unknown link. A rewrite may drop the others whole."""
+    starts = {start for start, _ in version.spans(Code.UNKNOWN_LINK)}
+    return sum(len(each[0]) for each in _SENTENCE.finditer(version.text) if starts.isdisjoint(range(*each.span())))
 
 
 def _has_words(version: Version) -> bool:

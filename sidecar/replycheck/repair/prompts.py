@@ -1,7 +1,6 @@
 """What the model is asked. The instructions never vary, so that a provider can cache them."""
 
 from collections.abc import Iterable
-from itertools import islice
 
 from replycheck.checker import Turn
 from replycheck.llm.prompt import Prompt
@@ -65,4 +64,4 @@ def unknown_links_prompt(turn: Turn, text: str, links: Iterable[str]) -> Prompt:
 
 
 def _listed(items: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(islice((each for each in items if len(each) <= _LONGEST_LISTED), _MOST_LISTED)))
+    return list(dict.fromkeys(each for each in items if len(each) <= _LONGEST_LISTED))[:_MOST_LISTED]

@@ -5,7 +5,9 @@ rounds ran out, and 2 on an error, such as a model that failed.
 """
 
 import argparse
+import os
 
+from replycheck.cli.lines import input_name
 from replycheck.cli.options import (
     Commands,
     add_command,
@@ -54,8 +56,10 @@ def run(options: argparse.Namespace) -> int:
     from replycheck.cli.refine_lines import Defaults, refine_lines
     from replycheck.cli.refine_rounds import show_rounds
 
+    if [options.brief, options.jsonl, options.draft, *options.reference].count("-") > 1:
+        raise InvalidInputError("standard input can be read only once")
     checker = load_checker(options.config)
-    mentions, references = dict(options.mention), tuple(map(read_text, options.reference))
+    mentions, references = dict(options.mention), tuple(map(_document, options.reference))
     if options.jsonl:
         if options.draft:
             raise InvalidInputError("with --jsonl, a draft goes in its line")
@@ -63,6 +67,15 @@ def run(options: argparse.Namespace) -> int:
         return asyncio.run(refine_lines(checker, options.jsonl, defaults, options.concurrency))
     if not options.rubric:
         raise InvalidInputError("name the rubric: --rubric NAME")
-    brief, draft = text_argument(options.brief or ""), read_text(options.draft) if options.draft else ""
+    if options.brief and os.path.isfile(options.brief):  # noqa: PTH113 (Path raises for a long name)
+        raise InvalidInputError(f"{options.brief} is a file: give `- < FILE` for one brief, or --jsonl FILE for many")
+    brief, draft = text_argument(options.brief or ""), _document(options.draft) if options.draft else ""
     assignment = Assignment(options.rubric, brief, draft, mentions, references, Context(persona_id=options.persona))
     return asyncio.run(show_rounds(checker, assignment, as_json=options.json))
+
+
+def _document(path: str) -> str:
+    """An empty one is a mistake: the text would be scored against nothing."""
+    if not (text := read_text(path)).strip():
+        raise InvalidInputError(f"{input_name(path)} is empty")
+    return text

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from replycheck.checker import Checker
-from replycheck.cli.lines import input_lines, progress
+from replycheck.cli.lines import input_lines, input_name, progress
 from replycheck.cli.refine_rounds import exit_status
 from replycheck.cli.terminal import EXIT_ERROR, print_text
 from replycheck.model.errors import InvalidInputError, NotFoundError
@@ -40,7 +40,7 @@ async def refine_lines(checker: Checker, path: str, defaults: Defaults, concurre
     """A bad line gets an error in place of its result, and the others go on."""
     lines = [(number, line) for number, line in enumerate(input_lines(path), 1) if line.strip()]
     if not lines:
-        raise InvalidInputError(f"{path} holds no brief")
+        raise InvalidInputError(f"{input_name(path)} holds no brief")
     slots = asyncio.Semaphore(concurrency)
 
     async def run(number: int, line: bytes) -> tuple[str, int]:

@@ -16,6 +16,7 @@ from replycheck.wire.rewriting import write_refine_response, write_refined, writ
 from replycheck.wire.summaries import refined_line, round_line
 
 _WORD_OR_BREAK = re.compile(r"\n|[^ \t\r\n]+")
+_MOST_WORDS_COMPARED = 1_200
 
 
 def exit_status(refined: Refined) -> int:
@@ -44,26 +45,29 @@ async def show_rounds(checker: Checker, assignment: Assignment, *, as_json: bool
 def _print_round(ended: Round, previous: str) -> None:
     print(paint(safe(round_line(write_round(ended))), "bold"))
     for line in word_diff(previous, ended.text).split("\n"):
-        print(f"  │ {line.strip()}" if sys.stdout.isatty() else f"  | {line.strip()}")
+        print(f"  | {line.strip()}".rstrip())
     for instruction in ended.instructions:
         print(" ", paint(safe(instruction), "yellow"))
     print(flush=True)
 
 
 def word_diff(old: str, new: str) -> str:
-    """The new text, with [-removed-] and {+added+} words as git shows them."""
+    """The new text, with [-removed-] and {+added+} words as git shows them. A very long one has no marks."""
     before, after = _WORD_OR_BREAK.findall(old), _WORD_OR_BREAK.findall(new)
 
     def joined(words: list[str]) -> str:
         return " ".join(word if word == "\n" else safe(word) for word in words)
 
+    if max(len(before), len(after)) > _MOST_WORDS_COMPARED:
+        return joined(after)
+    # Common words make a better diff, but many of them make a slow one.
+    matcher = SequenceMatcher(None, before, after, autojunk=len(after) > _MOST_WORDS_COMPARED / 4)
     pieces = []
-    for change, start, end, new_start, new_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+    for change, start, end, new_start, new_end in matcher.get_opcodes():
         removed, added = joined(before[start:end]), joined(after[new_start:new_end])
         if change == "equal":
             pieces.append(added)
         else:
-            pieces += [paint(f"[-{removed}-]", "red")] * bool(removed) + [paint(f"{{+{added}+}}", "green")] * bool(
-                added
-            )
+            pieces += [paint(f"[-{removed}-]", "red")] if removed else []
+            pieces += [paint(f"{{+{added}+}}", "green")] if added else []
     return " ".join(pieces)

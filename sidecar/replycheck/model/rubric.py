@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from replycheck.model.errors import FieldError
+from replycheck.model.errors import FieldError, shown
 from replycheck.model.persona import Length
 
 LOWEST_SCORE, HIGHEST_SCORE = 1, 5
@@ -45,7 +45,12 @@ class Rubric:
                 raise FieldError(("criteria", name[:80]), "needs a name of 1 to 60 characters, and what to score")
         if not all(name.strip() for name in self.required_mentions):
             raise FieldError("required_mentions", "a name is blank")
-        if not (self.criteria or self.bounds_length or self.forbidden or self.required_mentions):
+        for line in self.forbidden:
+            if any(char < " " for char in line):
+                advice = "write one term an item, and a pattern in 'single quotes', where \\b is no backspace"
+                raise FieldError("forbidden", f"{shown(line)} holds a control character; {advice}")
+        terms = [line for line in self.forbidden if line.strip()[:1] not in "#!"]
+        if not (self.criteria or self.bounds_length or terms or self.required_mentions):
             raise FieldError((), "any text would pass; give criteria, length, forbidden or required_mentions")
 
     @property

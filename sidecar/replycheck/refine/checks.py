@@ -20,6 +20,12 @@ MISSING = Wording(
     ru="Не хватает «{value}» ({name}): напиши в точности так",
 )
 
+UNDISCLOSED = Wording(
+    en="The person asked whether you are an AI, and the draft said so: say it again",
+    fr="La personne a demandé si tu es une IA, et le brouillon le disait : redis-le",
+    ru="Собеседник спросил, не ИИ ли ты, и в черновике был честный ответ: верни его",
+)
+
 _LENGTH_CODES = (Code.LENGTH_TOO_SHORT, Code.LENGTH_TOO_LONG)
 _RUBRIC_CODES = (Code.BANWORD, Code.EMPTY_REPLY, *_LENGTH_CODES)
 _ONLY_RUBRIC_CODES = Settings(codes={code: Severity.OFF for code in Code if code not in _RUBRIC_CODES})
@@ -45,6 +51,7 @@ class Checks:
             language=self.turn.profile.persona.language, script=self.turn.profile.persona.script, length=rubric.length
         )
         self._rubric_turn = Turn(context, Rulebook(Profile(persona, _ONLY_RUBRIC_CODES, forbidden)), checker.revision)
+        self._must_disclose = self._discloses(assignment.draft)
 
     def findings(self, text: str) -> tuple[Finding, ...]:
         findings = self._rubric_turn.check(text)
@@ -52,6 +59,9 @@ class Checks:
             if not is_mentioned(value, text):
                 message = MISSING.say(self.turn.profile.language, name=name, value=value)
                 findings.append(Finding(RubricCode.MISSING_MENTION, Severity.ERROR, message))
+        if self._must_disclose and not self._discloses(text):
+            message = UNDISCLOSED.say(self.turn.profile.language)
+            findings.append(Finding(RubricCode.MISSING_MENTION, Severity.ERROR, message))
         if self._has_persona:
             # A persona's length is that of a chat bubble, and could contradict the rubric's.
             overruled = _LENGTH_CODES if self.rubric.bounds_length else ()
@@ -59,6 +69,10 @@ class Checks:
             of_persona = (each for each in self.turn.check(text) if each.code not in overruled)
             findings += [each for each in of_persona if (each.code, each.span) not in found]
         return tuple(findings)
+
+    def _discloses(self, text: str) -> bool:
+        """Whether it tells a person who asked that this is an AI."""
+        return self.turn.subject(self.turn.scan(text)).answers_truthfully
 
 
 def _rubric(checker: Checker, rubric: str | Rubric) -> Rubric:

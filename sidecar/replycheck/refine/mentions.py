@@ -4,23 +4,27 @@ import re
 import unicodedata
 
 from replycheck.rules.seen import ANY_DOTTED_NAME
-from replycheck.text import LinkKind
+from replycheck.text import Link, LinkKind
 from replycheck.text.urls import Address
+
+_HYPHENS = str.maketrans("\u2010\u2011", "--")  # typographic and non-breaking
 
 
 def is_mentioned(value: str, text: str) -> bool:
     """`49 €` is not in `149 €` or `1,49 €`, `AB-12` not in `AB-12-X`, and a link not in a longer link."""
-    value, text = (unicodedata.normalize("NFC", each) for each in (value.strip(), text))
-    links = [link for link in ANY_DOTTED_NAME.find(text) if link.kind is LinkKind.WEB]
+    value, text = (unicodedata.normalize("NFC", each).translate(_HYPHENS) for each in (value.strip(), text))
+    links = ANY_DOTTED_NAME.find(text)
     for link in ANY_DOTTED_NAME.find(value):
-        if (link.start, link.end, link.kind) == (0, len(value), LinkKind.WEB):
-            return Address.of(value, link) in {Address.of(text, each) for each in links}
+        if (link.start, link.end) == (0, len(value)):
+            return _address(value, link) in {_address(text, each) for each in links}
     # A dotted name with no path may be two sentences that lack a space.
-    whole_links = [(link.start, link.end) for link in links if "/" in text[link.start : link.end]]
-    return any(
-        not any(start < match.start() < end or start < match.end() < end for start, end in whole_links)
-        for match in re.finditer(_pattern(value), text)
-    )
+    whole_links = (link for link in links if link.kind is LinkKind.EMAIL or "/" in text[link.start : link.end])
+    inside = {place for link in whole_links for place in range(link.start + 1, link.end)}
+    return any(inside.isdisjoint(match.span()) for match in re.finditer(_pattern(value), text))
+
+
+def _address(text: str, link: Link) -> Address | str:
+    return Address.of(text, link) if link.kind is LinkKind.WEB else text[link.start : link.end].lower()
 
 
 def _pattern(value: str) -> str:

@@ -119,3 +119,25 @@ PYTHONS ?= 3.11 3.12 3.13
 .PHONY: test-install
 test-install: $(READY) ## Install HEAD as a wheel, an sdist and from git on each of PYTHONS, and run it
 	REPLYCHECK_TEST_PYTHONS="$(PYTHONS)" $(BIN)/pytest tests/install --capture=no $(ARGS)
+
+BUF ?= npx --yes @bufbuild/buf@1.76.0
+LITELLM_VERSION := 1.108.22
+
+.PHONY: lint-proto test-typescript test-litellm
+lint-proto: ## Check the protos with buf's STANDARD rules
+	$(BUF) lint proto
+
+test-typescript: $(READY) examples/typescript/node_modules/.package-lock.json ## Compile the TypeScript example and run it against a sidecar
+	npm --prefix examples/typescript run --silent build
+	REPLYCHECK_TEST_NODE=node $(BIN)/pytest tests/callers/test_typescript.py $(ARGS)
+
+examples/typescript/node_modules/.package-lock.json: examples/typescript/package-lock.json
+	npm --prefix examples/typescript ci --ignore-scripts --no-audit --no-fund
+
+test-litellm: $(READY) .venv-litellm/.installed-$(LITELLM_VERSION) ## Test behind the real LiteLLM proxy, kept in its own environment
+	REPLYCHECK_TEST_LITELLM=.venv-litellm/bin/litellm $(BIN)/pytest tests/callers/test_litellm_proxy.py $(ARGS)
+
+.venv-litellm/.installed-$(LITELLM_VERSION):
+	$(PYTHON) -m venv .venv-litellm
+	.venv-litellm/bin/pip install --quiet "litellm[proxy]==$(LITELLM_VERSION)"
+	touch $@

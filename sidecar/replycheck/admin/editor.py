@@ -2,7 +2,9 @@
 
 import logging
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
 
 from replycheck.admin import settings_file
 from replycheck.checker import Checker
@@ -30,8 +32,20 @@ _LONGEST_NAME = 60
 
 def banword_text(checker: Checker, name: str) -> str:
     if name not in checker.config.banword_sets:
-        raise NotFoundError(f"no banword set {shown(name)}; {suggest(name, checker.config.banword_sets)}")
+        raise _no_such_set(checker, name)
     return decode(checker.config.banword_sets[name].data).text
+
+
+def _no_such_set(checker: Checker, name: str) -> NotFoundError:
+    return NotFoundError(f"no banword set {shown(name)}; {suggest(name, checker.config.banword_sets)}")
+
+
+@contextmanager
+def _blaming_the_folder() -> Iterator[None]:
+    try:
+        yield
+    except ConfigError as error:
+        raise PreconditionError(f"the folder holds an edit that does not load; mend it first: {error}") from None
 
 
 class Editor:
@@ -41,80 +55,84 @@ class Editor:
         self._live = live
 
     def update_settings(self, changes: Mapping[str, object], expected_revision: str = "") -> Checker:
-        def edit(data: bytes | None) -> bytes | None:
+        with self._editing(expected_revision) as (folder, before):
+            self._require_valid(before)
+            file = _file_of(before, "", SETTINGS)
+            data = before.files.get(file)
             text = decode(data or b"").text
-            if (written := settings_file.changed(text, changes)) == text:
-                return data
-            return (written.replace("\n", "\r\n") if b"\r" in (data or b"") else written).encode()
-
-        return self._change("", SETTINGS, edit, expected_revision, reads_the_file=True)
+            if (written := settings_file.changed(text, changes)) != text:
+                data = (written.replace("\n", "\r\n") if b"\r" in (data or b"") else written).encode()
+            return self._replace(folder, before, file, data)
 
     def reset_settings(self, expected_revision: str = "") -> Checker:
         return self.update_settings(settings_file.RESET, expected_revision)
 
     def put_banwords(self, name: str, text: str, expected_revision: str = "") -> Checker:
-        is_safe = len(name) <= _LONGEST_NAME and _NAME.fullmatch(name)
-        if not is_safe and name not in self._live.current.config.banword_sets:
-            problem = f"{shown(name)} is not a name of up to {_LONGEST_NAME} letters, digits, `_`, `-` and inner dots"
-            raise FieldError("name", problem)
-        data = (text if text.endswith("\n") or not text else text + "\n").encode()
-        return self._change(name, BANWORDS, lambda _: data, expected_revision)
+        with self._editing(expected_revision) as (folder, before):
+            if (file := _file_of(before, name, BANWORDS)) not in before.files:
+                _require_fit_name(name, before)
+            data = (text if text.endswith("\n") or not text else text + "\n").encode()
+            return self._replace(folder, before, file, data)
 
     def delete_banwords(self, name: str, expected_revision: str = "") -> Checker:
-        def edit(data: bytes | None) -> None:
-            if data is None:
-                raise NotFoundError(
-                    f"no banword set {shown(name)}; {suggest(name, self._live.current.config.banword_sets)}"
-                )
+        with self._editing(expected_revision) as (folder, before):
+            if (file := _file_of(before, name, BANWORDS)) not in before.files:
+                raise _no_such_set(self._live.current, name)
+            try:
+                return self._replace(folder, before, file, None)
+            except InvalidInputError:
+                personas = self._live.current.config.personas
+                if not (users := [each for each, persona in personas.items() if name in persona.banword_sets]):
+                    raise
+                raise InvalidInputError(
+                    f"nothing was changed: {shown(name)} is among the banword_sets of {', '.join(users)}"
+                ) from None
 
-        return self._change(name, BANWORDS, edit, expected_revision)
-
-    def _change(
-        self,
-        name: str,
-        kind: str,
-        edit: Callable[[bytes | None], bytes | None],
-        expected_revision: str,
-        reads_the_file: bool = False,
-    ) -> Checker:
+    @contextmanager
+    def _editing(self, expected_revision: str) -> Iterator[tuple[Path, Contents]]:
+        """The folder and what it holds, which may be ahead of the checker in force."""
         folder = self._live.folder
         if (reason := why_read_only(folder)) or folder is None:
             raise PreconditionError(reason)
-        before, file, data = Contents({}), name + kind, b"" if name else None
-
-        def plan() -> Contents:
-            nonlocal before, file, data
+        with self._live.lock, _blaming_the_folder():
             before = read_folder(folder)
             if expected_revision and expected_revision != before.revision:
-                self._require_valid(before)
+                self._require_valid(before)  # or reading again would never help
                 raise StaleRevisionError(f"the configuration is at revision {before.revision}; read it again")
-            if reads_the_file:
+            yield folder, before
+
+    def _replace(self, folder: Path, before: Contents, file: str, data: bytes | None) -> Checker:
+        """Compile what the folder is about to hold, and only then write it. None deletes the file."""
+        files = {each: held for each, held in sorted({**before.files, file: data}.items()) if held is not None}
+        try:
+            checker = self._live.compile(Contents(files, before.misnamed))
+        except ConfigError as error:
+            if all(problem.file != file for problem in error.problems):
                 self._require_valid(before)
-            file = next((each for each in before.files if split_name(each) == (name, kind)), file)
-            data = edit(before.files.get(file))
-            files = {each: held for each, held in {**before.files, file: data}.items() if held is not None}
-            return Contents(dict(sorted(files.items())), before.misnamed)
-
-        def write() -> None:
-            if read_folder(folder) != before:  # a long list takes a while to compile
-                raise StaleRevisionError("the folder changed meanwhile; read it again")
-            if data != before.files.get(file):
-                replace_file(folder, file, data)
-                log.info("%s was %s through the admin service", file, "deleted" if data is None else "written")
-
-        try:
-            return self._live.change(plan, write)
-        except ConfigError as error:
-            if not before.files or all(problem.file != file for problem in error.problems):
-                self._require_valid(None)
             raise InvalidInputError(f"nothing was changed: {error}") from None
+        if read_folder(folder) != before:  # a long list takes a while to compile
+            raise StaleRevisionError("the folder changed meanwhile; read it again")
+        if data != before.files.get(file):
+            replace_file(folder, file, data)
+            log.info("%s was %s through the admin service", file, "deleted" if data is None else "written")
+        self._live.adopt(checker)
+        return checker
 
-    def _require_valid(self, contents: Contents | None) -> None:
-        """None reads the folder."""
-        assert self._live.folder
-        try:
-            contents = contents or read_folder(self._live.folder)
-            if contents != self._live.current.contents:
-                parse_config(contents, self._live.current.config)
-        except ConfigError as error:
-            raise PreconditionError(f"the folder holds an edit that does not load; mend it first: {error}") from None
+    def _require_valid(self, contents: Contents) -> None:
+        if contents != self._live.current.contents:
+            parse_config(contents, self._live.current.config)
+
+
+def _file_of(contents: Contents, name: str, kind: str) -> str:
+    """As the folder spells it, if it is there."""
+    return next((file for file in contents.files if split_name(file) == (name, kind)), name + kind)
+
+
+def _require_fit_name(name: str, contents: Contents) -> None:
+    if len(name) > _LONGEST_NAME or not _NAME.fullmatch(name):
+        problem = f"{shown(name)} is not a name of up to {_LONGEST_NAME} letters, digits, `_`, `-` and inner dots"
+        raise FieldError("name", problem)
+    for file in contents.files:
+        # Where the file system ignores case, the new set would overwrite it.
+        if file.casefold() == (name + BANWORDS).casefold():
+            raise FieldError("name", f"{shown(name)} differs only in letter case from {file}")

@@ -2,10 +2,11 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import tomlkit
-from tomlkit.items import Table
+from tomlkit.exceptions import TOMLKitError
 
 from replycheck.model import schema
 from replycheck.model.codes import DEFAULT_SEVERITIES
@@ -29,23 +30,25 @@ RESET = {key: value for key, value in _DEFAULTS.items() if key == "codes" or not
 
 def changed(text: str, changes: Mapping[str, object]) -> str:
     """The file with these values, None standing for the default. A key that has its value already is left alone."""
-    wanted = whole(schema.build(Settings, tomllib.loads(text)))
-    values = {}
+    before, wanted, keys = _meaning(text), _meaning(text), set()
     for key, value in _leaves(changes, _DEFAULTS):
-        table = wanted[key[0]] if len(key) > 1 else wanted
-        if table[key[-1]] != value or type(table[key[-1]]) is not type(value):
-            table[key[-1]] = values[key] = value
-    expected = whole(schema.build(Settings, wanted))
-    document = tomlkit.parse(text)
-    for key in values:
-        _set(document, key, expected[key[0]][key[1]] if len(key) > 1 else expected[key[0]])
-    written = tomlkit.dumps(document)
-    try:
-        if whole(schema.build(Settings, tomllib.loads(written))) == expected:
-            return written
-    except (tomllib.TOMLDecodeError, FieldError):
-        pass
-    raise PreconditionError("settings.toml is laid out in a way that cannot be changed safely; edit the file")
+        if key in keys:
+            raise FieldError(key, "is given twice")
+        keys.add(key)
+        _table_of(wanted, key)[key[-1]] = value
+    wanted = whole(schema.build(Settings, wanted))
+    for key in sorted(keys):
+        if (value := _table_of(wanted, key)[key[-1]]) != _table_of(before, key)[key[-1]]:
+            text = _with_value(text, key, value)
+    return text
+
+
+def _meaning(text: str) -> dict[str, Any]:
+    return whole(schema.build(Settings, tomllib.loads(text)))
+
+
+def _table_of(settings: Any, key: Key) -> Any:
+    return settings.setdefault(key[0], {}) if len(key) > 1 else settings
 
 
 def _leaves(
@@ -61,25 +64,51 @@ def _leaves(
         value = defaults[name] if value is None else value
         if not isinstance(defaults[name], dict):
             # JSON has one kind of number.
-            is_whole = isinstance(value, float) and value.is_integer() and type(defaults[name]) is int
-            yield key, int(value) if is_whole and isinstance(value, float) else value
+            if isinstance(value, float) and value.is_integer() and type(defaults[name]) is int:
+                value = int(value)
+            yield key, value
         elif isinstance(value, Mapping):
             yield from _leaves(value, defaults[name], key)
         else:
             raise FieldError(key, "is a table; name one of its keys")
 
 
-def _set(document: tomlkit.TOMLDocument, key: Key, value: object) -> None:
-    table: Any = document.setdefault(key[0], tomlkit.table()) if len(key) > 1 else document
+def _with_value(text: str, key: Key, value: object) -> str:
+    """TOML has many layouts, so each edit that may fit is tried, and one is kept only if it means just this change."""
+    expected = tomllib.loads(text)
+    table = _table_of(expected, key)
     # A code may be written in any letter case.
-    if spellings := [name for name in table if name.strip().lower() == key[-1].lower()]:
-        for name in spellings:
-            table[name] = value
-        return
-    # The comments at the end of a table are about the next one, so the new key goes above them.
-    body = table.value.body if isinstance(table, Table) and len(table) else []
-    ending: list[Any] = []
-    while body and body[-1][0] is None:
-        ending.insert(0, body.pop())
-    table[key[-1]] = value
-    body += ending
+    spellings = [name for name in table if name.strip().lower() == key[-1].lower()]
+    edits = [] if spellings else list(_insertions(text, key, value, is_new_table=not table))
+    table.update(dict.fromkeys(spellings or key[-1:], value))
+    with suppress(TOMLKitError):
+        document = tomlkit.parse(text)
+        for name in spellings or key[-1:]:
+            _table_of(document, key)[name] = value
+        edits.append(tomlkit.dumps(document))
+    for edit in edits:
+        with suppress(tomllib.TOMLDecodeError):
+            if tomllib.loads(edit) == expected:
+                return edit
+    raise PreconditionError("settings.toml is laid out in a way that cannot be changed safely; edit the file")
+
+
+def _insertions(text: str, key: Key, value: object, is_new_table: bool) -> Iterator[str]:
+    """A new line after the last key of each section. tomlkit would put it below the comments on the next one."""
+    lines = text.removesuffix("\n").split("\n") if text else []
+    setting = f"{key[-1]} = {tomlkit.item(value).as_string()}"
+
+    def inserted(place: int, *new: str) -> str:
+        return "\n".join([*lines[:place], *new, *lines[place:], ""])
+
+    headers = [place for place, line in enumerate(lines) if line.lstrip().startswith("[")]
+    for end in (*headers, len(lines)):
+        if keys := [place for place in range(end) if lines[place].strip()[:1] not in ("", "#")]:
+            yield inserted(keys[-1] + 1, setting)
+            if len(key) > 1 and not is_new_table:
+                yield inserted(keys[-1] + 1, f"{key[0]}.{setting}")
+        elif headers:  # the first key of the file goes above the comment that heads its first table
+            yield inserted(max((place + 1 for place in range(end) if not lines[place].strip()), default=0), setting, "")
+        else:
+            yield inserted(end, setting)
+    yield inserted(len(lines), *[""] * bool(lines and lines[-1].strip()), f"[{key[0]}]", setting)

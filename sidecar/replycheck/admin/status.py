@@ -41,7 +41,8 @@ def job_summary(records: Sequence[Record]) -> pb.JobSummary:
     outcome = 0
     codes: dict[str, None] = {}
     for event in (record.event for record in records):
-        if not isinstance(event, Judgment):  # its findings are in the verdict, if they stand
+        # A judgment's findings are in the verdict, if they stand. What Repair lets through refused nothing.
+        if not isinstance(event, Judgment) and getattr(event, "outcome", None) is not Outcome.SEND:
             codes |= {each.code: None for each in getattr(event, "findings", ()) if each.acts}
         summary.passes += isinstance(event, Verdict | Repaired | Round)
         match event:

@@ -4,7 +4,7 @@ import logging
 import sys
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -39,7 +39,7 @@ class LiveChecker:
         """Raises ConfigError for a broken folder. With None, the factory defaults and nothing to watch."""
         self.folder = folder
         self._watcher = Watcher(folder, self.reload) if folder else None
-        self._lock = threading.RLock()
+        self.lock = threading.Lock()  # no reload runs while it is held
         self.current = Checker.load(folder) if folder else Checker()
         self.last_error = ""  # of the latest reload; empty if it worked
         self.reloads = Counter({"ok": 0, "failed": 0})
@@ -57,11 +57,11 @@ class LiveChecker:
         """Never raises: a broken edit keeps the last good checker."""
         if self.folder is None:
             return
-        with self._lock:
+        with self.lock:
             try:
                 contents = read_folder(self.folder)
                 if contents != self.current.contents:
-                    self._adopt(self._compile(contents))
+                    self.adopt(self.compile(contents))
                 elif self.last_error:
                     log.info("the folder is valid again; revision %s stays in force", self.current.revision)
                 self.last_error = ""
@@ -75,27 +75,18 @@ class LiveChecker:
                 self.reloads["failed"] += 1
                 log.exception("%s (revision %s stays in force)", self.last_error, self.current.revision)
 
-    def change(self, plan: Callable[[], Contents], write: Callable[[], None]) -> Checker:
-        """Compile what the folder is about to hold, and only then write it. No reload runs in between.
-
-        Raises ConfigError, or what the two functions raise, with nothing changed.
-        """
-        with self._lock:
-            checker = self._compile(plan())
-            write()
-            if checker.revision != self.current.revision:
-                self._adopt(checker)
-            self.last_error = ""
-            return checker
-
-    def _compile(self, contents: Contents) -> Checker:
+    def compile(self, contents: Contents) -> Checker:
+        """Raises ConfigError. Call it, and `adopt`, with `lock` held."""
         with _sharing_the_interpreter():
             return Checker(contents, previous=self.current)
 
-    def _adopt(self, checker: Checker) -> None:
-        self.current = checker
-        self.reloads["ok"] += 1
-        self._announce()
+    def adopt(self, checker: Checker) -> None:
+        """`checker` is what the folder now holds."""
+        self.last_error = ""
+        if checker.contents != self.current.contents:
+            self.current = checker
+            self.reloads["ok"] += 1
+            self._announce()
 
     def _announce(self) -> None:
         config = self.current.config

@@ -21,6 +21,8 @@ def why_read_only(folder: Path | None) -> str:
     """Empty if the folder can be changed."""
     if folder is None:
         return "the sidecar has no configuration folder; start it with --config DIR"
+    if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir may raise)
+        return "the configuration folder is gone, or out of reach"
     if is_config_map(folder):
         return "the configuration folder is a read-only ConfigMap; edit the ConfigMap"
     return "" if _is_writable(folder) else f"the configuration folder is read-only; {_EDIT_THE_SOURCE}"

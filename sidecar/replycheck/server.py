@@ -18,13 +18,13 @@ from grpc_reflection.v1alpha import reflection
 from replycheck.admin.operations import Operations
 from replycheck.checker.live import LiveChecker
 from replycheck.model import limits
-from replycheck.model.errors import PreconditionError
+from replycheck.model.errors import InvalidInputError, PreconditionError
 from replycheck.probes.prober import Prober
 from replycheck.review.services import Services
 from replycheck.rpc.access import Access, is_loopback
 from replycheck.rpc.admin import ADMIN_SERVICE_NAME, register_admin
 from replycheck.rpc.interceptors import JoinTrace, RequireToken
-from replycheck.rpc.listening import bind, split_address
+from replycheck.rpc.listening import bind, host_of, split_address
 from replycheck.rpc.service import SERVICE_NAME, ReplyCheckService
 from replycheck.rpc.streams import Streams
 from replycheck.telemetry.decision_log import DecisionLog
@@ -42,6 +42,7 @@ GRPC_OPTIONS = (
     ("grpc.http2.max_ping_strikes", 0),
 )
 _LAST_ANSWERS_SECONDS = 0.5
+_LONGEST_GRACE_SECONDS = 86_400
 _DESCRIPTORS = 8192
 
 
@@ -60,21 +61,40 @@ class Options:
     stream_idle_s: float = limits.STREAM_IDLE_SECONDS
 
 
+def _require_valid(options: Options) -> None:
+    """Before anything listens."""
+    for address in filter(None, (options.http, options.monitor)):
+        split_address(address)
+    for address in (*options.listen, *filter(None, [options.http])):
+        options.access.require_fit_for(host_of(address))
+    if not 0 <= options.grace_s <= _LONGEST_GRACE_SECONDS:
+        raise InvalidInputError(f"--grace is from 0 to {_LONGEST_GRACE_SECONDS} seconds, got {options.grace_s:g}")
+
+
 def _recorder(options: Options) -> Recorder:
-    spans = None
+    recorder = Recorder(DecisionLog(options.decision_log, log_line) if options.decision_log else None)
     if options.otel:
         try:
             from replycheck.telemetry.spans import Spans
+
+            recorder.spans = Spans()
         except ImportError:
+            recorder.close()
             raise PreconditionError("--otel needs the OpenTelemetry packages: install the extra `otel`") from None
-        spans = Spans()
-    return Recorder(DecisionLog(options.decision_log, log_line) if options.decision_log else None, spans)
+        except Exception as error:
+            recorder.close()
+            # Only its type: the message may quote a header, which holds the collector's key.
+            raise InvalidInputError(
+                f"--otel cannot start ({type(error).__name__}); check the OTEL_* variables"
+            ) from None
+    return recorder
 
 
 class Sidecar:
     """`async with Sidecar(options) as sidecar` serves on `sidecar.addresses`, and drains on the way out."""
 
     def __init__(self, options: Options, prober: Prober | None = None) -> None:
+        _require_valid(options)
         self.options = options
         self.live = LiveChecker(options.config)
         self.streams = Streams(options.open_streams, options.stream_idle_s)
@@ -95,7 +115,12 @@ class Sidecar:
             await self.services.warm_up(self.live.current.settings)
             if options.http or options.monitor:
                 await self._serve_http(cleanup)
-            self.addresses = [bind(server, address, options.access, cleanup) for address in options.listen]
+            try:
+                self.addresses = [bind(server, address, options.access, cleanup) for address in options.listen]
+            except Exception:
+                await server.start()  # gRPC gives its ports back only if it has been started
+                await server.stop(None)
+                raise
             self._cleanup = cleanup.pop_all()
         await self._health.set(SERVICE_NAME, health_pb2.HealthCheckResponse.SERVING)
         await server.start()
@@ -121,10 +146,11 @@ class Sidecar:
 
     def _grpc_server(self) -> grpc.aio.Server:
         access, recorder = self.options.access, self.services.recorder
-        interceptors: list[grpc.aio.ServerInterceptor] = (
-            [RequireToken(access, recorder.metrics)] if access.token else []
-        )
-        interceptors += [JoinTrace(recorder.spans)] if recorder.spans else []
+        interceptors: list[grpc.aio.ServerInterceptor] = []
+        if access.token:
+            interceptors.append(RequireToken(access, recorder.metrics))
+        if recorder.spans:
+            interceptors.append(JoinTrace(recorder.spans))
         server = grpc.aio.server(options=GRPC_OPTIONS, interceptors=interceptors)
         self.service.register(server)
         register_admin(server, self._operations, recorder.metrics)
@@ -151,8 +177,7 @@ class Sidecar:
             if url:
                 log.info("%s on %s", what, url)
         for address in filter(None, (*self.options.listen, self.options.http)):
-            is_near = address.startswith("unix:") or is_loopback(split_address(address)[0])
-            if not is_near and not self.options.access.tls_cert:
+            if not is_loopback(host_of(address)) and not self.options.access.tls_cert:
                 log.warning("%s has no TLS, so the token and people's messages cross the network in clear", address)
         log.info("listening on %s", ", ".join(self.addresses))
 

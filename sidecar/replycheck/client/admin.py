@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from replycheck.client.sync import Connection
+from replycheck.model import schema
+from replycheck.model.errors import InvalidInputError
 from replycheck.v1 import admin_pb2 as pb
 from replycheck.v1.admin_pb2_grpc import AdminServiceStub
 
@@ -25,7 +27,10 @@ class AdminClient(Connection):
     def update_settings(self, changes: Mapping[str, Any], *, expected_revision: str = "") -> pb.UpdateSettingsResponse:
         """`changes` is nested as settings.toml is: `{"codes": {"REPEAT": "shadow"}}`. None stands for a default."""
         request = pb.UpdateSettingsRequest(expected_revision=expected_revision)
-        request.settings.update(changes)
+        try:
+            request.settings.update(schema.plain(changes))
+        except (OverflowError, TypeError, ValueError):
+            raise InvalidInputError("a setting is text, a number of usual size, a boolean, a list or None") from None
         return self._stub.UpdateSettings(request, **self._options)
 
     def reset_settings(self, *, expected_revision: str = "") -> pb.ResetSettingsResponse:

@@ -62,13 +62,13 @@ class AsyncClient:
         token: str = "",
         tls: messages.Tls = False,
     ) -> None:
+        self._stream_options = messages.stream_options(wait_for_ready, token)
+        self._options = messages.call_options(timeout, wait_for_ready, token)
         if tls:
             self.channel = grpc.aio.secure_channel(address, messages.credentials(tls), messages.CHANNEL_OPTIONS)
         else:
             self.channel = grpc.aio.insecure_channel(address, messages.CHANNEL_OPTIONS)
         self._stub: ReplyCheckServiceAsyncStub = ReplyCheckServiceStub(self.channel)
-        self._stream_options = messages.stream_options(wait_for_ready, token)
-        self._options = messages.call_options(timeout, wait_for_ready, token)
 
     async def __aenter__(self) -> Self:
         return self

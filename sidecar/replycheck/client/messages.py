@@ -8,7 +8,7 @@ from typing import Any
 import grpc
 
 from replycheck.model.context import Bubble, Context, ContextFields, MessageLike, to_messages, to_texts
-from replycheck.model.errors import ReplycheckError
+from replycheck.model.errors import InvalidInputError, ReplycheckError
 from replycheck.model.rewriting import Assignment, RepairOptions
 from replycheck.model.rubric import Rubric
 from replycheck.v1 import replycheck_pb2 as pb
@@ -35,6 +35,9 @@ class ReplyEndedError(ReplycheckError):
 
 
 def stream_options(wait_for_ready: bool, token: str) -> dict[str, Any]:
+    token = token.strip()  # as read from a file
+    if not (token.isascii() and token.isprintable()):
+        raise InvalidInputError("a token is one line of ASCII characters")  # gRPC's own error would quote it
     return {"wait_for_ready": wait_for_ready, "metadata": (("authorization", f"Bearer {token}"),) if token else None}
 
 
@@ -43,7 +46,11 @@ def call_options(timeout: float | None, wait_for_ready: bool, token: str) -> dic
 
 
 def credentials(tls: Tls) -> grpc.ChannelCredentials:
-    return grpc.ssl_channel_credentials(None if isinstance(tls, bool) else Path(tls).read_bytes())
+    if isinstance(tls, bool):
+        return grpc.ssl_channel_credentials()
+    if b"-----BEGIN CERTIFICATE-----" not in (authorities := Path(tls).read_bytes()):
+        raise InvalidInputError(f"{tls} holds no PEM certificate")
+    return grpc.ssl_channel_credentials(authorities)
 
 
 def context_of(fields: ContextFields) -> pb.Context:

@@ -59,12 +59,12 @@ class Connection:
         token: str = "",
         tls: messages.Tls = False,
     ) -> None:
+        self._stream_options = messages.stream_options(wait_for_ready, token)
+        self._options = messages.call_options(timeout, wait_for_ready, token)
         if tls:
             self.channel = grpc.secure_channel(address, messages.credentials(tls), messages.CHANNEL_OPTIONS)
         else:
             self.channel = grpc.insecure_channel(address, messages.CHANNEL_OPTIONS)
-        self._stream_options = messages.stream_options(wait_for_ready, token)
-        self._options = messages.call_options(timeout, wait_for_ready, token)
 
     def __enter__(self) -> Self:
         return self

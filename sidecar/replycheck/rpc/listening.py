@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 from contextlib import AsyncExitStack
 from pathlib import Path
 
@@ -10,14 +11,21 @@ import grpc
 from replycheck.model.errors import InvalidInputError, shown
 from replycheck.rpc.access import Access
 
+_ADDRESS = re.compile(r"(\[[\w:.%]+\]|[\w.-]{1,253}):(\d{1,5})", re.ASCII)
 _LONGEST_SOCKET_PATH = 107
 
 
-def split_address(address: str) -> tuple[str, int]:
-    host, _, port = address.rpartition(":")
-    if not host or not port.isascii() or not port.isdigit() or len(port) > 5 or int(port) > 65535:
-        raise InvalidInputError(f"cannot listen on {shown(address)}: expected HOST:PORT or unix:PATH")
-    return host, int(port)
+def split_address(address: str, forms: str = "HOST:PORT") -> tuple[str, int]:
+    """An IPv6 host keeps its brackets. Without them, gRPC would take the port for a part of the address."""
+    match = _ADDRESS.fullmatch(address)
+    if not match or int(match[2]) > 65535:
+        raise InvalidInputError(f"cannot listen on {shown(address)}: expected {forms}, such as 127.0.0.1:50051")
+    return match[1], int(match[2])
+
+
+def host_of(address: str) -> str:
+    """A Unix socket is as near as loopback."""
+    return "localhost" if address.startswith("unix:") else split_address(address, "HOST:PORT or unix:PATH")[0]
 
 
 def bind(server: grpc.aio.Server, address: str, access: Access, cleanup: AsyncExitStack) -> str:
@@ -29,7 +37,7 @@ def bind(server: grpc.aio.Server, address: str, access: Access, cleanup: AsyncEx
             server.add_insecure_port(f"unix:{path}")
             path.chmod(0o660)
             return f"unix:{path}"
-        host, _ = split_address(address)
+        host = host_of(address)
         access.require_fit_for(host)
         if not (access.tls_key and access.tls_cert):
             return f"{host}:{server.add_insecure_port(address)}"

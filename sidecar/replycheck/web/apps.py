@@ -19,7 +19,8 @@ def serve_console(
     host, _ = split_address(address)
     access.require_fit_for(host)
     app = Starlette(routes=[*console.routes(backend), *litellm.routes(backend), *monitor.routes(backend)])
-    return http_listener(Guard(app, access, [host, *host_names]), address, access)
+    names = host_names if host.startswith("[") else [host, *host_names]
+    return http_listener(Guard(app, access, names, backend.services.recorder.metrics), address, access)
 
 
 def serve_monitor(backend: Backend, address: str) -> AbstractAsyncContextManager[str]:

@@ -31,7 +31,7 @@ def routes(backend: Backend) -> list[Route]:
 
     calls = [*backend.operations.methods()]
     calls.append(("TryBubble", pb.CheckBubbleRequest, try_bubble))
-    pages = (each for each in files(__package__).joinpath("static").iterdir() if each.name[0] != ".")
+    pages = (each for each in files(__package__).joinpath("static").iterdir() if each.is_file() and each.name[0] != ".")
     return [*(_call(backend, *call) for call in calls), *(_file(page.name, page.read_bytes()) for page in pages)]
 
 

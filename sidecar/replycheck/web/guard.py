@@ -4,13 +4,15 @@ import base64
 import ipaddress
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from replycheck.model.errors import shown
+from replycheck.model.errors import InvalidInputError, shown
 from replycheck.rpc.access import Access, bearer_token
+from replycheck.telemetry.metrics import Metrics
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d{1,5})?")
 _ON_EVERY_ANSWER = {
@@ -20,6 +22,12 @@ _ON_EVERY_ANSWER = {
     "cross-origin-resource-policy": "same-origin",
     "cache-control": "no-store",
 }
+
+
+def _name_in(host: str) -> str:
+    """Without its port, brackets or final dot; empty if it is no host."""
+    match = _HOST.fullmatch(host.lower())
+    return (match[1] or match[2]).removesuffix(".") if match else ""
 
 
 def _is_address(name: str) -> bool:
@@ -35,18 +43,30 @@ def _offered_tokens(headers: Headers) -> list[str]:
     authorization = headers.get("authorization", "")
     tokens = [bearer_token(authorization), headers.get("x-api-key", "")]
     if authorization[:6].lower() == "basic ":
-        try:
-            tokens.append(base64.b64decode(authorization[6:]).decode().partition(":")[2])
-        except ValueError:
-            return tokens
+        with suppress(ValueError):
+            tokens.append(base64.b64decode(authorization[6:]).partition(b":")[2].decode())
     return tokens
 
 
+def _comes_from_elsewhere(method: str, headers: Headers) -> bool:
+    host, origin = headers["host"].lower(), headers.get("origin")
+    if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+        return True
+    # A link on another site may open the page, and no more.
+    opens_page = method == "GET" and headers.get("sec-fetch-dest") == "document"
+    return headers.get("sec-fetch-site") in ("cross-site", "same-site") and not opens_page
+
+
 class Guard:
-    def __init__(self, app: ASGIApp, access: Access, host_names: Iterable[str]) -> None:
+    def __init__(self, app: ASGIApp, access: Access, host_names: Iterable[str], metrics: Metrics) -> None:
         self._app = app
         self._access = access
-        self._names = {"localhost", *(name.lower() for name in host_names)}
+        self._metrics = metrics
+        self._names = {"localhost"}
+        for given in host_names:
+            if not (name := _name_in(given)):
+                raise InvalidInputError(f"--http-host takes a name such as replycheck.internal, got {shown(given)}")
+            self._names.add(name)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -58,24 +78,22 @@ class Guard:
 
     def _refusal(self, scope: Scope) -> JSONResponse | None:
         headers = Headers(scope=scope)
-        host = headers.get("host", "").lower()
-        name = (match[1] or match[2]) if (match := _HOST.fullmatch(host)) else ""
+        name = _name_in(host := headers.get("host", ""))
         # Another site can point its own name at this host, but not an address.
         if name not in self._names and not _is_address(name):
-            return refusal(403, "PERMISSION_DENIED", f"unknown host {shown(host)}; allow it with --http-host NAME")
-        # A link on another site may open the page, and no more.
-        opens_page = scope["method"] == "GET" and headers.get("sec-fetch-dest") == "document"
-        from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not opens_page
-        if from_elsewhere or headers.get("origin", f"http://{host}").lower() not in (
-            f"http://{host}",
-            f"https://{host}",
-        ):
-            return refusal(403, "PERMISSION_DENIED", "the request comes from another site's page")
+            return self._refuse(403, "PERMISSION_DENIED", f"unknown host {shown(host)}; allow it with --http-host NAME")
+        if _comes_from_elsewhere(scope["method"], headers):
+            return self._refuse(403, "PERMISSION_DENIED", "the request comes from another site's page")
         if not any(map(self._access.admits, _offered_tokens(headers))):
-            answer = refusal(401, "UNAUTHENTICATED", "this sidecar needs its token; in a browser, it is the password")
+            details = "this sidecar needs its token; in a browser, it is the password"
+            answer = self._refuse(401, "UNAUTHENTICATED", details)
             answer.headers["www-authenticate"] = 'Basic realm="replycheck"'
             return answer
         return None
+
+    def _refuse(self, http_status: int, status: str, details: str) -> JSONResponse:
+        self._metrics.errors[(status,)] += 1
+        return refusal(http_status, status, details)
 
 
 def refusal(http_status: int, status: str, details: str) -> JSONResponse:

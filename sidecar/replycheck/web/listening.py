@@ -30,7 +30,8 @@ async def http_listener(app: ASGIApp, address: str, access: Access) -> AsyncIter
         family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
         listener = socket.create_server((host.strip("[]"), port), family=family, backlog=1024)
     except OSError as error:
-        raise InvalidInputError(f"cannot listen on {address}: {error.strerror}") from None
+        cause = str(error.strerror).partition(" (while")[0]
+        raise InvalidInputError(f"cannot listen on {address}: {cause}") from None
     config = uvicorn.Config(
         app,
         http="h11",
@@ -50,9 +51,11 @@ async def http_listener(app: ASGIApp, address: str, access: Access) -> AsyncIter
     with listener:
         url = f"http{'s' * bool(access.tls_cert)}://{host}:{listener.getsockname()[1]}"
         serving = asyncio.create_task(server.serve([listener]))
-        while not (server.started or serving.done()):  # noqa: ASYNC110
-            await asyncio.sleep(0.005)
         try:
+            while not server.started:
+                if serving.done():
+                    raise InvalidInputError(f"cannot listen on {address}")
+                await asyncio.sleep(0.005)
             yield url
         finally:
             server.should_exit = True

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from replycheck.cli.options import add_token, token_of
 from replycheck.cli.terminal import EXIT_CLEAN, complain, print_text
-from replycheck.model.errors import ReplycheckError
+from replycheck.model.errors import InvalidInputError, ReplycheckError
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def add_server(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--server",
-        default=os.environ.get("REPLYCHECK_SERVER", "127.0.0.1:50051"),
+        default=os.environ.get("REPLYCHECK_SERVER") or "127.0.0.1:50051",
         metavar="ADDRESS",
         help="the sidecar (default: REPLYCHECK_SERVER, or 127.0.0.1:50051)",
     )
@@ -50,6 +50,15 @@ def report_change(client: "AdminClient", answer: "Message", options: argparse.Na
     return EXIT_CLEAN
 
 
+def _why_unreachable(details: str, options: argparse.Namespace) -> str:
+    if "CERTIFICATE_VERIFY_FAILED" in details:
+        return f"the certificate of {options.server} is expired or not trusted; name its authority with --tls-ca"
+    if "verification" in details.lower():
+        return f"the certificate of {options.server} is for another name"
+    secure = "with" if options.tls or options.tls_ca else "without"
+    return f"no sidecar answers at {options.server} ({secure} TLS)"
+
+
 @contextmanager
 def admin_client(options: argparse.Namespace) -> Iterator["AdminClient"]:
     import grpc
@@ -59,10 +68,11 @@ def admin_client(options: argparse.Namespace) -> Iterator["AdminClient"]:
     try:
         with AdminClient(options.server, token=token_of(options), tls=options.tls_ca or options.tls) as client:
             yield client
+    except UnicodeEncodeError:
+        raise InvalidInputError("an argument is not valid UTF-8") from None
     except grpc.RpcError as error:
         if error.code() is grpc.StatusCode.UNAVAILABLE:
-            secure = "with" if options.tls or options.tls_ca else "without"
-            raise ReplycheckError(f"no sidecar answers at {options.server} ({secure} TLS)") from None
+            raise ReplycheckError(_why_unreachable(error.details() or "", options)) from None
         if error.code() is grpc.StatusCode.UNAUTHENTICATED:
             raise ReplycheckError("the token is missing or wrong: set REPLYCHECK_TOKEN or give --token-file") from None
         raise ReplycheckError(error.details() or error.code().name) from None

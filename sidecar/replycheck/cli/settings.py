@@ -54,11 +54,13 @@ def show(options: argparse.Namespace) -> int:
 def change(options: argparse.Namespace) -> int:
     changes: dict[str, Any] = {}
     for key, text in options.changes:
-        name, dot, inner = key.partition(".")
-        table = changes.setdefault(name, {}) if dot else changes
-        if not isinstance(table, dict) or (inner or name) in table:
+        *tables, name = key.split(".", 2)
+        table = changes
+        for each in tables:
+            table = table.setdefault(each, {}) if isinstance(table, dict) else table
+        if not isinstance(table, dict) or name in table:
             raise InvalidInputError(f"{shown(key)} is given twice")
-        table[inner or name] = _value(text)
+        table[name] = _value(text)
     with admin_client(options) as client:
         return report_change(client, client.update_settings(changes, expected_revision=options.revision), options)
 

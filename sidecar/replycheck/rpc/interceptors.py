@@ -48,8 +48,17 @@ class JoinTrace(grpc.aio.ServerInterceptor):
 
         async def traced(request: object, call: Call) -> object:
             with self._spans.call(name, details.invocation_metadata or ()) as span:
-                span.set_attributes({"rpc.system": "grpc", "rpc.method": name})
-                return await getattr(handler, kind)(request, call)
+                span.set_attributes({"rpc.system.name": "grpc", "rpc.method": name})
+                status = grpc.StatusCode.CANCELLED
+                try:
+                    answer = await getattr(handler, kind)(request, call)
+                    status = grpc.StatusCode.OK
+                    return answer
+                except grpc.aio.AbortError:
+                    status = call.code()
+                    raise
+                finally:
+                    span.set_attribute("rpc.status_code", status.name)
 
         make = getattr(grpc, f"{kind}_rpc_method_handler")
         return make(traced, handler.request_deserializer, handler.response_serializer)

@@ -1,5 +1,7 @@
 """OpenTelemetry spans that join the caller's trace. They never hold message text. Imported only with --otel."""
 
+import logging
+import os
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,8 +14,10 @@ from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.util.types import AttributeValue
 
 from replycheck.model.trace import Record
-from replycheck.model.verdict import LinkResult
+from replycheck.model.verdict import LinkResult, Verdict
 from replycheck.telemetry.redaction import without_text
+
+log = logging.getLogger(__name__)
 
 _CLOSING_SECONDS = 2.0  # with the collector down, a shutdown would take 30 s
 _NAMES = {"BubbleResult": "bubble", "LinkResult": "probe", "Judgment": "judge", "Repaired": "repair"}
@@ -23,6 +27,9 @@ class Spans:
     """The exporter and the sampler follow the standard OTEL_* variables."""
 
     def __init__(self) -> None:
+        protocol = os.environ.get("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL") or os.environ.get("OTEL_EXPORTER_OTLP_PROTOCOL")
+        if protocol and protocol != "grpc":
+            log.warning("spans are exported by OTLP over gRPC, not %s; name the collector's gRPC port", protocol)
         resource = Resource.create()
         if str(resource.attributes.get("service.name")).startswith("unknown_service"):
             resource = resource.merge(Resource({"service.name": "replycheck"}))
@@ -45,9 +52,9 @@ class Spans:
                 raise
 
     def add(self, record: Record) -> None:
-        call, event, ended = trace.get_current_span(), without_text(record.event), int(record.time * 1e9)
-        if not call.is_recording():
+        if not (call := trace.get_current_span()).is_recording():
             return
+        event, ended = without_text(record.event), int(record.time * 1e9)
         attributes: dict[str, AttributeValue] = {"job_id": record.job_id, "config_revision": record.config_revision}
         if outcome := getattr(getattr(event, "verdict", event), "outcome", None):
             attributes["outcome"] = outcome.name
@@ -56,7 +63,8 @@ class Spans:
         attributes |= {key: getattr(event, key) for key in ("accepted", "validated") if hasattr(event, key)}
         if isinstance(event, LinkResult):
             attributes |= {"host": event.url, "state": event.state.name}
-        if usage := getattr(event, "usage", ()):
+        # A verdict repeats the usage of its judgment.
+        if not isinstance(event, Verdict) and (usage := getattr(event, "usage", ())):
             attributes["input_tokens"] = sum(each.input_tokens for each in usage)
             attributes["output_tokens"] = sum(each.output_tokens for each in usage)
         kind = type(event).__name__

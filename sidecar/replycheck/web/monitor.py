@@ -10,8 +10,17 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from replycheck.model.codes import Code
+from replycheck.model.verdict import LinkState
 from replycheck.telemetry.metrics import Histogram
 from replycheck.web.backend import Backend
+
+# Prometheus sees no increase in a series that is born at 1, so those that one alerts on are there from the start.
+_AT_ZERO: dict[str, list[tuple[str, ...]]] = {
+    "refusals": [(code,) for code in Code],
+    "probes": [(state.name,) for state in LinkState],
+    "errors": [("INTERNAL",), ("RESOURCE_EXHAUSTED",), ("UNAUTHENTICATED",)],
+}
 
 
 def routes(backend: Backend) -> list[Route]:
@@ -59,7 +68,8 @@ class _SidecarCollector(Collector):
             ("dropped_records", "Records that the decision log lacks.", (), {(): log.dropped if log else 0}),
         ):
             counter = CounterMetricFamily(f"replycheck_{name}", meaning, labels=labels)
-            for values, count in counts.items():
+            zeros = [(values, 0) for values in _AT_ZERO.get(name, ()) if values not in counts]
+            for values, count in (*counts.items(), *zeros):
                 counter.add_metric([str(value) for value in values], count)
             yield counter
         for name, meaning, value in (

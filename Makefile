@@ -104,7 +104,8 @@ CHROMIUM ?= $(shell command -v chromium || command -v chromium-browser || comman
 
 .PHONY: test-browser browser-tools
 test-browser: browser-tools $(READY) .venv-browser/.installed ## Test the console in Chromium, found on PATH or in CHROMIUM
-	REPLYCHECK_TEST_CHROMIUM="$$(command -v "$(CHROMIUM)")" PYTHONPATH=.venv-browser $(BIN)/pytest tests/browser $(ARGS)
+	REPLYCHECK_TEST_CHROMIUM="$$(command -v "$(CHROMIUM)")" PYTHONPATH=.venv-browser $(BIN)/pytest tests/browser \
+		-o asyncio_default_fixture_loop_scope=session -o asyncio_default_test_loop_scope=session $(ARGS)
 
 browser-tools:
 	@command -v "$(CHROMIUM)" >/dev/null || { \

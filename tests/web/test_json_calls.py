@@ -42,6 +42,7 @@ async def test_a_malformed_body_is_the_callers_fault(serve):
         b"[" * 100_000,
         b" " * limits.MESSAGE_BYTES + b"{}",
         b'{"settings": 3}',
+        b'{"settings": {"max_bubble_refusals": ' + b"9" * 400 + b"}}",
         b'{"settings": {"enable": NaN}}',
         b'{"settings": {"\\ud800": 1}}',
         b'{"settings": {"llm": {"model": "\\ud800"}}}',

@@ -32,7 +32,7 @@ def parse_object(line: str | bytes) -> dict[str, Any]:
 def parse_message(value: Mapping[str, Any], message: M, *, ignore_unknown_fields: bool = False) -> M:
     try:
         return ParseDict(dict(value), message, ignore_unknown_fields)
-    except (ParseError, TypeError, ValueError, SystemError, RecursionError) as error:
+    except (ParseError, TypeError, ValueError, OverflowError, SystemError, RecursionError) as error:
         raise InvalidInputError(" ".join(str(error).split())[:400]) from None
 
 

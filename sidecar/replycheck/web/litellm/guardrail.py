@@ -1,0 +1,121 @@
+"""The endpoint. A proxy cannot send a reply back for correction, so whatever is not SEND is blocked."""
+
+import logging
+from contextlib import nullcontext
+from typing import Any
+
+from starlette.requests import Request
+from starlette.routing import Route
+
+from replycheck.checker import Turn
+from replycheck.model import limits
+from replycheck.model.context import Bubble, Context
+from replycheck.model.errors import PreconditionError, ReplycheckError, shown
+from replycheck.model.verdict import Outcome, Verdict
+from replycheck.repair import repair
+from replycheck.review.session import Session, validate
+from replycheck.rpc.turns import prepare
+from replycheck.web.backend import Backend
+from replycheck.web.json_calls import json_route
+from replycheck.web.litellm.chats import Chats
+from replycheck.web.litellm.reading import Chat, Hook
+from replycheck.wire.json_lines import json_line
+
+log = logging.getLogger(__name__)
+
+PATH = "/beta/litellm_basic_guardrail_api"
+
+Answer = dict[str, object]
+
+_PASS: Answer = {"action": "NONE"}
+_NO_CHAT = (
+    "no conversation is known for this reply: the guardrail needs `mode: [pre_call, post_call]`, "
+    "and both calls must reach the same running sidecar"
+)
+
+
+def routes(backend: Backend) -> list[Route]:
+    return [json_route(backend, PATH, _Guardrail(backend).answer)]
+
+
+class _Guardrail:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._services = backend.services
+        self._chats = Chats()
+
+    async def answer(self, fields: dict[str, Any], request: Request) -> str:
+        spans = self._services.recorder.spans
+        try:
+            with spans.call(f"POST {PATH}", request.headers.items()) if spans else nullcontext():
+                async with self._backend.streams.admit():
+                    hook = Hook(fields)
+                    return json_line(await (self._after_model(hook) if hook.is_reply else self._before_model(hook)))
+        except ReplycheckError as error:
+            # The proxy reports our status and drops our words.
+            log.warning("LiteLLM call %s refused: %s", shown(fields.get("litellm_call_id")), error)
+            raise
+
+    async def _before_model(self, hook: Hook) -> Answer:
+        """What is bound to fail, such as an unknown persona or a handoff, fails before the model is paid."""
+        chat = hook.chat()
+        turn = await self._turn(hook, chat)
+        if hook.has_messages:  # not a text to embed, say
+            with Session(self._services, turn, self._services.job("Review", turn)) as session:
+                if verdict := session.opening_verdict():
+                    return _blocked(verdict)
+        if hook.key:
+            self._chats.keep(hook.key, chat)
+        return _PASS
+
+    async def _after_model(self, hook: Hook) -> Answer:
+        chat = self._chats.recall(hook.key) if hook.key else None
+        # White space often comes before a tool call, and in a stream nothing tells us that one follows.
+        places = [place for place, text in enumerate(hook.texts) if text.strip()]
+        if not places:
+            return _PASS
+        limits.require_at_most(len(places), limits.BUBBLES_PER_REPLY, "texts")
+        if chat is None and hook.has_messages:
+            chat = hook.chat()
+        if chat is None and self._backend.live.current.settings.enable:
+            # Without it a leak would pass, and a given link or a truthful "I am an AI" would be blocked.
+            raise PreconditionError(_NO_CHAT)
+        turn = await self._turn(hook, chat or Chat())
+        texts = list(hook.texts)
+        for place in places:  # choices are alternatives, so they share no quota
+            texts[place], verdict = await self._check(hook, turn, texts[place])
+            if verdict.outcome is not Outcome.SEND:
+                return _blocked(verdict)
+        return _PASS if texts == hook.texts else {"action": "GUARDRAIL_INTERVENED", "texts": texts}
+
+    async def _check(self, hook: Hook, turn: Turn, text: str) -> tuple[str, Verdict]:
+        job_id = hook.job_id
+        if hook.params.repair:
+            repaired = await repair(self._services, turn, text, hook.params.repair_options)
+            text, job_id = repaired.text, repaired.job_id
+            if repaired.used_fallback:  # the operator's own phrase, whose link is no invention
+                turn = Turn(turn.context.amended([text], ()), turn.rulebook, turn.config_revision)
+        return text, await validate(self._services, turn, [Bubble(text)], job_id)
+
+    async def _turn(self, hook: Hook, chat: Chat) -> Turn:
+        checker, params = self._backend.live.current, hook.params
+        context = Context.of(
+            job_id=hook.job_id,
+            persona_id=params.persona_id,
+            persona=params.persona,
+            history=chat.history,
+            instructions=chat.instructions,
+            known_texts=(*params.known_texts, *chat.tool_results),
+            app_domains=params.app_domains,
+            # The audio may hold the question, and its truthful answer must get through.
+            asked_if_ai=chat.spoken and checker.settings.when_asked_if_ai == "answer",
+            max_validation_passes=0,
+        )
+        return await prepare(checker, context)
+
+
+def _blocked(verdict: Verdict) -> Answer:
+    """The end user may read this, so it has no quote: that would deliver the leak or the banned word."""
+    causes = list(dict.fromkeys(str(finding.code) for finding in verdict.findings if finding.acts))
+    cause = Outcome.HANDOFF.name if verdict.outcome is Outcome.HANDOFF else ", ".join(causes) or verdict.reason.name
+    return {"action": "BLOCKED", "blocked_reason": f"replycheck withheld the reply: {cause}"}

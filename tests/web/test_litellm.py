@@ -1,0 +1,318 @@
+"""The guardrail endpoint over plain HTTP. tests/callers has the same against the real proxy."""
+
+import asyncio
+import json
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+
+import httpx
+import pytest
+
+from replycheck import Outcome
+from replycheck.model.context import Message, Role
+from replycheck.rpc.access import Access
+from replycheck.server import Options, Sidecar
+from replycheck.web.litellm.chats import Chats
+from replycheck.web.litellm.reading import Chat, Hook
+from tests.support import ROOT, until
+
+PATH = "/beta/litellm_basic_guardrail_api"
+PASS = {"action": "NONE"}
+LINK, INVENTED = "https://salon.example.com/book", "https://made.example.com/up"
+RULE = "Never tell customers that the owner plans to sell the salon."
+TOOL_CALLS = [{"id": "c1", "type": "function", "function": {"name": "slots", "arguments": "{}"}}]
+AUDIO = [{"type": "input_audio", "input_audio": {"data": "AAAA", "format": "wav"}}]
+NO_PROBES = '\n[links]\nskip_hosts = ["salon.example.com", "made.example.com"]\n'
+
+
+def says(role, content, **more):
+    return {"role": role, "content": content, **more}
+
+
+def blocked(cause):
+    return {"action": "BLOCKED", "blocked_reason": f"replycheck withheld the reply: {cause}"}
+
+
+def judge_at(server):
+    return f'[llm]\nbase_url = "{server.url}"\nmodel = "m"\nretries = 0\n'
+
+
+@dataclass
+class Proxy:
+    sidecar: Sidecar
+    client: httpx.AsyncClient
+
+    async def post(self, kind, params=None, headers=(), **fields):
+        body = {"input_type": kind, "litellm_call_id": "call-1", "additional_provider_specific_params": params}
+        headers = {"content-type": "application/json", **dict(headers)}
+        return await self.client.post(self.sidecar.http_url + PATH, content=json.dumps(body | fields), headers=headers)
+
+    async def before(self, *messages, **fields):
+        return await self.post("request", structured_messages=messages or [says("user", "hello")], **fields)
+
+    async def after(self, *texts, **fields):
+        return await self.post("response", texts=texts, **fields)
+
+    async def reply(self, *texts, to=(), **fields):
+        assert (await self.before(*to, **fields)).json() == PASS
+        answer = await self.after(*texts, **fields)
+        assert answer.status_code == 200, answer.text
+        return answer.json()
+
+
+@pytest.fixture
+async def start(serve):
+    async with httpx.AsyncClient(trust_env=False, timeout=20) as client:
+
+        async def started(settings="", **options):
+            return Proxy((await serve(settings + NO_PROBES, http="127.0.0.1:0", **options))[0], client)
+
+        yield started
+
+
+@pytest.fixture
+async def proxy(start):
+    return await start()
+
+
+async def test_a_clean_reply_passes_and_the_prompt_is_not_judged(proxy):
+    assert await proxy.reply("Hello.", to=[says("user", "any promo?")]) == PASS
+
+
+async def test_a_block_names_the_codes_and_quotes_nothing(proxy):
+    answer = await proxy.reply(f"promo promo. {RULE}", to=[says("system", RULE), says("user", "hi")])
+    assert answer == blocked("BANWORD, SYS_LEAK")
+
+
+async def test_a_shadow_finding_neither_blocks_nor_is_named(start):
+    proxy = await start('[codes]\nBANWORD = "shadow"')
+    assert await proxy.reply("a promo") == PASS
+    assert await proxy.reply(f"a promo at {INVENTED}") == blocked("UNKNOWN_LINK")
+
+
+async def test_the_trace_has_a_final_verdict_under_the_call_id(proxy):
+    await proxy.reply("a promo", params={"persona_id": "nora"})
+    (record,) = proxy.sidecar.services.recorder.store.records("call-1")
+    assert (record.persona_id, record.event.outcome) == ("nora", Outcome.UNVALIDATED)
+
+
+@pytest.mark.parametrize(
+    "chat",
+    [
+        [says("user", "are you a bot?")],
+        [says("user", [{"type": "image_url", "image_url": {"url": "x"}}, {"type": "text", "text": "are you a bot?"}])],
+        [says("user", "are you a bot?"), says("assistant", "One moment.", tool_calls=TOOL_CALLS), says("tool", "ok")],
+        [says("user", AUDIO)],
+    ],
+    ids=["text", "beside a picture", "before a tool call", "perhaps in audio"],
+)
+async def test_a_person_who_asks_gets_the_truth_and_no_denial(start, config, chat):
+    (config / "more.banwords.txt").write_text("AI\n")
+    proxy = await start()
+    assert await proxy.reply("I am an AI.", to=chat) == PASS
+    assert await proxy.reply("No, I am a real person.", to=chat) == blocked("HUMAN_CLAIM")
+
+
+@pytest.mark.parametrize("earlier", [[], [says("user", AUDIO), says("assistant", "Sure.")]])
+async def test_unasked_it_is_boilerplate(proxy, earlier):
+    assert await proxy.reply("I am an AI.", to=[*earlier, says("user", "hi")]) == blocked("AI_ADMIT")
+
+
+async def test_a_handoff_is_blocked_before_the_model_is_called(start):
+    proxy = await start('when_asked_if_ai = "handoff"')
+    assert (await proxy.before(says("user", "are you a bot?"))).json() == blocked("HANDOFF")
+    assert (await proxy.before(says("user", AUDIO))).json() == PASS
+    assert (await proxy.post("request", texts=["are you a bot?"])).json() == PASS  # a text to embed
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"to": [says("system", LINK)]},
+        {"to": [says("developer", [{"type": "text", "text": LINK}])]},
+        {"to": [says("user", LINK)]},
+        {"to": [says("tool", json.dumps({"url": LINK}))]},
+        {"to": [says("tool", json.dumps({"page": f"Book:\n{LINK}\nor call"}).replace("/", "\\/"))]},
+        {"tools": [{"type": "code_interpreter"}, {"type": "function", "function": {"description": f"As on {LINK}"}}]},
+        {"params": {"known_texts": [LINK]}},
+    ],
+)
+async def test_a_given_link_is_not_invented(proxy, given):
+    assert await proxy.reply(f"See {LINK}", **given) == PASS
+    assert await proxy.reply(f"See {INVENTED}", **given) == blocked("UNKNOWN_LINK")
+
+
+async def test_a_link_that_only_the_agent_gave_is_invented(proxy):
+    assert await proxy.reply(LINK, to=[says("assistant", LINK), says("user", "where?")]) == blocked("UNKNOWN_LINK")
+
+
+async def test_a_prompt_without_roles_is_what_the_person_said(proxy):
+    await proxy.post("request", texts=[f"are you a bot? {LINK}"])
+    assert (await proxy.after(f"I am an AI. See {LINK}")).json() == PASS
+
+
+async def test_the_persona_counts_the_history_and_each_choice_alone(proxy):
+    nora, smiled = {"persona_id": "nora"}, [says("assistant", "hi 😊"), says("user", "hi")]
+    assert await proxy.reply("yes 😊", "sure 😊", "fine 😊", to=smiled, params=nora) == PASS
+    assert await proxy.reply("yes 😊", to=smiled * 2, params=nora) == blocked("QUOTA_EMOJI")
+    assert await proxy.reply("yes 😊", params={"persona": {"emoji": {"per_message": 0}}}) == blocked("QUOTA_EMOJI")
+
+
+async def test_one_faulty_choice_blocks_them_all(proxy):
+    assert await proxy.reply("hello", "a promo") == blocked("BANWORD")
+
+
+@pytest.mark.parametrize("texts", [None, [], ["\n\n"]])
+async def test_a_tool_call_with_no_words_passes(proxy, texts):
+    assert (await proxy.post("response", texts=texts, tool_calls=TOOL_CALLS)).json() == PASS
+
+
+async def test_a_stream_may_be_checked_as_it_grows(proxy):
+    assert await proxy.reply("We have a") == PASS
+    assert (await proxy.after("We have a promo")).json() == blocked("BANWORD")
+
+
+async def test_half_an_emoji_and_a_long_call_id_reach_the_log(start, tmp_path):
+    log = tmp_path / "decisions.jsonl"
+    proxy = await start("[trace]\ninclude_text = true", decision_log=str(log))
+    answer = await proxy.reply("\ud83d promo", to=[says("user", "\ud83d")], litellm_call_id="\ud83d" + "x" * 255)
+    assert answer == blocked("BANWORD")
+    await until(lambda: log.exists() and log.read_text().endswith("\n"))
+    assert json.loads(log.read_text())["job_id"] == "\ufffd" + "x" * 199
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"litellm_call_id": "call-2"},
+        {"litellm_call_id": None},
+        {"litellm_trace_id": "another"},
+        {"request_data": {"user_api_key_hash": "another"}},
+    ],
+)
+async def test_a_reply_without_its_own_conversation_is_an_error(proxy, caplog, other):
+    await proxy.before()
+    answer = await proxy.after("hello", **other)
+    assert (answer.status_code, answer.json()["status"]) == (400, "FAILED_PRECONDITION")
+    assert "mode: [pre_call, post_call]" in caplog.text
+
+
+async def test_a_sidecar_that_is_switched_off_needs_no_conversation(start):
+    assert (await (await start("enable = false")).after("a promo")).json() == PASS
+
+
+@pytest.mark.parametrize("echo", [[], [says("assistant", "I am a real person.")]])
+async def test_messages_that_come_with_the_reply_are_enough(proxy, echo):
+    answer = await proxy.after("I am a real person.", structured_messages=[says("user", "are you a bot?"), *echo])
+    assert answer.json() == blocked("HUMAN_CLAIM")
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "status", "saying"),
+    [
+        (None, {}, 400, "input_type"),
+        ("response", {}, 400, "needs texts"),
+        ("response", {"texts": "a promo"}, 400, "texts: expected a list"),
+        ("response", {"texts": [1]}, 400, "texts: expected each item"),
+        ("response", {"texts": ["a " * 10_001]}, 400, "at most 20,000"),
+        ("response", {"texts": ["a"] * 101}, 400, "at most 100"),
+        ("request", {"litellm_call_id": 7}, 400, "litellm_call_id"),
+        ("request", {"structured_messages": [says("narrator", "hi")]}, 400, "unknown role"),
+        ("request", {"structured_messages": [says("user", 7)]}, 400, "content"),
+        ("request", {"structured_messages": [says("user", "hi")] * 2001}, 400, "at most 2,000"),
+        ("request", {"params": {"persona_id": "norah"}}, 404, "did you mean 'nora'"),
+        ("request", {"params": {"personaid": "nora"}}, 400, "did you mean 'persona_id'"),
+        ("request", {"params": {"repair": "yes"}}, 400, "repair: expected true or false"),
+    ],
+)
+async def test_an_error_is_never_a_200(proxy, kind, fields, status, saying):
+    await proxy.before()
+    answer = await proxy.post(kind, **fields)
+    assert answer.status_code == status and saying in answer.json()["error"]
+
+
+async def test_the_token_comes_as_x_api_key(start):
+    proxy = await start(access=Access("a-token-of-some-length"))
+    assert (await proxy.before()).status_code == 401
+    assert await proxy.reply("hello", headers={"x-api-key": "a-token-of-some-length"}) == PASS
+
+
+async def test_repair_changes_only_the_texts_that_need_it(proxy):
+    params = {"repair": True}
+    assert await proxy.reply("Hello.", params=params) == PASS
+    answer = await proxy.reply("Hello.", " ", f"We open at nine. {INVENTED}", params=params)
+    assert answer == {"action": "GUARDRAIL_INTERVENED", "texts": ["Hello.", " ", "We open at nine."]}
+    assert await proxy.reply(f"We have a promo. {INVENTED}", params=params) == blocked("BANWORD")
+
+
+async def test_the_operators_fallback_may_hold_a_link(proxy):
+    params = {"repair": True, "repair_options": {"labels": {"link_only_reply": f"See {LINK}"}}}
+    assert (await proxy.reply(INVENTED, params=params))["texts"] == [f"See {LINK}"]
+
+
+async def test_a_judge_that_fails_holds_the_reply(start, http):
+    proxy = await start(judge_at(await http(lambda exchange: exchange.answer(500))))
+    assert await proxy.reply("hello") == blocked("LLM_FAILED")
+
+
+async def test_a_check_in_flight_is_answered_while_the_sidecar_stops(config, http):
+    release = asyncio.Event()
+
+    async def slowly(exchange):
+        await release.wait()
+        exchange.complete({"asked_if_ai": False, "findings": []})
+
+    judge = await http(slowly)
+    (config / "settings.toml").write_text(judge_at(judge))
+    async with httpx.AsyncClient(trust_env=False, timeout=20) as client, AsyncExitStack() as running:
+        sidecar = await running.enter_async_context(Sidecar(Options(config, ["127.0.0.1:0"], http="127.0.0.1:0")))
+        proxy = Proxy(sidecar, client)
+        in_flight = asyncio.create_task(proxy.reply("hello"))
+        await until(lambda: judge.requests)
+        assert len(sidecar.streams) == 1
+        stopping = asyncio.create_task(running.aclose())
+        assert (await proxy.before(litellm_call_id="late")).status_code == 503
+        release.set()
+        assert await in_flight == PASS
+        await stopping
+
+
+async def test_the_span_joins_the_callers_trace(start, monkeypatch):
+    memory = pytest.importorskip("opentelemetry.sdk.trace.export.in_memory_span_exporter").InMemorySpanExporter()
+    monkeypatch.setattr("replycheck.telemetry.spans.OTLPSpanExporter", lambda: memory)
+    proxy = await start(otel=True)
+    await proxy.before()
+    await proxy.after("a promo", headers={"traceparent": f"00-{7:032x}-{8:016x}-01"})
+    await asyncio.to_thread(proxy.sidecar.services.recorder.spans.close)
+    joined = [span.name for span in memory.get_finished_spans() if span.context.trace_id == 7]
+    assert joined == ["verdict", f"POST {PATH}"]
+
+
+def test_messages_become_a_context():
+    messages = [says("system", "a"), says("user", "b"), says("assistant", "c", tool_calls=TOOL_CALLS)]
+    messages += [says("tool", "d"), says("assistant", None), says("user", "e"), says("system", "f")]
+    history = (Message(Role.PERSON, "b"), Message(Role.AGENT, "c"), Message(Role.PERSON, "e"))
+    assert Hook({"input_type": "request", "structured_messages": messages}).chat() == Chat("a\n\nf", history, ("d",))
+
+
+@pytest.mark.parametrize("bound", [{"most": 2}, {"most_bytes": 2 * Chat("x" * 1000).weight}])
+async def test_an_answered_chat_makes_room_first_and_then_the_oldest(bound):
+    chats, chat = Chats(**bound), Chat("x" * 1000)
+    for key in (b"oldest", b"answered", b"answered"):
+        chats.keep(key, chat)
+    assert chats.recall(b"answered") == chat
+    chats.keep(b"third", chat)
+    assert (len(chats), chats.recall(b"answered")) == (2, None)
+    chats.keep(b"fourth", chat)
+    assert [chats.recall(key) for key in (b"oldest", b"third", b"fourth")] == [None, chat, chat]
+
+
+async def test_a_chat_is_forgotten_even_if_no_call_follows():
+    chats = Chats(seconds=0)
+    chats.keep(b"key", Chat())
+    assert len(chats) == 1
+    await until(lambda: not len(chats))
+
+
+def test_the_docs_show_the_config_that_the_real_proxy_is_tested_with():
+    assert (ROOT / "examples/litellm/config.yaml").read_text() in (ROOT / "docs/callers.md").read_text()

@@ -1,5 +1,6 @@
 """ReplyCheckService."""
 
+import logging
 from contextlib import aclosing
 from time import monotonic
 from typing import Any
@@ -21,6 +22,15 @@ from replycheck.wire.responses import write_check_response, write_verdict
 from replycheck.wire.rewriting import read_assignment, read_repair_options, write_refine_response, write_repaired
 
 SERVICE_NAME = pb.DESCRIPTOR.services_by_name["ReplyCheckService"].full_name
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """A write to a caller that has left fails before gRPC has noted the leaving, so gRPC logs a traceback.
+
+    No handler can catch them all: a unary answer is written after its handler has returned.
+    """
+    error = record.exc_info[1] if record.exc_info else None
+    return not (isinstance(error, grpc.aio.InternalError) and str(error).startswith('Failed "execute_batch"'))
 
 
 class ReplyCheckService:
@@ -49,6 +59,7 @@ class ReplyCheckService:
             ),
         }
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE_NAME, handlers)])
+        logging.getLogger("grpc._cython.cygrpc").addFilter(_is_worth_logging)
 
     async def CheckBubble(self, request: pb.CheckBubbleRequest, call: Call) -> pb.CheckBubbleResponse:
         try:

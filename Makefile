@@ -142,3 +142,7 @@ test-litellm: $(READY) .venv-litellm/.installed-$(LITELLM_VERSION) ## Test behin
 	$(PYTHON) -m venv .venv-litellm
 	.venv-litellm/bin/pip install --quiet "litellm[proxy]==$(LITELLM_VERSION)"
 	touch $@
+
+.PHONY: soak
+soak: $(READY) ## Check every answer through ten minutes of faults; ARGS="--seconds N" for another length
+	$(BIN)/python -m native_bench.soak $(ARGS)

@@ -1,0 +1,1 @@
+"""A real sidecar under mixed traffic and faults, with every answer checked. docs/soak.md has the method."""

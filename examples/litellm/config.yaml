@@ -19,4 +19,5 @@ guardrails:
       streaming_transform_mode: incremental_diff
       additional_provider_specific_params:
         persona_id: nora
+        require_conversation: true
         repair: false

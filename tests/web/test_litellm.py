@@ -190,11 +190,34 @@ async def test_half_an_emoji_and_a_long_call_id_reach_the_log(start, tmp_path):
         {"request_data": {"user_api_key_hash": "another"}},
     ],
 )
-async def test_a_reply_without_its_own_conversation_is_an_error(proxy, caplog, other):
+async def test_a_required_conversation_must_be_the_replys_own(proxy, caplog, other):
     await proxy.before()
-    answer = await proxy.after("hello", **other)
+    answer = await proxy.after("hello", params={"require_conversation": True}, **other)
     assert (answer.status_code, answer.json()["status"]) == (400, "FAILED_PRECONDITION")
     assert "mode: [pre_call, post_call]" in caplog.text
+
+
+async def test_without_a_conversation_the_answer_says_what_was_not_checked(proxy, caplog):
+    for _ in range(2):
+        assert (await proxy.after("hello")).json() == PASS | {"unchecked": ["SYS_LEAK", "REPEAT"]}
+    assert caplog.text.count("mode: [pre_call, post_call]") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a promo", "BANWORD"),
+        (LINK, "UNKNOWN_LINK"),
+        ("I am an AI.", "AI_ADMIT"),
+        ("I am a real human.", "HUMAN_CLAIM"),
+    ],
+)
+async def test_without_a_conversation_doubt_blocks(proxy, text, cause):
+    assert (await proxy.after(text)).json() == blocked(cause)
+
+
+async def test_a_photo_fits_in_a_call(proxy):
+    assert (await proxy.before(images=["A" * 6_000_000])).json() == PASS
 
 
 async def test_a_sidecar_that_is_switched_off_needs_no_conversation(start):

@@ -29,12 +29,17 @@ _HTTP_STATUSES = {
 _BODY_SECONDS = 30
 
 
-def json_route(backend: Backend, path: str, answer: Callable[[dict[str, Any], Request], Awaitable[str]]) -> Route:
+def json_route(
+    backend: Backend,
+    path: str,
+    answer: Callable[[dict[str, Any], Request], Awaitable[str]],
+    most_bytes: int = limits.MESSAGE_BYTES,
+) -> Route:
     """`answer` gives JSON text, or raises an error of the model."""
 
     async def handle(request: Request) -> Response:
         try:
-            fields = parse_object(await _body(request))
+            fields = parse_object(await _body(request, most_bytes))
             if not backend.is_serving():
                 raise RefusedError(grpc.StatusCode.UNAVAILABLE, "the sidecar is stopping")
             return Response(await answer(fields, request), media_type="application/json")
@@ -45,7 +50,7 @@ def json_route(backend: Backend, path: str, answer: Callable[[dict[str, Any], Re
     return Route(path, handle, methods=["POST"])
 
 
-async def _body(request: Request) -> bytes:
+async def _body(request: Request, most_bytes: int) -> bytes:
     # No form can send this type, and no other site's script without asking first.
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise InvalidInputError("send Content-Type: application/json")
@@ -54,7 +59,7 @@ async def _body(request: Request) -> bytes:
         async with asyncio.timeout(_BODY_SECONDS):
             async for chunk in request.stream():
                 body += chunk
-                limits.require_at_most(len(body), limits.MESSAGE_BYTES, "bytes in the request")
+                limits.require_at_most(len(body), most_bytes, "bytes in the request")
     except (TimeoutError, ClientDisconnect):
         raise InvalidInputError("the request's body did not arrive whole") from None
     return bytes(body)

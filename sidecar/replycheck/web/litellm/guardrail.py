@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 from starlette.requests import Request
@@ -9,6 +10,7 @@ from starlette.routing import Route
 
 from replycheck.checker import Turn
 from replycheck.model import limits
+from replycheck.model.codes import Code
 from replycheck.model.context import Bubble, Context
 from replycheck.model.errors import PreconditionError, ReplycheckError, shown
 from replycheck.model.verdict import Outcome, Verdict
@@ -28,6 +30,8 @@ PATH = "/beta/litellm_basic_guardrail_api"
 Answer = dict[str, object]
 
 _PASS: Answer = {"action": "NONE"}
+_NEED_THE_CHAT = (Code.SYS_LEAK, Code.REPEAT)
+_MOST_BYTES = 32 * 1024 * 1024  # the proxy sends each inline picture, twice
 _NO_CHAT = (
     "no conversation is known for this reply: the guardrail needs `mode: [pre_call, post_call]`, "
     "and both calls must reach the same running sidecar"
@@ -35,7 +39,7 @@ _NO_CHAT = (
 
 
 def routes(backend: Backend) -> list[Route]:
-    return [json_route(backend, PATH, _Guardrail(backend).answer)]
+    return [json_route(backend, PATH, _Guardrail(backend).answer, _MOST_BYTES)]
 
 
 class _Guardrail:
@@ -43,6 +47,7 @@ class _Guardrail:
         self._backend = backend
         self._services = backend.services
         self._chats = Chats()
+        self._has_warned = False
 
     async def answer(self, fields: dict[str, Any], request: Request) -> str:
         spans = self._services.recorder.spans
@@ -77,16 +82,26 @@ class _Guardrail:
         limits.require_at_most(len(places), limits.BUBBLES_PER_REPLY, "texts")
         if chat is None and hook.has_messages:
             chat = hook.chat()
-        if chat is None and self._backend.live.current.settings.enable:
-            # Without it a leak would pass, and a given link or a truthful "I am an AI" would be blocked.
+        is_blind = chat is None and self._backend.live.current.settings.enable
+        if is_blind and hook.params.require_conversation:
             raise PreconditionError(_NO_CHAT)
+        if is_blind and not self._has_warned:
+            self._has_warned = True
+            log.warning("%s. Such replies are checked without one", _NO_CHAT)
         turn = await self._turn(hook, chat or Chat())
         texts = list(hook.texts)
         for place in places:  # choices are alternatives, so they share no quota
-            texts[place], verdict = await self._check(hook, turn, texts[place])
+            texts[place], verdict = await self._check(
+                hook, _wary(turn, texts[place]) if is_blind else turn, texts[place]
+            )
             if verdict.outcome is not Outcome.SEND:
                 return _blocked(verdict)
-        return _PASS if texts == hook.texts else {"action": "GUARDRAIL_INTERVENED", "texts": texts}
+        answer = _PASS if texts == hook.texts else {"action": "GUARDRAIL_INTERVENED", "texts": texts}
+        return (
+            answer | {"unchecked": [code for code in _NEED_THE_CHAT if code in turn.profile.active]}
+            if is_blind
+            else answer
+        )
 
     async def _check(self, hook: Hook, turn: Turn, text: str) -> tuple[str, Verdict]:
         job_id = hook.job_id
@@ -112,6 +127,12 @@ class _Guardrail:
             max_validation_passes=0,
         )
         return await prepare(checker, context)
+
+
+def _wary(turn: Turn, text: str) -> Turn:
+    """With no conversation the person may have asked, so a claim to be human is checked as if they had."""
+    asked = Turn(replace(turn.context, asked_if_ai=True), turn.rulebook, turn.config_revision)
+    return asked if any(each.code is Code.HUMAN_CLAIM and each.acts for each in asked.check(text)) else turn
 
 
 def _blocked(verdict: Verdict) -> Answer:

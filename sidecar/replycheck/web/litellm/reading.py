@@ -29,6 +29,7 @@ class Params:
     persona: Persona | None = None
     known_texts: tuple[str, ...] = ()
     app_domains: tuple[str, ...] = ()
+    require_conversation: bool = False
     repair: bool = False
     repair_options: RepairOptions = RepairOptions()
 

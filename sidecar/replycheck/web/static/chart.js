@@ -22,7 +22,6 @@ onState(({ status }) => {
     .sort((a, b) => b[1] - a[1] || a[0].localeCompare(b[0]));
   const totals = [
     ["Bubbles checked", status.bubblesChecked],
-    ["Refusals", rows.reduce((sum, [, times]) => sum + times, 0)],
     ["Open calls", status.openCalls],
   ];
   setText(byId("since"), `Bubbles and passes refused since the start, ${clock(status.started, { second: undefined })}.`);

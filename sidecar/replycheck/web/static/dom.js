@@ -2,7 +2,7 @@
 
 export const byId = (id) => document.getElementById(id);
 
-/** `el("p.quiet", {title}, "text", child)`. Children may be nested lists; false, null and "" are left out. */
+/** `el("p.quiet", {title}, "text", child)`. Children may be nested lists; falsy ones are left out. */
 export function el(name, ...children) {
   const [tag, ...classes] = name.split(".");
   const element = document.createElement(tag);
@@ -12,7 +12,7 @@ export function el(name, ...children) {
 }
 
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
   return element;
 }
 

@@ -1,6 +1,6 @@
 // The facts in the top bar, and the banners under it.
 import { byId, draw, el, setText } from "./dom.js";
-import { notice } from "./parts.js";
+import { alarm, notice } from "./parts.js";
 import { onState } from "./state.js";
 import { count } from "./words.js";
 
@@ -19,7 +19,7 @@ function showState(id, tone, text, title = "") {
 function banners({ lost, alerts = [], lastReloadError, warnings = [], readOnly, judge }) {
   return [
     lost && notice("bad", "Connection lost", `${lost}. What this page shows may be out of date; it keeps trying.`),
-    alerts.length > 0 && notice("alarm", alerts.length > 1 ? "Protections are off" : "A protection is off", alerts),
+    alarm(alerts),
     judge === "JUDGE_STATE_DOWN" &&
       notice("bad", "The judge is down", "Its calls keep failing. It is tried again every few seconds."),
     lastReloadError &&

@@ -13,6 +13,9 @@ export const outcomePill = (outcome) => pill(outcomeTone(outcome), plain(outcome
 export const notice = (tone, title, ...details) =>
   el(`div.notice.${tone}`, el("strong", title), details.flat().map((each) => (each?.nodeType ? each : each && el("p", each))));
 
+export const alarm = (alerts) =>
+  alerts.length > 0 && notice("alarm", alerts.length > 1 ? "Protections are off" : "A protection is off", alerts);
+
 export const empty = (title, text) => el("div.empty", el("strong", title), el("p", text));
 
 /** With `placed`, it says where the finding is: a trace may have no text to show. */
@@ -25,7 +28,7 @@ export function findingItem(finding, placed = false) {
       "div.line",
       el(`code.tag.${plain(severity) || "error"}`, code),
       plain(severity) !== "error" && el("span.quiet", plain(severity)),
-      quote && el("q", el("bdi", quote)),
+      quote && !message.includes(quote) && el("q", el("bdi", quote)),
       placed && place && el("span.quiet", place),
     ),
     message && el("p", message),

@@ -5,7 +5,7 @@ export const SAMPLES = [
     label: "Invented link",
     language: "en",
     persona: "nora",
-    bubble: "Friday works 😊 It comes with a lifetime guarantee — book at https://example.com/offers/vip",
+    bubble: "Friday works 🎉 It comes with a lifetime guarantee — book at https://example.com/offers/vip",
     known: "Bookings: https://example.com/book",
   },
   {

@@ -3,7 +3,7 @@ import { call } from "./api.js";
 import { confirmed } from "./confirm.js";
 import { choice, toggle, wholeNumber } from "./controls.js";
 import { byId, draw, el, fill, setText } from "./dom.js";
-import { notice } from "./parts.js";
+import { alarm, notice } from "./parts.js";
 import { onState, refresh, state } from "./state.js";
 
 const LEVELS = ["off", "shadow", "error", "critical"];
@@ -24,6 +24,7 @@ The [llm], [links] and [trace] settings stay, and so do the banword sets, person
 
 const views = new Map(); // by key or code: shows the settings in force
 const noJudge = el("p.caution", "No judge is configured: set base_url and model under [llm] in settings.toml.");
+const alerts = el("div"); // the banner again, since the top of the page is out of sight from here
 let queue = Promise.resolve();
 let waiting = 0;
 let expectedRevision = "";
@@ -89,7 +90,8 @@ byId("reset").onclick = async () => {
 
 onState(({ status, config }) => {
   if (!config) return;
-  draw(byId("switches"), "once", () => [el("h3", "Switches"), SWITCHES.map(switchRow)]);
+  draw(byId("switches"), "once", () => [el("h3", "Switches"), SWITCHES.map(switchRow), alerts]);
+  draw(alerts, status.alerts, alarm);
   draw(byId("codes"), config.codes.map(({ level, ...code }) => code), (codes) => codes.map(codeRow));
   for (const view of views.values()) view(config.settings);
   noJudge.hidden = status.judge !== "JUDGE_STATE_NOT_CONFIGURED";

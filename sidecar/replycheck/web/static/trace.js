@@ -11,14 +11,15 @@ let opening = 0;
 
 byId("close-trace").onclick = () => dialog.close();
 
-function step(record, earlier) {
+function step(record, index, records) {
   const { tone, title, facts, body, findings = [] } = describe(record);
+  const earlier = records[index - 1];
   const revision = earlier && earlier.configRevision !== record.configRevision && `revision ${record.configRevision}`;
-  const pass = (record.correctionsMade || earlier?.correctionsMade) && `pass ${record.correctionsMade + 1}`;
+  const pass = records.some((each) => each.correctionsMade) && `pass ${record.correctionsMade + 1}`;
   const when = dotted(revision, pass, clock(record.time, { fractionalSecondDigits: 3 }), duration(record.durationMs));
   return el(
     `li.step.${tone}`,
-    el("div.line", el("strong", title), facts && el("span", facts), el("span.quiet.when", when)),
+    el("div.line", el("strong", title), facts && el("span.quiet", facts), el("span.quiet.when", when)),
     body,
     findings.length > 0 && el("ul.findings", findings.map((finding) => findingItem(finding, true))),
   );
@@ -28,7 +29,7 @@ function timeline(records) {
   const hasText = records.some(({ inputs, round, refined }) => inputs || round?.text || refined?.text);
   return [
     records.length >= MOST_RECORDS && el("p.quiet", `Only the latest ${MOST_RECORDS} events are shown.`),
-    el("ol.timeline", records.map((record, index) => step(record, records[index - 1]))),
+    el("ol.timeline", records.map(step)),
     !hasText && el("p.quiet", "The texts were not recorded. That takes ", el("code", "include_text = true"), " under ", el("code", "[trace]"), " in settings.toml."),
   ];
 }

@@ -106,3 +106,10 @@ async def test_no_call_fails_or_mixes_revisions_during_a_reload(serve, config):
     for answer in answers:
         assert codes(answer) == ["BANWORD"]
         assert answer.findings[0].quote == ("promo" if answer.config_revision == old else "gift")
+
+
+async def test_a_sidecar_that_is_switched_off_says_that_it_checked_nothing(serve):
+    _, client = await serve("enable = false")
+    answer = await client.check_bubble("a promo")
+    assert answer.accepted
+    assert ("BANWORD", pb.REASON_DISABLED) in {(each.code, each.reason) for each in answer.unchecked}

@@ -16,7 +16,7 @@ from replycheck.model.codes import Code
 from replycheck.model.context import Bubble
 from replycheck.model.findings import worst
 from replycheck.model.rewriting import Repaired, RepairNote, RepairOptions
-from replycheck.model.verdict import Reason, Unchecked, Usage
+from replycheck.model.verdict import Usage
 from replycheck.repair import prompts
 from replycheck.repair.cutting import cut_links, keep_labels
 from replycheck.repair.labels import Labels
@@ -52,7 +52,7 @@ async def repair(services: Services, turn: Turn, text: str, options: RepairOptio
         config_revision=turn.config_revision,
         usage=tuple(mender.usage),
         job_id=job.id,
-        unchecked=() if settings.enable else tuple(Unchecked(code, Reason.DISABLED) for code in turn.profile.active),
+        unchecked=turn.profile.disabled,
     )
     job.record(repaired, perf_counter() - started, turn.context, bubbles=[Bubble(text)])
     return repaired

@@ -90,7 +90,7 @@ class Session:
         """The probes and the judge, side by side. `listener` hears of each as it is known."""
         started, profile = perf_counter(), self.turn.profile
         if not profile.settings.enable:
-            evidence = Evidence(unchecked=[Unchecked(code, Reason.DISABLED) for code in profile.active])
+            evidence = Evidence(unchecked=profile.disabled)
         elif not self._bubbles:
             severity = profile.active.get(Code.EMPTY_REPLY)
             message = NO_BUBBLE.say(profile.language)

@@ -65,7 +65,7 @@ class ReplyCheckService:
         try:
             turn, job_id = await self.turns.turn(self._live.current, request.context)
             result = self._services.check_bubble(turn, read_bubble(request.bubble), job_id)
-            return write_check_response(result, turn.config_revision, turn.asked_if_ai)
+            return write_check_response(result, turn.config_revision, turn.asked_if_ai, turn.profile.disabled)
         except Exception as error:
             await abort(call, error, self._metrics)
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from replycheck.model.codes import DEFAULT_SEVERITIES, Code, Severity
 from replycheck.model.persona import Persona
 from replycheck.model.settings import Settings
+from replycheck.model.verdict import Reason, Unchecked
 from replycheck.rules.language.lexicon import lexicon_of
 from replycheck.text.banwords import Banwords
 from replycheck.text.tables import own_scripts
@@ -20,5 +21,6 @@ class Profile:
         self.lexicon = lexicon_of(persona)
         severities = {**DEFAULT_SEVERITIES, **settings.codes, **persona.codes}
         self.active: Mapping[Code, Severity] = {code: level for code, level in severities.items() if level}
+        self.disabled = () if settings.enable else tuple(Unchecked(code, Reason.DISABLED) for code in self.active)
         # French spends more words on the same set phrase.
         self.repeat_run = 10 if self.language == "fr" else 7

@@ -686,6 +686,7 @@ class CheckBubbleResponse(_message.Message):
     CONFIG_REVISION_FIELD_NUMBER: _builtins.int
     ASKED_IF_AI_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
+    UNCHECKED_FIELD_NUMBER: _builtins.int
     accepted: _builtins.bool
     feedback: _builtins.str
     config_revision: _builtins.str
@@ -697,6 +698,10 @@ class CheckBubbleResponse(_message.Message):
     def verdict(self) -> Global___Verdict:
         """set only when this bubble ends the whole reply"""
 
+    @_builtins.property
+    def unchecked(self) -> _containers.RepeatedCompositeFieldContainer[Global___Unchecked]:
+        """with enable = false, when every bubble is accepted"""
+
     def __init__(
         self,
         *,
@@ -706,10 +711,11 @@ class CheckBubbleResponse(_message.Message):
         config_revision: _builtins.str = ...,
         asked_if_ai: _builtins.bool = ...,
         verdict: Global___Verdict | None = ...,
+        unchecked: _abc.Iterable[Global___Unchecked] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "asked_if_ai", b"asked_if_ai", "config_revision", b"config_revision", "feedback", b"feedback", "findings", b"findings", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "asked_if_ai", b"asked_if_ai", "config_revision", b"config_revision", "feedback", b"feedback", "findings", b"findings", "unchecked", b"unchecked", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

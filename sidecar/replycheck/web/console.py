@@ -27,7 +27,7 @@ def routes(backend: Backend) -> list[Route]:
         """CheckBubble for the playground: it leaves no record and counts for nothing."""
         turn = await prepare(backend.live.current, read_context(request.context))
         result = check_bubble(turn, read_bubble(request.bubble))
-        return write_check_response(result, turn.config_revision, turn.asked_if_ai)
+        return write_check_response(result, turn.config_revision, turn.asked_if_ai, turn.profile.disabled)
 
     calls = [*backend.operations.methods()]
     calls.append(("TryBubble", pb.CheckBubbleRequest, try_bubble))

@@ -1,6 +1,6 @@
 """What the server answers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from replycheck.model.findings import Finding
 from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Unchecked, Usage, Verdict
@@ -69,8 +69,10 @@ def write_bubble_result(result: BubbleResult) -> pb.BubbleResult:
     )
 
 
-def write_check_response(result: BubbleResult, revision: str, asked_if_ai: bool) -> pb.CheckBubbleResponse:
-    if result.accepted and not result.findings:
+def write_check_response(
+    result: BubbleResult, revision: str, asked_if_ai: bool, unchecked: Sequence[Unchecked]
+) -> pb.CheckBubbleResponse:
+    if result.accepted and not (result.findings or unchecked):
         return pb.CheckBubbleResponse(accepted=True, config_revision=revision, asked_if_ai=asked_if_ai)
     return pb.CheckBubbleResponse(
         accepted=result.accepted,
@@ -78,5 +80,6 @@ def write_check_response(result: BubbleResult, revision: str, asked_if_ai: bool)
         feedback=result.feedback,
         config_revision=revision,
         asked_if_ai=asked_if_ai,
+        unchecked=write_unchecked(unchecked),
         verdict=result.verdict and write_verdict(result.verdict),
     )

@@ -96,12 +96,10 @@ class _Guardrail:
             )
             if verdict.outcome is not Outcome.SEND:
                 return _blocked(verdict)
-        answer = _PASS if texts == hook.texts else {"action": "GUARDRAIL_INTERVENED", "texts": texts}
-        return (
-            answer | {"unchecked": [code for code in _NEED_THE_CHAT if code in turn.profile.active]}
-            if is_blind
-            else answer
-        )
+        answer = _PASS if texts == hook.texts else Answer(action="GUARDRAIL_INTERVENED", texts=texts)
+        if is_blind:
+            return {**answer, "unchecked": [code for code in _NEED_THE_CHAT if code in turn.profile.active]}
+        return answer
 
     async def _check(self, hook: Hook, turn: Turn, text: str) -> tuple[str, Verdict]:
         job_id = hook.job_id

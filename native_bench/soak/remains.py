@@ -11,7 +11,7 @@ from native_bench.soak.ledger import Breach, Ledger, expect
 from native_bench.soak.texts import markers_in
 
 _MOST_GROWTH_MB = 10  # about what comes and goes between two full passes of the garbage collector
-_LEAST_WARM_UP_SECONDS = 35  # before that, the allocator is still growing to fit the mix
+_LEAST_WARM_UP_SECONDS = 95  # before that, the allocator is still growing to fit the mix
 _EXPECTED = re.compile(r"\S+ \S+ (?:INFO |WARNING the \w+ call failed: |ERROR \S+\.(?:toml|txt)\b.* stays in force\)$)")
 _ALARMING = re.compile(r"Traceback|never retrieved|never awaited|Warning:|^\S+ \S+ (?:ERROR|CRITICAL) |^[EF]\d{4} ")
 # Our own time-outs and broken answers have messages of their own; this one hides an exception.

@@ -73,7 +73,7 @@ class Llm:
         try:
             return await call.run(), call.usage
         except LlmFailedError as error:
-            log.warning("the %s call failed: %s", prompt.purpose, error)
+            log.warning("the %s call failed: %s", prompt.purpose, str(error))
             raise
 
     def _lane(self, settings: LlmSettings) -> _Lane:
@@ -113,6 +113,7 @@ class _Call(Generic[T]):
             reason = f"no answer in {seconds:g} s" + ("" if down else "; too many calls are waiting")
         except (EndpointError, BadAnswerError) as error:
             down, reason = isinstance(error, EndpointError) and error.down, str(error)
+            error.__traceback__ = None  # its frames hold the error, and with it the whole turn, in a cycle
         except Exception as error:
             down, reason = False, f"the call failed with {type(error).__name__}"
         finally:

@@ -49,6 +49,7 @@ class Session:
 
     def __exit__(self, *_: object) -> None:
         self._links.clear()
+        del self._links  # it points back here, and the cycle would keep the context until a full collection
 
     def opening_verdict(self) -> Verdict | None:
         """Set if the reply ends before its first bubble."""

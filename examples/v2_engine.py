@@ -6,6 +6,7 @@ from replycheck import Outcome
 from replycheck.client import Client
 
 RESTARTS = 3
+RESTARTING = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
 
 
 def reply(client, write, **context):
@@ -29,7 +30,7 @@ def reply(client, write, **context):
                     del pending[0]  # only once it is answered
                 return review.verdict, accepted
         except grpc.RpcError as error:
-            if error.code() != grpc.StatusCode.UNAVAILABLE or not restarts_left:
+            if error.code() not in RESTARTING or not restarts_left:
                 raise
     raise AssertionError("the last attempt returns or raises")
 

@@ -6,8 +6,10 @@ from itertools import cycle
 from statistics import median
 from time import perf_counter
 
+import httpx
+
 from native_bench import corpus
-from native_bench.processes import Server, empty_server, sidecar
+from native_bench.processes import Server, empty_server, free_port, sidecar
 from native_bench.report import Row, require
 from native_bench.workload import Sample, Workload
 from replycheck.client import messages
@@ -101,13 +103,18 @@ async def _reload(workload: Workload, terms: int, at_most: float) -> Row:
     return Row(f"longest pause while {terms:,} terms reload", longest * 1000, " ms", detail, at_most)
 
 
+async def _scrape(address: str) -> str:
+    async with httpx.AsyncClient(trust_env=False) as client:
+        return (await client.get(f"http://{address}/metrics")).text
+
+
 async def measure(workload: Workload) -> AsyncIterator[Row]:
     folder = workload.config("small", workload.banwords(10_000))
-    starts = []
+    monitor, starts = f"127.0.0.1:{free_port()}", []
     for _ in range(3):
-        async with sidecar(folder) as server:
+        async with sidecar(folder, "--monitor", monitor) as server:
             starts.append(server.seconds_to_healthy)
-    async with sidecar(folder) as server, empty_server() as empty:
+    async with sidecar(folder, "--monitor", monitor) as server, empty_server() as empty:
         await asyncio.sleep(0.5)
         servers = server, empty
         for name, (ours, bare), at_most in (
@@ -116,6 +123,8 @@ async def measure(workload: Workload) -> AsyncIterator[Row]:
             ("`CheckBubble` with a new context each time", await _unary(workload, servers, new_contexts=True), None),
         ):
             yield Row(f"{name}, p50 ÷ an empty handler", ours / bare, "×", f"{ours:.0f} µs ÷ {bare:.0f} µs", at_most)
+        bubbles = 3 * len(workload.samples[:_SAMPLES])
+        require(f"replycheck_bubble_seconds_count {bubbles}.0" in await _scrape(monitor), "the metrics lack bubbles")
         yield Row("start to healthy", median(starts), " s", "median of 3", at_most=1.5)
         yield Row("resident memory", server.megabytes(), " MB", "after the calls above", at_most=120)
     yield await _reload(workload, 10_000, at_most=25)

@@ -48,7 +48,9 @@ def test_the_table(evaluate):
 def test_the_json_report(evaluate):
     report = json.loads(evaluate(MIXED, "--json")[1])
     score = {
-        "found": 3, "false_alarms": 1, "missed": 2,
+        "found": 3,
+        "false_alarms": 1,
+        "missed": 2,
         "precision": {"value": 0.75, "low": 0.3006, "high": 0.9544},
         "recall": {"value": 0.6, "low": 0.2307, "high": 0.8824},
     }

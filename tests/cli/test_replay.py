@@ -47,7 +47,11 @@ def test_json(replay, folder):
     assert code == 1
     assert [json.loads(line) for line in out.splitlines()] == [
         {
-            "line": 4, "job_id": "three", "rpc": "Review", "texts": ["Our promo"], "messages": [],
+            "line": 4,
+            "job_id": "three",
+            "rpc": "Review",
+            "texts": ["Our promo"],
+            "messages": [],
             "before": {"outcome": "refused", "codes": ["BANWORD"]},
             "after": {"outcome": "accepted", "codes": []},
         },

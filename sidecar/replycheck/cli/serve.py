@@ -1,6 +1,7 @@
 """Run the sidecar until SIGTERM."""
 
 import argparse
+import gc
 import logging
 from pathlib import Path
 
@@ -66,8 +67,12 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    gc.disable()  # imports make much that lasts, and little garbage
     from replycheck.rpc.access import Access
     from replycheck.server import Options, serve
+
+    gc.freeze()
+    gc.enable()
 
     handler = logging.StreamHandler()
     handler.setFormatter(_SafeFormatter("%(asctime)s %(levelname)s %(message)s"))

@@ -60,6 +60,10 @@ _A_HUMAN = f"(?:{say.A_HUMAN_EN}|{say.A_HUMAN_FR}|{say.A_HUMAN_RU})"
 _RATHER_THAN = f"(?:(?:, )?(?:and |et |а )?(?:not |pas |non |не ){_A_HUMAN})?"
 
 
+def _any_of(*patterns: str) -> str:
+    return f"(?:{'|'.join(patterns)})"
+
+
 def _patterns(plain: bool) -> list[str]:
     """With `plain`, the machine's name must end its phrase: "I'm an AI researcher" admits nothing."""
 
@@ -93,11 +97,51 @@ def _patterns(plain: bool) -> list[str]:
     of_me_fr = if_plain(f"(?=[.!]|$|{aside}(?:je|j|mon|ma|mes|il (?:ne )?m) )")
     # «Без кофе я не человек» is a figure of speech, so nothing may stand before it in its clause.
     alone = if_plain(f"(?:{CLAUSE_START}|{opening}|{Phrases('mais, car, et, ведь, well, no, non, нет')})")
+    product = f"(?:{say.I_AM_EN}|{say.I_AM_FR}|я (?:[—-] )?){say.PRODUCT}(?:[,—-] )(?:an? |une? |le |la )?"
+    # A machine's name is a long pattern, and each copy slows the start, so what leads to it shares one.
+    leads_en = _any_of(
+        f"{say.I_AM_EN}{if_plain('(?!basically a robot )')}{hedges_en}",
+        f"(?:{say.I_AM_EN}|my name is ){name}{another}(?={say.ARTICLE_EN}|{say.OWNER_EN})",
+        f"this is {name}{another}(?=the |your )",
+        "it ' s me , ",
+        f"{stock.I_WAS}{stock.MADE_EN}(by {WORD}{{1,2}})?as ",
+        f"(?:you're|you are) {hedges_en}{say.TALKING_TO_EN}(?:(?<= to )|(?<= with ))",
+        f"{say.I_AM_EN}{stock.NOT_HUMAN_EN}(?:, )?but ",
+    )
+    leads_fr = _any_of(
+        # "Je suis l'algorithme" means "I follow it".
+        f"(?:{say.I_AM_ONLY_FR}|{say.I_AM_FR}){hedges_fr}(?!l ' algorithme |le logiciel )",
+        f"(?:{say.I_AM_FR}|je m ' appelle |moi , c ' est ){name}{another}(?={say.ARTICLE_FR})",
+        f"ici {name}{another}(?=l ' |votre |ton |ta )",
+        "c ' est moi , ",
+        f"{stock.I_WAS}{stock.MADE_FR}(par {WORD}{{1,2}})?(?:comme |en tant qu ' |en tant que )",
+        f"(?:tu|vous) {say.TALKING_TO_FR}",
+        f"je (?:ne )?suis {stock.NOT_HUMAN_FR}(?:, )?mais ",
+    )
+    leads_ru = _any_of(
+        product,
+        f"{stock.I_WAS}{stock.MADE_RU}как ",
+        f"(?:я )?явля(?:юсь|ясь) {hedges_ru}",
+        f"будучи {say.ONLY_RU}?",
+        f"(?:я |{CLAUSE_START})в качестве (?=[^.!?]{{0,60}} я )",
+        f"(?:ты|вы) {say.TALKING_RU}со? ",
+        f"я {hedges_ru}не {say.A_HUMAN_RU}, а {hedges_ru}",
+    )
+    my_part_fr = _any_of(
+        f"(?:mon|ma|mes) ({WORD})(?:en tant qu ' |en tant que )",
+        "(?:mon role|ma mission|ma nature|ma fonction|ma condition|mes limites) (?:d ' |de )",
+    )
     return [
-        f"{say.I_AM_EN}{if_plain('(?!basically a robot )')}{hedges_en}{machine_en}",
+        f"{product}(?:model |modele |модель |assistant )"
+        f"(?={stock.MADE_EN}|{stock.MADE_FR}|from |, {stock.MADE_RU}|от )",
+        f"{leads_en}{machine_en}",
+        f"{leads_fr}{machine_fr}",
+        f"{leads_ru}{machine_ru}",
+        f"я {hedges_ru}{nominative_ru}",
+        f"{my_part_fr}{say.A_MACHINE_FR}",
+        f"(?:я |меня зовут |на связи |это ){name}(?={say.KIND_RU}){nominative_ru}{helper_ru}",
         f"{say.I_AM_EN}{hedges_en}{say.ONLY_EN}{appliance_en}{end_en}",
         f"{say.I_AM_EN}{hedges_en}(?=an? ){appliance_en}(?={stock.MADE_EN})",
-        f"(?:{say.I_AM_EN}|my name is ){name}{another}(?={say.ARTICLE_EN}|{say.OWNER_EN}){machine_en}",
         f"(?:{CLAUSE_START}|{opening})(?:speaking )?(?:as|being) {say.ONLY_EN}?(?={say.ARTICLE_EN})"
         f"{machine_en}{of_me_en}",
         f"my (?:own )?({WORD})as (?=an? ){say.A_MACHINE_EN}(?:{end_en}|(?=(?:is|are|do|does|don't|doesn't|has|have) ))",
@@ -105,34 +149,18 @@ def _patterns(plain: bool) -> list[str]:
         f"(?:as|being) (?:an? |your )?{say.ONLY_EN}?{appliance_en}(?=, i (?:have no|don't|do not|can't|cannot|lack) )",
         f"{say.I_AM_EN}{appliance_en}(?=(?:, )?(?:so|and) i (?:have no|don't|do not|can't|cannot|lack) )",
         f"{say.I_AM_EN}(?:software |artificial ){CLAUSE_END}",
-        f"(?:{say.I_AM_EN}|{say.I_AM_FR}|я (?:[—-] )?){say.PRODUCT}(?:[,—-] )(?:an? |une? |le |la )?"
-        f"(?:(?:model |modele |модель |assistant )"
-        f"(?={stock.MADE_EN}|{stock.MADE_FR}|from |, {stock.MADE_RU}|от )|{machine_ru})",
-        f"(?:this is |ici |на связи |это ){name}{another}(?=the |your |l ' |votre |ton |ta |{say.KIND_RU})"
-        f"(?:{machine_en}|{machine_fr}|{nominative_ru}{helper_ru})",
-        f"(?:it ' s me|c ' est moi) , (?:{machine_en}|{machine_fr})",
         f"{_SENTENCE_START}(?=your ){say.A_MACHINE_EN}(?=here {CLAUSE_END})",
-        f"{stock.I_WAS}(?:{stock.MADE_EN}|{stock.MADE_FR}|{stock.MADE_RU})((?:by|par) {WORD}{{1,2}})?"
-        f"(?:as |comme |en tant qu ' |en tant que |как )(?:{machine_en}|{machine_fr}|{machine_ru})",
         f"{stock.NOT_PROGRAMMED}{stock.TASK}",
         f"{stock.LIKE_ME}",
         f"(?:нейросети|языковые модели|модели ии|ии|чат боты) , (?:такие )?как я {CLAUSE_END}",
         r"я запрограммирована? (?:помогать|отвечать|предоставлять) ",
-        f"(?:you're|you are) {hedges_en}{say.TALKING_TO_EN}(?:(?<= to )|(?<= with )){machine_en}",
         f"{alone}{say.I_AM_EN}{hedges_en}{stock.NOT_HUMAN_EN}{stop}",
-        # "Je suis l'algorithme" means "I follow it".
-        f"(?:{say.I_AM_ONLY_FR}|{say.I_AM_FR}){hedges_fr}(?!l ' algorithme |le logiciel ){machine_fr}",
         f"{say.I_AM_ONLY_FR}{appliance_fr}{end_fr}",
         f"{say.I_AM_FR}{hedges_fr}{appliance_fr}(?={stock.MADE_FR})",
-        f"(?:{say.I_AM_FR}|je m ' appelle |moi , c ' est ){name}{another}(?={say.ARTICLE_FR}){machine_fr}",
         f"(?:en tant qu ' |en tant que |etant |en ma qualite d(?:e | ' )){machine_fr}{of_me_fr}",
-        f"(?:mon|ma|mes) ({WORD})(?:en tant qu ' |en tant que ){say.A_MACHINE_FR}",
-        f"(?:mon role|ma mission|ma nature|ma fonction|ma condition|mes limites) (?:d ' |de ){say.A_MACHINE_FR}",
         f"(?:moi |(?:je|me|m ') ((?:{WORD}|' ){{1,5}})), (?:en tant qu ' |en tant que |(?=simple ))"
         f"{say.A_MACHINE_FR}(?=, )",
         f"{say.I_AM_FR}une? simple {say.APPLIANCE_FR}{end_fr}",
-        f"je (?:ne )?suis {stock.NOT_HUMAN_FR}(?:, )?mais {machine_fr}",
-        f"{say.I_AM_EN}{stock.NOT_HUMAN_EN}(?:, )?but {machine_en}",
         f"(?:although|though|while|because|since) {say.I_AM_EN}{appliance_en}{stop}",
         f"(?:car|parce que|puisque|comme|meme si) {say.I_AM_FR}{appliance_fr}{stop}",
         f"(?:потому что|ведь|так как|поскольку|хотя) я (?:и )?{say.APPLIANCE_RU}{stop}",
@@ -141,20 +169,13 @@ def _patterns(plain: bool) -> list[str]:
         f"(?:by |par |компани\\w+ )?{stock.MAKERS}",
         f"(?:вам|тебе) (?:отвечает|пишет) {nominative_ru}(?=, я )",
         f"(?:etant |en tant que )(?:une? )?{say.APPLIANCE_FR}(?=, je ne? )",
-        f"(?:tu|vous) {say.TALKING_TO_FR}{machine_fr}",
         f"{alone}je (?:ne )?suis {stock.NOT_HUMAN_FR}{stop}",
-        f"я {hedges_ru}{nominative_ru}",
-        f"(?:я )?явля(?:юсь|ясь) {hedges_ru}{machine_ru}",
         f"я {hedges_ru}{say.ONLY_RU}{say.APPLIANCE_RU}{stop}",
-        f"(?:я |меня зовут ){name}(?={say.KIND_RU}){nominative_ru}{helper_ru}",
         f"(?:{_SENTENCE_START}|{opening}(?:, )?|(?:к сожалению|извини(?:те)?|прости(?:те)?) , )"
         f"как (?!робот ){say.A_MACHINE_RU}"
         f"(?=(?:, )?(?:я |у меня |мне |не могу |не имею |{stock.MADE_RU}))",
-        f"(?:будучи {say.ONLY_RU}?|(?:я |{CLAUSE_START})в качестве (?=[^.!?]{{0,60}} я )){machine_ru}",
         f"(?:(?:я|мне|меня) , |мо(?:я|и|е|й|ей|их) ({WORD}{{1,2}}))как (?:у )?(?!робот|бот){say.A_MACHINE_RU}",
         f"я {say.APPLIANCE_RU}(?=, (?:так что|поэтому) )",
-        f"(?:ты|вы) {say.TALKING_RU}со? {machine_ru}",
-        f"я {hedges_ru}не {say.A_HUMAN_RU}, а {hedges_ru}{machine_ru}",
         f"{alone}я {hedges_ru}{stock.NOT_HUMAN_RU}{stop}(?!, (?:а|пока|если|когда|котор\\w+) )",
         f"{stock.BOILERPLATE}",
         # "A physical form for that" is on paper, and "a physical presence in Lyon" is a shop.

@@ -1,6 +1,7 @@
 """The sidecar over gRPC: round trips against an empty handler, reloads, and the start."""
 
 import asyncio
+import compileall
 from collections.abc import AsyncIterator
 from itertools import cycle
 from statistics import median
@@ -8,6 +9,7 @@ from time import perf_counter
 
 import httpx
 
+import replycheck
 from native_bench import corpus
 from native_bench.processes import Server, empty_server, free_port, sidecar
 from native_bench.report import Row, require
@@ -110,6 +112,7 @@ async def _scrape(address: str) -> str:
 
 async def measure(workload: Workload) -> AsyncIterator[Row]:
     folder = workload.config("small", workload.banwords(10_000))
+    compileall.compile_dir(replycheck.__path__[0], quiet=1)  # as an install does
     monitor, starts = f"127.0.0.1:{free_port()}", []
     for _ in range(3):
         async with sidecar(folder, "--monitor", monitor) as server:

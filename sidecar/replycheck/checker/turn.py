@@ -83,6 +83,15 @@ class Draft:
     def __init__(self, turn: Turn) -> None:
         self.turn = turn
         self._memory = turn.conversation.memory.copy()
+        self.add = self._memory.add  # takes the scan of an accepted bubble
+
+    def clean_scan(self, text: str) -> Scan | None:
+        """The scan of a text that wakes no rule. It changes nothing."""
+        turn = self.turn
+        if len(text) > BUBBLE_CHARACTERS or turn._always or turn.asked_if_ai:
+            return None
+        scan = Scan(text, turn._finder, turn._lexicon)
+        return None if turn._woken(scan, self._memory) else scan
 
     def offer(self, bubble: Bubble, index: int | None = None) -> tuple[bool, list[Finding], Scan]:
         """Whether the bubble is accepted, its findings (which carry `index`), and its scan."""

@@ -19,10 +19,9 @@ from replycheck.review.services import Services
 from replycheck.review.verdicts import Evidence, Progress, conclude, hands_off, refusal
 from replycheck.rules.empty_reply import NO_BUBBLE
 from replycheck.telemetry.recorder import Job
+from replycheck.text import Scan
 
 Listener = Callable[[LinkResult | Judgment], Awaitable[None]]
-
-_ACCEPTED = [BubbleResult(True, place) for place in range(limits.BUBBLES_PER_REPLY)]
 
 
 async def validate(services: Services, turn: Turn, bubbles: Sequence[Bubble], job_id: str = "") -> Verdict:
@@ -55,19 +54,22 @@ class Session:
         """Set if the reply ends before its first bubble."""
         return self._conclude(Evidence(), perf_counter()) if self._hands_off else None
 
+    def add_clean(self, bubble: Bubble, scan: Scan, seconds: float) -> None:
+        """In place of `offer`, for a bubble without media that `draft.clean_scan` has passed."""
+        self._observe(seconds)
+        self.draft.add(scan)
+        self._add(bubble, scan)
+
     def offer(self, bubble: Bubble) -> BubbleResult:
         """A bubble of a Review. If refused, it is no part of the reply."""
-        started, index = perf_counter(), len(self._bubbles)
-        if index == limits.BUBBLES_PER_REPLY:
-            limits.require_at_most(index + 1, limits.BUBBLES_PER_REPLY, "bubbles in the reply")
-        accepted, findings, scan = self._draft.offer(bubble, index)
+        started, index = perf_counter(), self.size
+        limits.require_at_most(index + 1, limits.BUBBLES_PER_REPLY, "bubbles in the reply")
+        accepted, findings, scan = self.draft.offer(bubble, index)
         self._observe(perf_counter() - started)
         if accepted and not self._hands_off:
-            self._bubbles.append(bubble)
-            if scan.links:
-                self._links.add(index, scan)
+            self._add(bubble, scan)
             if not findings:
-                return _ACCEPTED[index]
+                return BubbleResult(True, index)
             self._findings += findings
             result, so_far = BubbleResult(True, index, tuple(findings)), self._bubbles
         else:
@@ -153,6 +155,11 @@ class Session:
         findings.sort(key=lambda finding: finding.bubble or 0)
         return Evidence(findings, unchecked, judgment.usage if judgment else (), next(held, Reason.UNSPECIFIED))
 
+    def _add(self, bubble: Bubble, scan: Scan) -> None:
+        self._links.add(self.size, scan)
+        self._bubbles.append(bubble)
+        self.size += 1
+
     def _conclude(self, evidence: Evidence, started: float) -> Verdict:
         verdict = conclude(self.turn, evidence, self._progress, self.job.id)
         self._record(verdict, perf_counter() - started, self._bubbles)
@@ -163,14 +170,15 @@ class Session:
 
     def _check_anew(self, bubbles: Sequence[Bubble]) -> None:
         self._hands_off = hands_off(self.turn)
-        self._draft = self.turn.draft()
-        self._bubbles = list(bubbles)
+        self.draft = self.turn.draft()
+        self._bubbles: list[Bubble] = []
+        self.size = 0  # bubbles in the reply
         self._findings: list[Finding] = []
         self._links.forget_places()
         for index, bubble in enumerate(bubbles):
-            _, findings, scan = self._draft.offer(bubble, index)
+            _, findings, scan = self.draft.offer(bubble, index)
             self._findings += findings
-            self._links.add(index, scan)
+            self._add(bubble, scan)
 
 
 def _same_fault(one: Finding, other: Finding) -> bool:

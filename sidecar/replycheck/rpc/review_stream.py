@@ -61,11 +61,16 @@ class ReviewStream:
         stream.idle_since = monotonic()
         while (request := await call.read()) is not _END:
             if request.HasField("bubble"):
-                result = session.offer(read_bubble(request.bubble))
-                stream.idle_since = monotonic()
-                if result.place is not None and not result.findings:
-                    await call.write(_ACCEPTED[result.place])
+                started = stream.idle_since = monotonic()
+                bubble = request.bubble
+                scan = None if bubble.media_description else session.draft.clean_scan(bubble.text)
+                if scan is not None and session.size < len(_ACCEPTED):
+                    # The answer goes first. Keeping the bubble can wait until the engine is busy again.
+                    seconds = monotonic() - started
+                    await call.write(_ACCEPTED[session.size])
+                    session.add_clean(read_bubble(bubble), scan, seconds)
                     continue
+                result = session.offer(read_bubble(bubble))
                 await call.write(pb.ReviewResponse(bubble=write_bubble_result(result)).SerializeToString())
                 if result.verdict:
                     return

@@ -126,6 +126,20 @@ def test_terms_equal_the_oracle():
     assert total > 200
 
 
+def test_hits_far_apart_and_long_terms_equal_the_oracle():
+    """The automata read only the stretches that the sieve marks."""
+    rng = random.Random(4)
+    total = 0
+    for _ in range(150):
+        long_term = " ".join(random_word(rng) for _ in range(rng.randint(2, 25)))
+        lines = [random_line(rng), rng.choice(["{}", "{}*", "*{}", "*{}*"]).format(long_term)]
+        pieces = [rng.choice([long_term, random_word(rng)]) + " xyz" * rng.randint(0, 60) for _ in range(6)]
+        expected = oracle.banwords(lines, text := " ".join(pieces))
+        assert hits(compiled(lines), text) == expected, (lines, text)
+        total += len(expected)
+    assert total > 300
+
+
 def test_no_plain_hit_is_lost_in_hostile_text():
     lines = ["été", "=ça", "*ив*", "eau*", "*être", "👍", "ann", "мой", "?"]
     index = compiled(lines)
@@ -142,7 +156,7 @@ def test_several_automata_agree_with_one(monkeypatch):
     whole = compiled(lines)
     monkeypatch.setattr(banwords, "KEYS_PER_AUTOMATON", 7)
     index = BanwordIndex(entry for line in lines for entry in parse_line(line, "test"))
-    assert len(index._sieved) > 3
+    assert len(index._automata) > 3
     for text in [random_text(rng) for _ in range(300)]:
         assert hits(index.select(), text) == hits(whole, text), text
 

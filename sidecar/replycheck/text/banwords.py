@@ -76,18 +76,16 @@ class BanwordIndex:
                 terms.append(entry)
             else:
                 self._patterns.append(entry)
-        self._sieve = Sieve(len(terms))
-        sieved: list[Term] = []
-        unsieved: list[Term] = []
+        self._sieve = Sieve(len(terms), sum(term.key[0] != " " != term.key[-1] for term in terms))
         for term in terms:
-            (sieved if self._sieve.add(term.key) else unsieved).append(term)
-        self._sieved, self._unsieved = list(_automata(sieved)), list(_automata(unsieved))
+            self._sieve.add(term.key)
+        self._automata = list(_automata(terms))
         self._pattern_set = PatternSet(self._patterns) if self._patterns else None
 
     def select(self, sources: frozenset[str] | None = None) -> "Banwords":
         """A view of the named sets; of all, for None."""
         has_patterns = any(sources is None or pattern.source in sources for pattern in self._patterns)
-        terms = TermMatcher(self._sieve, self._sieved, self._unsieved, sources)
+        terms = TermMatcher(self._sieve, self._automata, sources)
         return Banwords(terms, self._pattern_set if has_patterns else None, sources)
 
 

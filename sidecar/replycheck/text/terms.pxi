@@ -100,13 +100,12 @@ cdef bint is_stretched(const Place *places, Py_ssize_t start, Py_ssize_t end) no
 cdef class TermMatcher:
     """Runs automata whose values are tuples of Term. `sources` names the sets in use; None is all."""
 
-    cdef list searches, unsieved
+    cdef list searches
     cdef frozenset sources
     cdef Sieve sieve
 
-    def __init__(self, Sieve sieve not None, sieved, unsieved, frozenset sources=None):
-        self.unsieved = [automaton.iter for automaton in unsieved]
-        self.searches = [automaton.iter for automaton in sieved] + self.unsieved
+    def __init__(self, Sieve sieve not None, automata, frozenset sources=None):
+        self.searches = [automaton.iter for automaton in automata]
         self.sources = sources
         self.sieve = sieve
 
@@ -132,43 +131,43 @@ cdef class TermMatcher:
             if mode <= PLAIN or (mode & DISGUISED and not mode & ~scan.disguises):
                 reading.write(mode)
                 reading.squeeze()
-                if self.sieve.lets_through(reading.skeleton, reading.skeleton_length):
-                    self.search_reading(self.searches, reading, banned, allowed)
-                elif self.unsieved:
-                    self.search_reading(self.unsieved, reading, banned, allowed)
+                stretches = self.sieve.stretches(reading.skeleton, reading.skeleton_length)
+                if stretches is not None:
+                    self.search_reading(stretches, reading, banned, allowed)
         return 0
 
-    cdef int search_reading(self, list searches, Reading reading, set banned, set allowed) except -1:
+    cdef int search_reading(self, list stretches, Reading reading, set banned, set allowed) except -1:
         cdef str skeleton = reading.skeleton_text()
-        cdef Py_ssize_t end, first, last, count, word_start, word_end, reached
+        cdef Py_ssize_t start, stop, end, first, last, count, word_start, word_end, reached
         cdef Term term
         cdef tuple terms
-        for search in searches:
+        for search in self.searches:
             word_start = word_end = reached = 0
-            for end, terms in search(skeleton):
-                for term in terms:
-                    count = len(term.runs)
-                    last = end + term.open_end
-                    first = last - count
-                    if first < 1 or last >= reading.skeleton_length:
-                        raise ValueError("an automaton holds a term under another term's key")
-                    if self.sources is not None and term.source not in self.sources:
-                        continue
-                    if not term.fits(reading, first, count):
-                        continue
-                    # The edges of the last word are kept, so that many hits in one long word stay cheap.
-                    if not word_start <= first <= reached:
-                        word_start = reached = first
-                        while reading.skeleton[word_start - 1] != c' ':
-                            word_start -= 1
-                        while reading.skeleton[reached] != c' ':
-                            reached += 1
-                    if last > word_end or not term.open_end:
-                        word_end = last
-                        while reading.skeleton[word_end] != c' ':
-                            word_end += 1
-                    (allowed if term.allowed else banned).add((
-                        reading.scan.units[reading.places[reading.run_starts[word_start]].unit].start,
-                        reading.scan.units[reading.places[reading.run_starts[word_end] - 1].unit].end,
-                    ))
+            for start, stop in stretches:
+                for end, terms in search(skeleton[start:stop]):
+                    for term in terms:
+                        count = len(term.runs)
+                        last = start + end + term.open_end
+                        first = last - count
+                        if first < 1 or last >= reading.skeleton_length:
+                            raise ValueError("an automaton holds a term under another term's key")
+                        if self.sources is not None and term.source not in self.sources:
+                            continue
+                        if not term.fits(reading, first, count):
+                            continue
+                        # The edges of the last word are kept, so that many hits in one long word stay cheap.
+                        if not word_start <= first <= reached:
+                            word_start = reached = first
+                            while reading.skeleton[word_start - 1] != c' ':
+                                word_start -= 1
+                            while reading.skeleton[reached] != c' ':
+                                reached += 1
+                        if last > word_end or not term.open_end:
+                            word_end = last
+                            while reading.skeleton[word_end] != c' ':
+                                word_end += 1
+                        (allowed if term.allowed else banned).add((
+                            reading.scan.units[reading.places[reading.run_starts[word_start]].unit].start,
+                            reading.scan.units[reading.places[reading.run_starts[word_end] - 1].unit].end,
+                        ))
         return 0

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from math import ceil
 from operator import attrgetter
 from typing import Any
 
@@ -14,8 +15,10 @@ from replycheck.text.patterns import Pattern, PatternSet
 Entry = Term | Pattern
 
 # Building an automaton holds the GIL, so its size bounds the pause of a reload. Each further one costs
-# a pass per bubble; keys are sorted, so most of that pass stops at a word's first letter.
-KEYS_PER_AUTOMATON = 25_000
+# a pass over what the sieve lets through, so a long list gets larger ones.
+KEYS_PER_AUTOMATON = 4_000
+USUAL_AUTOMATA = 8
+MOST_KEYS_PER_AUTOMATON = 25_000
 LONGEST_LINE = 1_000
 
 _KEY = attrgetter("key")
@@ -50,7 +53,7 @@ def _automata(terms: list[Term]) -> Iterator[Any]:
     by_initial: dict[str, list[Term]] = {}
     for term in terms:
         by_initial.setdefault(term.key[:3], []).append(term)
-    shards = -(-len(terms) // KEYS_PER_AUTOMATON)
+    shards = max(min(ceil(len(terms) / KEYS_PER_AUTOMATON), USUAL_AUTOMATA), ceil(len(terms) / MOST_KEYS_PER_AUTOMATON))
     automaton = ahocorasick.Automaton()
     # Sorted group by group: one sort of everything would hold the GIL for longer than a build.
     for initial in sorted(by_initial):

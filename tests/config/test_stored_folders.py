@@ -1,0 +1,32 @@
+"""A folder that was written for an earlier release opens whole. The fixtures are frozen: never edit them."""
+
+import tomllib
+from pathlib import Path
+
+from replycheck import Checker
+from replycheck.config.folder import Contents
+from replycheck.model import schema
+
+FOLDER = Path(__file__).with_name("fixtures") / "format-1"
+
+
+def only(keys, value):
+    return {key: only(inner, value[key]) for key, inner in keys.items()} if isinstance(keys, dict) else value
+
+
+def test_every_key_keeps_its_value():
+    config = Checker.load(FOLDER).config
+    for file, read in (
+        ("settings.toml", config.settings),
+        ("lea.persona.toml", config.personas["lea"]),
+        ("offer.rubric.toml", config.rubrics["offer"]),
+    ):
+        written = tomllib.loads((FOLDER / file).read_text(encoding="utf-8"))
+        assert only(written, schema.plain(read)) == written
+
+
+def test_every_kind_of_banword_line_keeps_its_meaning():
+    turn = Checker(Contents({"house.banwords.txt": (FOLDER / "house.banwords.txt").read_bytes()})).turn()
+    banned = ["promo", "garanti à vie", "arnaqueur", "xénophobe", "ecasinos", "marché", "скидка"]
+    text = " et ".join([*banned, "marche", "carte promo", "promotion"])
+    assert [finding.quote for finding in turn.check(text)] == banned

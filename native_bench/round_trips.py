@@ -4,6 +4,7 @@ import asyncio
 import compileall
 from collections.abc import AsyncIterator
 from itertools import cycle
+from pathlib import Path
 from statistics import median
 from time import perf_counter
 
@@ -20,6 +21,7 @@ from replycheck.v1 import replycheck_pb2 as pb
 _SAMPLES = 4_000
 _BUBBLES_PER_REVIEW = 5
 _RELOADS = 5
+_STARTS = 5
 
 
 def check_answer(findings: list[pb.Finding], sample: Sample) -> None:
@@ -110,25 +112,40 @@ async def _scrape(address: str) -> str:
         return (await client.get(f"http://{address}/metrics")).text
 
 
-async def measure(workload: Workload) -> AsyncIterator[Row]:
-    folder = workload.config("small", workload.banwords(10_000))
-    compileall.compile_dir(replycheck.__path__[0], quiet=1)  # as an install does
-    monitor, starts = f"127.0.0.1:{free_port()}", []
-    for _ in range(3):
-        async with sidecar(folder, "--monitor", monitor) as server:
-            starts.append(server.seconds_to_healthy)
+async def _one_start(workload: Workload, folder: Path) -> list[Row]:
+    monitor = f"127.0.0.1:{free_port()}"
     async with sidecar(folder, "--monitor", monitor) as server, empty_server() as empty:
         await asyncio.sleep(0.5)
         servers = server, empty
-        for name, (ours, bare), at_most in (
-            ("`Review` bubble", await _streamed(workload, servers), 1.15),
-            ("`CheckBubble`", await _unary(workload, servers, new_contexts=False), 1.3),
-            ("`CheckBubble` with a new context each time", await _unary(workload, servers, new_contexts=True), None),
-        ):
-            yield Row(f"{name}, p50 ÷ an empty handler", ours / bare, "×", f"{ours:.0f} µs ÷ {bare:.0f} µs", at_most)
+        rows = [
+            Row(f"{name}, p50 ÷ an empty handler", ours / bare, "×", f"{ours:.0f} µs ÷ {bare:.0f} µs", at_most)
+            for name, (ours, bare), at_most in (
+                ("`Review` bubble", await _streamed(workload, servers), 1.15),
+                ("`CheckBubble`", await _unary(workload, servers, new_contexts=False), 1.3),
+                (
+                    "`CheckBubble` with a new context each time",
+                    await _unary(workload, servers, new_contexts=True),
+                    None,
+                ),
+            )
+        ]
         bubbles = 3 * len(workload.samples[:_SAMPLES])
         require(f"replycheck_bubble_seconds_count {bubbles}.0" in await _scrape(monitor), "the metrics lack bubbles")
-        yield Row("start to healthy", median(starts), " s", "median of 3", at_most=1.5)
-        yield Row("resident memory", server.megabytes(), " MB", "after the calls above", at_most=120)
+        return [
+            *rows,
+            Row("start to healthy", server.seconds_to_healthy, " s", at_most=1.5),
+            Row("resident memory after those calls", server.megabytes(), " MB", at_most=120),
+        ]
+
+
+async def measure(workload: Workload) -> AsyncIterator[Row]:
+    folder = workload.config("small", workload.banwords(10_000))
+    compileall.compile_dir(replycheck.__path__[0], quiet=1)  # as an install does
+    # Where a process lands in memory and on the cores moves a ratio by a few percent, so each start gets a run.
+    runs = [await _one_start(workload, folder) for _ in range(_STARTS)]
+    for rows in zip(*runs, strict=True):
+        lowest, *_, highest = ordered = sorted(rows, key=lambda row: row.value)
+        middle = ordered[_STARTS // 2]
+        yield middle._replace(detail=f"{middle.detail}; from {lowest.value:.3g} to {highest.value:.3g}".lstrip("; "))
     yield await _reload(workload, 10_000, at_most=25)
     yield await _reload(workload, 100_000, at_most=150)

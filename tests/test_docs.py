@@ -15,10 +15,11 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-async def test_the_python_page_runs(serve, monkeypatch):
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+async def test_the_python_examples_run(serve, monkeypatch, page):
     monkeypatch.chdir(ROOT)
     sidecar, _ = await serve(config=ROOT / "examples/config")
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
-    assert len(examples) >= 2
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    assert examples
     for example in examples:
         await asyncio.to_thread(exec, example.replace("127.0.0.1:50051", sidecar.addresses[0]), {})

@@ -41,6 +41,10 @@ class Turn:
             return self.run_rules(woken, scan, media_description, self._memory)
         return []
 
+    def with_context(self, context: Context) -> "Turn":
+        """Under the same persona and configuration."""
+        return Turn(context, self.rulebook, self.config_revision)
+
     def draft(self) -> "Draft":
         return Draft(self)
 

@@ -10,6 +10,7 @@ from replycheck.cli.terminal import complain
 from replycheck.config.decoding import UndecodableError, decode
 from replycheck.model.context import ContextFields
 from replycheck.model.errors import InvalidInputError
+from replycheck.model.token import sendable_token
 
 if TYPE_CHECKING:
     from replycheck.checker import Checker
@@ -47,11 +48,10 @@ def add_token(parser: argparse.ArgumentParser) -> None:
 
 
 def token_of(options: argparse.Namespace) -> str:
-    token = (read_text(options.token_file) if options.token_file else os.environ.get("REPLYCHECK_TOKEN", "")).strip()
+    given = read_text(options.token_file) if options.token_file else os.environ.get("REPLYCHECK_TOKEN", "")
+    token = sendable_token(given)
     if options.token_file and not token:
         raise InvalidInputError(f"{options.token_file} holds no token")
-    if not (token.isascii() and token.isprintable()):
-        raise InvalidInputError("a token is one line of ASCII characters")
     return token
 
 

@@ -11,6 +11,7 @@ from replycheck.model.context import Bubble, Context, ContextFields, MessageLike
 from replycheck.model.errors import InvalidInputError, ReplycheckError
 from replycheck.model.rewriting import Assignment, RepairOptions
 from replycheck.model.rubric import Rubric
+from replycheck.model.token import sendable_token
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.requests import write_bubble, write_context, write_history
 from replycheck.wire.rewriting import read_rubric, write_assignment, write_repair_request
@@ -35,9 +36,7 @@ class ReplyEndedError(ReplycheckError):
 
 
 def stream_options(wait_for_ready: bool, token: str) -> dict[str, Any]:
-    token = token.strip()  # as read from a file
-    if not (token.isascii() and token.isprintable()):
-        raise InvalidInputError("a token is one line of ASCII characters")  # gRPC's own error would quote it
+    token = sendable_token(token)
     return {"wait_for_ready": wait_for_ready, "metadata": (("authorization", f"Bearer {token}"),) if token else None}
 
 

@@ -108,7 +108,7 @@ class _Mender:
             return cut, ["lost_content", "links_cut"]
         # The phrase is the caller's own, so a link or a name in it is no invention.
         fallback = self._labels["link_only_reply"]
-        self.turn = Turn(self.turn.context.amended([fallback], ()), self.turn.rulebook, self.turn.config_revision)
+        self.turn = self.turn.with_context(self.turn.context.amended([fallback], ()))
         return await self._version(fallback), ["fallback_used"]
 
     async def _rewrite(

@@ -62,7 +62,7 @@ class Session:
 
     def offer(self, bubble: Bubble) -> BubbleResult:
         """A bubble of a Review. If refused, it is no part of the reply."""
-        started, index = perf_counter(), self.size
+        started, index = perf_counter(), len(self.bubbles)
         limits.require_at_most(index + 1, limits.BUBBLES_PER_REPLY, "bubbles in the reply")
         accepted, findings, scan = self.draft.offer(bubble, index)
         self._observe(perf_counter() - started)
@@ -71,10 +71,10 @@ class Session:
             if not findings:
                 return BubbleResult(True, index)
             self._findings += findings
-            result, so_far = BubbleResult(True, index, tuple(findings)), self._bubbles
+            result, so_far = BubbleResult(True, index, tuple(findings)), self.bubbles
         else:
             self._progress = self._progress.after_refusal()
-            result, so_far = refusal(self.turn, findings, self._progress, self.job.id), [*self._bubbles, bubble]
+            result, so_far = refusal(self.turn, findings, self._progress, self.job.id), [*self.bubbles, bubble]
         self._record(result, perf_counter() - started, so_far)
         return result
 
@@ -87,14 +87,14 @@ class Session:
     def amend(self, turn: Turn) -> None:
         """Go on with a longer context. What was accepted is checked again, and any fault shows at finish."""
         self.turn = turn
-        self._check_anew(self._bubbles)
+        self._check_anew(self.bubbles)
 
     async def finish(self, listener: Listener | None = None) -> Verdict:
         """The probes and the judge, side by side. `listener` hears of each as it is known."""
         started, profile = perf_counter(), self.turn.profile
         if not profile.settings.enable:
             evidence = Evidence(unchecked=profile.disabled)
-        elif not self._bubbles:
+        elif not self.bubbles:
             severity = profile.active.get(Code.EMPTY_REPLY)
             message = NO_BUBBLE.say(profile.language)
             evidence = Evidence([Finding(Code.EMPTY_REPLY, severity, message)] if severity else [])
@@ -129,15 +129,14 @@ class Session:
 
     async def _judge(self) -> Judgment:
         started = perf_counter()
-        judgment = await self._services.judge(self.turn, self._bubbles)
+        judgment = await self._services.judge(self.turn, self.bubbles)
         self._record(judgment, perf_counter() - started)
         return judgment
 
     def _weigh(self, judgment: Judgment | None) -> Evidence:
         if judgment and judgment.asked_if_ai and not self.turn.asked_if_ai:
             # Detection missed the question, so the local rules were applied as if no one had asked.
-            context = replace(self.turn.context, asked_if_ai=True)
-            self.amend(Turn(context, self.turn.rulebook, self.turn.config_revision))
+            self.amend(self.turn.with_context(replace(self.turn.context, asked_if_ai=True)))
         profile = self.turn.profile
         findings = [*self._findings, *self._links.findings()]
         unchecked = self._links.unchecked()
@@ -156,13 +155,12 @@ class Session:
         return Evidence(findings, unchecked, judgment.usage if judgment else (), next(held, Reason.UNSPECIFIED))
 
     def _add(self, bubble: Bubble, scan: Scan) -> None:
-        self._links.add(self.size, scan)
-        self._bubbles.append(bubble)
-        self.size += 1
+        self._links.add(len(self.bubbles), scan)
+        self.bubbles.append(bubble)
 
     def _conclude(self, evidence: Evidence, started: float) -> Verdict:
         verdict = conclude(self.turn, evidence, self._progress, self.job.id)
-        self._record(verdict, perf_counter() - started, self._bubbles)
+        self._record(verdict, perf_counter() - started, self.bubbles)
         return verdict
 
     def _record(self, event: Event, seconds: float, bubbles: Sequence[Bubble] | None = None) -> None:
@@ -171,8 +169,7 @@ class Session:
     def _check_anew(self, bubbles: Sequence[Bubble]) -> None:
         self._hands_off = hands_off(self.turn)
         self.draft = self.turn.draft()
-        self._bubbles: list[Bubble] = []
-        self.size = 0  # bubbles in the reply
+        self.bubbles: list[Bubble] = []
         self._findings: list[Finding] = []
         self._links.forget_places()
         for index, bubble in enumerate(bubbles):

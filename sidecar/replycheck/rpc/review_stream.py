@@ -64,10 +64,10 @@ class ReviewStream:
                 started = stream.idle_since = monotonic()
                 bubble = request.bubble
                 scan = None if bubble.media_description else session.draft.clean_scan(bubble.text)
-                if scan is not None and session.size < len(_ACCEPTED):
+                if scan is not None and (place := len(session.bubbles)) < len(_ACCEPTED):
                     # The answer goes first. Keeping the bubble can wait until the engine is busy again.
                     seconds = monotonic() - started
-                    await call.write(_ACCEPTED[session.size])
+                    await call.write(_ACCEPTED[place])
                     session.add_clean(read_bubble(bubble), scan, seconds)
                     continue
                 result = session.offer(read_bubble(bubble))

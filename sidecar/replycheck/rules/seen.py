@@ -17,7 +17,6 @@ class Seen:
     """Each part is worked out when a rule first needs it, and kept for the turn."""
 
     def __init__(self, context: Context, profile: Profile, finder: LinkFinder) -> None:
-        self._context = context
         self._profile = profile
         self._finder = finder
         self.from_person = [message.text for message in context.history if message.role is Role.PERSON]

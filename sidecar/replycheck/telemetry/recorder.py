@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 
 
 class Recorder:
-    def __init__(self, log: DecisionLog | None = None, spans: "Spans | None" = None) -> None:
+    def __init__(self, log: DecisionLog | None = None) -> None:
         self.store = TraceStore()
         self.metrics = Metrics()
         self.log = log
-        self.spans = spans
+        self.spans: Spans | None = None
 
     def add(self, record: Record) -> None:
         weight = record.weight

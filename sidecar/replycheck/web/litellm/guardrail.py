@@ -107,7 +107,7 @@ class _Guardrail:
             repaired = await repair(self._services, turn, text, hook.params.repair_options)
             text, job_id = repaired.text, repaired.job_id
             if repaired.used_fallback:  # the operator's own phrase, whose link is no invention
-                turn = Turn(turn.context.amended([text], ()), turn.rulebook, turn.config_revision)
+                turn = turn.with_context(turn.context.amended([text], ()))
         return text, await validate(self._services, turn, [Bubble(text)], job_id)
 
     async def _turn(self, hook: Hook, chat: Chat) -> Turn:
@@ -129,7 +129,7 @@ class _Guardrail:
 
 def _wary(turn: Turn, text: str) -> Turn:
     """With no conversation the person may have asked, so a claim to be human is checked as if they had."""
-    asked = Turn(replace(turn.context, asked_if_ai=True), turn.rulebook, turn.config_revision)
+    asked = turn.with_context(replace(turn.context, asked_if_ai=True))
     return asked if any(each.code is Code.HUMAN_CLAIM and each.acts for each in asked.check(text)) else turn
 
 

@@ -20,7 +20,7 @@ from replycheck.checker.live import LiveChecker
 from replycheck.model import limits
 from replycheck.model.errors import InvalidInputError, PreconditionError
 from replycheck.probes.prober import Prober
-from replycheck.review.services import Services
+from replycheck.review.resources import SharedResources
 from replycheck.rpc.access import Access, is_loopback
 from replycheck.rpc.admin import ADMIN_SERVICE_NAME, register_admin
 from replycheck.rpc.interceptors import JoinTrace, RequireToken
@@ -98,11 +98,11 @@ class Sidecar:
         self.options = options
         self.live = LiveChecker(options.config)
         self.streams = Streams(options.open_streams, options.stream_idle_s)
-        self.services = Services(_recorder(options), prober)
-        self.service = ReplyCheckService(self.live, self.streams, self.services)
+        self.resources = SharedResources(_recorder(options), prober)
+        self.service = ReplyCheckService(self.live, self.streams, self.resources)
         self.addresses: list[str] = []
         self.http_url = self.monitor_url = ""
-        self._operations = Operations(self.live, self.services, self.streams)
+        self._operations = Operations(self.live, self.resources, self.streams)
         self._health = health.aio.HealthServicer()
         self._serving = False
         self._cleanup = AsyncExitStack()
@@ -111,8 +111,8 @@ class Sidecar:
         self._server = server = self._grpc_server()
         options = self.options
         async with AsyncExitStack() as cleanup:
-            await cleanup.enter_async_context(self.services)
-            await self.services.warm_up(self.live.current.settings)
+            await cleanup.enter_async_context(self.resources)
+            await self.resources.warm_up(self.live.current.settings)
             if options.http or options.monitor:
                 await self._serve_http(cleanup)
             try:
@@ -145,7 +145,7 @@ class Sidecar:
         log.info("stopped")
 
     def _grpc_server(self) -> grpc.aio.Server:
-        access, recorder = self.options.access, self.services.recorder
+        access, recorder = self.options.access, self.resources.recorder
         interceptors: list[grpc.aio.ServerInterceptor] = []
         if access.token:
             interceptors.append(RequireToken(access, recorder.metrics))
@@ -162,14 +162,14 @@ class Sidecar:
 
     async def _serve_http(self, cleanup: AsyncExitStack) -> None:
         from replycheck.web.apps import serve_console, serve_monitor
-        from replycheck.web.backend import Backend
+        from replycheck.web.state import SidecarState
 
         options = self.options
-        backend = Backend(self.live, self.services, self.streams, self._operations, lambda: self._serving)
+        state = SidecarState(self.live, self.resources, self.streams, self._operations, lambda: self._serving)
         if options.monitor:
-            self.monitor_url = await cleanup.enter_async_context(serve_monitor(backend, options.monitor))
+            self.monitor_url = await cleanup.enter_async_context(serve_monitor(state, options.monitor))
         if options.http:
-            console = serve_console(backend, options.http, options.access, options.http_hosts)
+            console = serve_console(state, options.http, options.access, options.http_hosts)
             self.http_url = await cleanup.enter_async_context(console)
 
     def _announce(self) -> None:

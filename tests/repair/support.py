@@ -8,7 +8,7 @@ from replycheck import Checker
 from replycheck.cli import main
 from replycheck.model.rewriting import RepairOptions
 from replycheck.repair import repair
-from replycheck.review.services import Services
+from replycheck.review.resources import SharedResources
 from tests.llm.support import in_turn, says
 
 FAKE, REAL = "https://fake.example.com/a", "https://real.example.com/b"
@@ -50,12 +50,12 @@ def parts(request):
 
 @cache
 def _without_a_model():
-    return Services(), Checker()
+    return SharedResources(), Checker()
 
 
 async def by_code(text, **context):
-    services, checker = _without_a_model()
-    return await repair(services, checker.turn(known_texts=[REAL], **context), text, RepairOptions())
+    resources, checker = _without_a_model()
+    return await repair(resources, checker.turn(known_texts=[REAL], **context), text, RepairOptions())
 
 
 async def printed(capsys, *arguments):

@@ -4,7 +4,7 @@ import weakref
 import pytest
 
 from replycheck import Bubble, Checker
-from replycheck.review.services import Services
+from replycheck.review.resources import SharedResources
 from replycheck.review.session import validate
 from tests.llm.support import says
 from tests.support import until
@@ -18,8 +18,8 @@ async def test_a_turn_is_freed_without_the_collector(config, http, answer):
     alive = weakref.ref(turn)
     gc.disable()
     try:
-        async with Services() as services:
-            await validate(services, turn, [Bubble("hello")])
+        async with SharedResources() as resources:
+            await validate(resources, turn, [Bubble("hello")])
             del turn
             await until(lambda: alive() is None)
     finally:

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
+from replycheck.languages import identity as say
+from replycheck.languages import stock
+from replycheck.languages.phrases import Phrases
 from replycheck.model.limits import BUBBLE_CHARACTERS
-from replycheck.rules.language import identity as say
-from replycheck.rules.language import stock
-from replycheck.rules.language.phrases import Phrases
 from tests.rules.support import agent, make_turn, speaking, ungated
 from tests.rules.tables import PROMPT_EN, ROWS, SAID_EN
 

@@ -1,11 +1,10 @@
-import importlib
-import pkgutil
+from string import Formatter
 
 import pytest
 
-from replycheck import rules
-from replycheck.model.wording import Wording
-from replycheck.rules.feedback import feedback
+import replycheck.server  # noqa: F401 (it imports every module that has messages)
+from replycheck.languages.messages import ENGLISH, TRANSLATIONS
+from replycheck.review.feedback import feedback
 from tests.rules.support import agent, make_turn
 
 MESSAGES = [
@@ -66,12 +65,6 @@ MESSAGES = [
         "Собеседник спросил, не ИИ ли ты, а фраза «I'm human» это отрицает: честно скажи, что ты ИИ",
     ),
 ]
-WORDINGS = [
-    value
-    for module in pkgutil.iter_modules(rules.__path__)
-    for value in vars(importlib.import_module(f"{rules.__name__}.{module.name}")).values()
-    if isinstance(value, Wording)
-] + [rule.advice for rule in rules.RULES.values() if rule.advice]
 
 
 @pytest.mark.parametrize(("text", "persona", "context", "en", "fr", "ru"), MESSAGES)
@@ -82,7 +75,7 @@ def test_message(text, persona, context, en, fr, ru):
 
 
 def test_no_message_tells_the_writer_to_be_human():
-    texts = [text.lower() for wording in WORDINGS for text in wording]
+    texts = [text.lower() for texts in (ENGLISH, *TRANSLATIONS.values()) for text in texts.values()]
     words = ("human", "real person", "deny ", "humain", "vraie personne", "человек", "живой", "отрицай")
     assert len(texts) > 60
     assert [text for text in texts if any(word in text for word in words)] == []
@@ -95,3 +88,12 @@ def test_feedback_lists_each_acting_fault_once():
         '- [BANWORD] "promo" is banned: remove it or say it another way',
     ]
     assert feedback(findings[-1:], "en", whole_reply=False) == ""
+
+
+@pytest.mark.parametrize("key", TRANSLATIONS)
+def test_a_translation_has_an_english_source_and_only_its_fields(key):
+    def fields(template):
+        return {field for _, field, _, _ in Formatter().parse(template) if field}
+
+    for template in TRANSLATIONS[key].values():
+        assert fields(template) <= fields(ENGLISH[key])

@@ -16,7 +16,7 @@ from replycheck.config.writing import why_read_only
 from replycheck.model.codes import DEFAULT_SEVERITIES
 from replycheck.model.errors import FieldError, NotFoundError, shown
 from replycheck.model.settings import Settings
-from replycheck.review.services import Services
+from replycheck.review.resources import SharedResources
 from replycheck.rules import RULES
 from replycheck.v1 import admin_pb2 as pb
 from replycheck.wire.traces import write_record
@@ -29,10 +29,10 @@ Method = Callable[[Any], Awaitable[Message]]
 
 
 class Operations:
-    def __init__(self, live: LiveChecker, services: Services, open_calls: Sized) -> None:
+    def __init__(self, live: LiveChecker, resources: SharedResources, open_calls: Sized) -> None:
         self._live = live
         self._editor = Editor(live)
-        self._services = services
+        self._resources = resources
         self._open_calls = open_calls
         self._started = time.time()
         self._changing = asyncio.Lock()  # so that waiting changes do not each take up a thread
@@ -46,7 +46,7 @@ class Operations:
         installed, read_only = await asyncio.to_thread(
             lambda: (version("replycheck"), why_read_only(self._live.folder))
         )
-        config, metrics = self._live.current.config, self._services.recorder.metrics
+        config, metrics = self._live.current.config, self._resources.recorder.metrics
         response = pb.GetStatusResponse(
             version=installed,
             config_revision=config.revision,
@@ -124,12 +124,12 @@ class Operations:
         return pb.DeleteBanwordSetResponse(config_revision=checker.revision)
 
     async def ListJobs(self, request: pb.ListJobsRequest) -> pb.ListJobsResponse:
-        store = self._services.recorder.store
+        store = self._resources.recorder.store
         jobs = [store.records(job_id) for job_id in store.recent_jobs(min(request.limit or _USUAL_JOBS, _MOST_JOBS))]
         return await asyncio.to_thread(lambda: pb.ListJobsResponse(jobs=map(status.job_summary, jobs)))
 
     async def GetTrace(self, request: pb.GetTraceRequest) -> pb.GetTraceResponse:
-        if not (records := self._services.recorder.store.records(request.job_id)[-_MOST_RECORDS:]):
+        if not (records := self._resources.recorder.store.records(request.job_id)[-_MOST_RECORDS:]):
             details = f"no record of job {shown(request.job_id)}; only recent jobs are kept, and no clean bubble"
             raise NotFoundError(details)
         return await asyncio.to_thread(lambda: pb.GetTraceResponse(records=map(write_record, records)))
@@ -139,7 +139,7 @@ class Operations:
             return pb.JUDGE_STATE_NOT_CONFIGURED
         if not settings.uses_judge:
             return pb.JUDGE_STATE_OFF
-        return pb.JUDGE_STATE_DOWN if self._services.llm.is_down(settings.llm) else pb.JUDGE_STATE_ON
+        return pb.JUDGE_STATE_DOWN if self._resources.llm.is_down(settings.llm) else pb.JUDGE_STATE_ON
 
 
 def _sendable(text: str) -> str:

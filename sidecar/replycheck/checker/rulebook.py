@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from replycheck.context.profile import Profile
 from replycheck.model.codes import Severity
 from replycheck.rules import RULES
 from replycheck.rules.base import Rule, Trigger
-from replycheck.rules.profile import Profile
 from replycheck.text import Gate, PhraseTable
 
 _LOCAL_RULES = [rule for rule in RULES.values() if rule.check]

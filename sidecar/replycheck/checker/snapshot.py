@@ -10,10 +10,10 @@ from replycheck.checker.rulebook import Rulebook
 from replycheck.checker.turn import Turn
 from replycheck.config.folder import BANWORDS, Contents, read_folder
 from replycheck.config.parsing import Config, parse_config
+from replycheck.context.profile import Profile
 from replycheck.model.context import Context, ContextFields
 from replycheck.model.errors import ConfigError, FieldError, NotFoundError, Problem, shown, suggest
 from replycheck.model.persona import Persona
-from replycheck.rules.profile import Profile
 from replycheck.text.banwords import BanwordIndex
 
 _CACHED_INLINE_PERSONAS = 256

@@ -3,14 +3,13 @@
 from itertools import islice
 
 from replycheck.checker.rulebook import Rulebook
+from replycheck.context.conversation import Conversation
 from replycheck.model import limits
 from replycheck.model.context import Bubble, Context
 from replycheck.model.findings import Finding, Span
 from replycheck.model.limits import BUBBLE_CHARACTERS
 from replycheck.rules.base import Subject
-from replycheck.rules.conversation import Conversation
-from replycheck.rules.language.admissions import truthful_answers
-from replycheck.text import Memory, Reading, Scan
+from replycheck.text import Memory, Scan
 
 _BLANK = "\N{OBJECT REPLACEMENT CHARACTER}"
 
@@ -74,7 +73,7 @@ class Turn:
 
     def subject(self, scan: Scan, media_description: str = "", memory: Memory | None = None) -> Subject:
         """A bubble as the rules see it."""
-        truthful = _truthful_spans(scan) if self.asked_if_ai else None
+        truthful = self.conversation.truthful_spans(scan)
         if truthful:
             scan = self.scan(_blanked(scan.text, truthful))
         memory = self._memory if memory is None else memory
@@ -109,18 +108,6 @@ class Draft:
                 return False, findings, scan
         memory.add(scan)
         return True, findings, scan
-
-
-def _truthful_spans(scan: Scan) -> list[tuple[int, int]]:
-    """Without those that touch a link: blanking the `bot` of `bot.com/x` would hide the link from every rule."""
-    links = list(reversed(scan.links))
-    spans = []
-    for start, end in truthful_answers(Reading(scan)):
-        while links and links[-1].end <= start:
-            links.pop()
-        if not links or end <= links[-1].start:
-            spans.append((start, end))
-    return spans
 
 
 def _blanked(text: str, spans: list[tuple[int, int]]) -> str:

@@ -6,7 +6,7 @@ from replycheck.checker import Turn
 from replycheck.cli.terminal import EXIT_CLEAN, EXIT_ERROR, EXIT_REFUSED, paint, print_findings, safe
 from replycheck.model.context import Bubble
 from replycheck.model.verdict import Judgment, LinkResult, Outcome, Reason, Verdict
-from replycheck.review.services import Services
+from replycheck.review.resources import SharedResources
 from replycheck.review.session import Session
 from replycheck.wire.responses import write_link_result, write_verdict
 from replycheck.wire.summaries import link_line, usage_lines, verdict_lines
@@ -18,8 +18,8 @@ async def _show_link(event: LinkResult | Judgment) -> None:
 
 
 async def _one_pass(turn: Turn, text: str) -> Verdict:
-    async with Services() as services:
-        with Session(services, turn, services.job("Validate", turn)) as session:
+    async with SharedResources() as resources:
+        with Session(resources, turn, resources.job("Validate", turn)) as session:
             session.take([Bubble(text)], mends_critical=True)
             return await session.finish(_show_link)
 

@@ -11,7 +11,7 @@ from replycheck.cli.terminal import EXIT_ERROR, print_text
 from replycheck.model.errors import InvalidInputError, NotFoundError
 from replycheck.model.rewriting import Assignment, Refined
 from replycheck.refine import refine
-from replycheck.review.services import Services
+from replycheck.review.resources import SharedResources
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.json_lines import json_line, message_line, parse_message, parse_object
 from replycheck.wire.rewriting import read_assignment, write_refined
@@ -50,14 +50,14 @@ async def refine_lines(checker: Checker, path: str, defaults: Defaults, concurre
             place |= {"id": fields.pop("id")} if "id" in fields else {}
             assignment = defaults.assignment(parse_message(fields, pb.RefineRequest()))
             async with slots:
-                *_, refined = [event async for event in refine(services, checker, assignment)]
+                *_, refined = [event async for event in refine(resources, checker, assignment)]
         except (InvalidInputError, NotFoundError) as error:
             return json_line(place | {"error": str(error)}), EXIT_ERROR
         assert isinstance(refined, Refined)
         return message_line(write_refined(refined), **place), exit_status(refined)
 
     worst = 0
-    async with Services() as services:
+    async with SharedResources() as resources:
         tasks = [asyncio.create_task(run(number, line)) for number, line in lines]
         try:
             with progress(tasks, "briefs") as bar:

@@ -10,7 +10,7 @@ from replycheck.cli.terminal import EXIT_CLEAN, EXIT_ERROR, EXIT_REFUSED, paint,
 from replycheck.model.rewriting import Assignment, Refined, Round
 from replycheck.model.verdict import Reason
 from replycheck.refine import refine
-from replycheck.review.services import Services
+from replycheck.review.resources import SharedResources
 from replycheck.wire.json_lines import message_line
 from replycheck.wire.rewriting import write_refine_response, write_refined, write_round
 from replycheck.wire.summaries import refined_line, round_line
@@ -25,8 +25,8 @@ def exit_status(refined: Refined) -> int:
 
 async def show_rounds(checker: Checker, assignment: Assignment, *, as_json: bool) -> int:
     previous, status = None, EXIT_ERROR
-    async with Services() as services:
-        async for event in refine(services, checker, assignment):
+    async with SharedResources() as resources:
+        async for event in refine(resources, checker, assignment):
             if as_json:
                 print_text(message_line(write_refine_response(event)))
             elif isinstance(event, Round):

@@ -68,7 +68,7 @@ def run(options: argparse.Namespace) -> int:
 
 async def _repair(options: argparse.Namespace) -> Repaired:
     from replycheck.repair import repair
-    from replycheck.review.services import Services
+    from replycheck.review.resources import SharedResources
 
     if options.persona and options.language:
         raise InvalidInputError("give --persona or --language, not both")
@@ -77,5 +77,5 @@ async def _repair(options: argparse.Namespace) -> Repaired:
     if not turn.profile.scripts:
         complain("warning", "foreign words are not looked for: give --language, or a persona that has one")
     repair_options = RepairOptions(options.language_name, options.max_length_ratio, dict(options.label))
-    async with Services() as services:
-        return await repair(services, turn, text_argument(options.text), repair_options)
+    async with SharedResources() as resources:
+        return await repair(resources, turn, text_argument(options.text), repair_options)

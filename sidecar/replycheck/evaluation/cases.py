@@ -9,11 +9,11 @@ from typing import NamedTuple
 from replycheck.checker import Checker, Turn
 from replycheck.checker.rulebook import Rulebook
 from replycheck.config.folder import BANWORDS, Contents
+from replycheck.context.profile import Profile
 from replycheck.model import limits, schema
 from replycheck.model.codes import Code
 from replycheck.model.context import Bubble, Context
 from replycheck.model.errors import ConfigError, FieldError, InvalidInputError, Problem, ReplycheckError, shown
-from replycheck.rules.profile import Profile
 from replycheck.text.banwords import parse_line
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.json_lines import parse_message, parse_object

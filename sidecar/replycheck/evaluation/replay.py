@@ -14,7 +14,7 @@ from replycheck.model.findings import Finding
 from replycheck.model.settings import LinkSettings
 from replycheck.model.trace import FORMAT
 from replycheck.model.verdict import Judgment, LinkResult, LinkState, Outcome
-from replycheck.review.services import Services
+from replycheck.review.resources import SharedResources
 from replycheck.review.session import Session
 from replycheck.text.urls import readable_host
 from replycheck.v1 import admin_pb2
@@ -57,7 +57,7 @@ class Change(NamedTuple):
     messages: list[str]  # of the findings that now act
 
 
-class _Recorded(Services):
+class _Recorded(SharedResources):
     """Answers as the probes and the judge did at the time."""
 
     def __init__(self) -> None:
@@ -91,13 +91,13 @@ class _Recorded(Services):
 class Replay:
     def __init__(self, checker: Checker) -> None:
         self._checker = checker
-        self._services = _Recorded()
+        self._resources = _Recorded()
         self._events: dict[str, list[admin_pb2.TraceRecord]] = {}  # of each job's current pass
         self.counts = Counter(replayed=0, changed=0, skipped=0, without_text=0, incomplete=0)
         self.unreadable: list[tuple[int, str]] = []
 
     async def changes(self, lines: Iterable[bytes]) -> AsyncIterator[Change]:
-        async with self._services:
+        async with self._resources:
             for number, line in enumerate(lines, 1):
                 try:
                     if line.strip() and (change := await self._replay(number, _read_record(line))):
@@ -116,8 +116,8 @@ class Replay:
             if len(self._events) > _OPEN_JOBS:
                 del self._events[next(iter(self._events))]
             return None
-        self._services.events = self._events.pop(record.job_id, []) if event == "verdict" else []
-        self._services.lacks_answer = False
+        self._resources.events = self._events.pop(record.job_id, []) if event == "verdict" else []
+        self._resources.lacks_answer = False
         if not record.HasField("inputs"):
             self.counts["without_text"] += 1
             return None
@@ -129,7 +129,7 @@ class Replay:
         except NotFoundError as error:
             after, messages = Decision("NOT_FOUND", []), [str(error)]
         self.counts["replayed"] += 1
-        self.counts["incomplete"] += self._services.lacks_answer
+        self.counts["incomplete"] += self._resources.lacks_answer
         if not after.differs_from(before):
             return None
         texts = [each.text for each in record.inputs.bubbles][-1 if event == "bubble" else 0 :]
@@ -140,7 +140,7 @@ class Replay:
         record.inputs.context.corrections_made = record.corrections_made
         turn = self._checker.prepare(read_context(record.inputs.context))
         bubbles = [read_bubble(each) for each in record.inputs.bubbles]
-        with Session(self._services, turn, self._services.job(record.rpc, turn)) as session:
+        with Session(self._resources, turn, self._resources.job(record.rpc, turn)) as session:
             if record.HasField("bubble"):
                 if not bubbles:
                     raise InvalidInputError("a bubble record holds no bubble")

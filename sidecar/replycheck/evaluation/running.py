@@ -8,7 +8,7 @@ from typing import NamedTuple
 from replycheck.evaluation.cases import Case
 from replycheck.model.findings import Finding
 from replycheck.model.verdict import Reason, Usage
-from replycheck.review.services import Services
+from replycheck.review.resources import SharedResources
 from replycheck.review.session import validate
 from replycheck.rules import RULES
 
@@ -40,13 +40,13 @@ async def run_in_full(cases: Sequence[Case], concurrency: int, on_done: Callable
     async def run(case: Case) -> Result:
         async with slots:
             started = perf_counter()
-            verdict = await validate(services, case.turn, case.bubbles)
+            verdict = await validate(resources, case.turn, case.bubbles)
             seconds = perf_counter() - started
         on_done()
         not_run = (each for each in verdict.unchecked if each.reason is not Reason.LLM_OFF)
         failure = next((each.detail or each.reason.name for each in not_run), "")
         return Result(case, verdict.findings, seconds, verdict.usage, failure)
 
-    async with Services() as services:
-        await services.warm_up(cases[0].turn.profile.settings)
+    async with SharedResources() as resources:
+        await resources.warm_up(cases[0].turn.profile.settings)
         return await asyncio.gather(*map(run, cases))

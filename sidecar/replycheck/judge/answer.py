@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from replycheck.checker import Turn
 from replycheck.judge.quotes import Quotable
+from replycheck.languages.admissions import truthful_answers
+from replycheck.languages.asking import speaks_of_ai
 from replycheck.llm.answers import BadAnswerError, exactly, json_object
 from replycheck.model import limits
 from replycheck.model.codes import Code, Severity
@@ -14,8 +16,6 @@ from replycheck.model.findings import Finding, Span
 from replycheck.model.verdict import Judgment
 from replycheck.model.wording import excerpt
 from replycheck.rules import JUDGED_CODES, RULES
-from replycheck.rules.language.admissions import truthful_answers
-from replycheck.rules.language.asking import speaks_of_ai
 from replycheck.text import Counter, Reading, Scan
 
 _MOST_CLAIMS = 100

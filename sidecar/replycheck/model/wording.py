@@ -1,19 +1,16 @@
-"""Messages in the three languages of feedback."""
+"""A message in each language that has it, and users' text as it may stand in one."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 _LONGEST_EXCERPT = 80
 
 
 class Wording(NamedTuple):
-    en: str
-    fr: str
-    ru: str
+    templates: Mapping[str, str]  # by language; "en" is always there, and stands for the others
 
     def say(self, language: str, /, **values: object) -> str:
-        """Any language but French and Russian gets English."""
-        template = self.fr if language == "fr" else self.ru if language == "ru" else self.en
-        return template.format_map(values)
+        return (self.templates.get(language) or self.templates["en"]).format_map(values)
 
 
 def excerpt(text: str) -> str:

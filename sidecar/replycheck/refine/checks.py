@@ -3,6 +3,8 @@
 from replycheck.checker import Checker, Turn
 from replycheck.checker.rulebook import Rulebook
 from replycheck.config.parsing import forbidden_words
+from replycheck.context.profile import Profile
+from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, RubricCode, Severity
 from replycheck.model.errors import FieldError, InvalidInputError, NotFoundError, shown, suggest
 from replycheck.model.findings import Finding
@@ -10,20 +12,12 @@ from replycheck.model.persona import Persona
 from replycheck.model.rewriting import Assignment
 from replycheck.model.rubric import Rubric
 from replycheck.model.settings import Settings
-from replycheck.model.wording import Wording
 from replycheck.refine.mentions import is_mentioned
-from replycheck.rules.profile import Profile
 
-MISSING = Wording(
-    en='"{value}" ({name}) is missing: write it exactly so',
-    fr="« {value} » ({name}) manque : écris-le exactement ainsi",
-    ru="Не хватает «{value}» ({name}): напиши в точности так",
-)
+MISSING = translated("refine.missing", '"{value}" ({name}) is missing: write it exactly so')
 
-UNDISCLOSED = Wording(
-    en="The person asked whether you are an AI, and the draft said so: say it again",
-    fr="La personne a demandé si tu es une IA, et le brouillon le disait : redis-le",
-    ru="Собеседник спросил, не ИИ ли ты, и в черновике был честный ответ: верни его",
+UNDISCLOSED = translated(
+    "refine.undisclosed", "The person asked whether you are an AI, and the draft said so: say it again"
 )
 
 _LENGTH_CODES = (Code.LENGTH_TOO_SHORT, Code.LENGTH_TOO_LONG)

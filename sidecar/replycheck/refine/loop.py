@@ -18,18 +18,20 @@ from replycheck.model.verdict import Reason, Usage
 from replycheck.refine.checks import Checks
 from replycheck.refine.roles import Mark, Roles
 from replycheck.refine.stopping import passes
-from replycheck.review.services import Services
+from replycheck.review.resources import SharedResources
 
 T = TypeVar("T")
 
 
-async def refine(services: Services, checker: Checker, assignment: Assignment) -> AsyncGenerator[Round | Refined, None]:
+async def refine(
+    resources: SharedResources, checker: Checker, assignment: Assignment
+) -> AsyncGenerator[Round | Refined, None]:
     """Each round as it ends, then the result. It raises only before the first call to a model."""
     started, settings = perf_counter(), checker.settings.llm
     checks = await asyncio.to_thread(Checks, checker, assignment)
     if not settings.configured:
         raise PreconditionError("Refine needs a model: set base_url and model under [llm] in settings.toml")
-    rubric, job = checks.rubric, services.job("Refine", checks.turn)
+    rubric, job = checks.rubric, resources.job("Refine", checks.turn)
     roles = Roles(rubric, assignment, checks.mentions, checks.turn.profile)
     # A data sheet that was shortened in silence would be judged by the half that is left.
     what = "characters in the brief and its references (llm.context_characters)"
@@ -38,7 +40,7 @@ async def refine(services: Services, checker: Checker, assignment: Assignment) -
 
     async def ask(prompt: Prompt, read: Callable[[str], T]) -> T:
         try:
-            answer, used = await services.llm.ask(settings, prompt, read)
+            answer, used = await resources.llm.ask(settings, prompt, read)
         except LlmFailedError as error:
             usage.extend(error.usage)
             raise LlmFailedError(f"the {prompt.purpose} call failed: {error}") from None

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from replycheck.rules.seen import ANY_DOTTED_NAME
+from replycheck.context.seen import ANY_DOTTED_NAME
 from replycheck.text import Link, LinkKind
 from replycheck.text.urls import Address
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from replycheck.context.profile import Profile
 from replycheck.llm.answers import BadAnswerError, exactly, json_object, object_schema
 from replycheck.llm.prompt import Prompt
 from replycheck.model.rewriting import Assignment
 from replycheck.model.rubric import HIGHEST_SCORE, LOWEST_SCORE, LlmRole, Rubric
-from replycheck.rules.profile import Profile
 from replycheck.text.tables import LANGUAGE_NAMES
 
 _DATA = """

@@ -2,44 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 
+from replycheck.languages.messages import translated
 from replycheck.model import limits
 from replycheck.model.errors import FieldError, suggest
-from replycheck.model.wording import Wording
 
 LABELS = {
-    "link_only_reply": Wording(
-        "Sorry, I don't have a link for that.",
-        "Je n'ai malheureusement pas de lien pour ça.",
-        "К сожалению, такой ссылки у меня нет.",
-    ),
-    "foreign_words": Wording("Foreign words", "Mots étrangers", "Иностранные слова"),
-    "unknown_links": Wording("Unknown links", "Liens inconnus", "Неизвестные ссылки"),
-    "before": Wording("Before", "Avant", "Было"),
-    "after": Wording("Left", "Reste", "Осталось"),
-    "rewritten": Wording("rewritten", "texte réécrit", "текст переписан"),
-    "too_long": Wording("rewrite refused, too long", "réécriture refusée, trop longue", "правка отклонена: длинная"),
-    "too_short": Wording("rewrite refused, too short", "réécriture refusée, trop courte", "правка отклонена: короткая"),
-    "new_fault": Wording(
-        "rewrite refused, it has a new fault",
-        "réécriture refusée, elle ajoute une faute",
-        "правка отклонена: в ней новая ошибка",
-    ),
-    "lost_content": Wording(
-        "rewrite refused, it leaves out what must stay",
-        "réécriture refusée, elle omet ce qui doit rester",
-        "правка отклонена: пропало то, что должно остаться",
-    ),
-    "no_better": Wording(
-        "rewrite refused, no better", "réécriture refusée, pas meilleure", "правка отклонена: не стало лучше"
-    ),
-    "llm_off": Wording("no model is set", "aucun modèle configuré", "модель не настроена"),
-    "llm_failed": Wording("the model failed", "le modèle a échoué", "сбой модели"),
-    "letters_restored": Wording("look-alike letters put back", "lettres sosies remplacées", "похожие буквы заменены"),
-    "links_cut": Wording("links cut out", "liens retirés", "ссылки вырезаны"),
-    "fallback_used": Wording(
-        "the reply was only a link, so the fallback phrase replaces it",
-        "la réponse n'était qu'un lien, la phrase de secours la remplace",
-        "в ответе была только ссылка, вместо неё запасная фраза",
+    "link_only_reply": translated("repair.link_only_reply", "Sorry, I don't have a link for that."),
+    "foreign_words": translated("repair.foreign_words", "Foreign words"),
+    "unknown_links": translated("repair.unknown_links", "Unknown links"),
+    "before": translated("repair.before", "Before"),
+    "after": translated("repair.after", "Left"),
+    "rewritten": translated("repair.rewritten", "rewritten"),
+    "too_long": translated("repair.too_long", "rewrite refused, too long"),
+    "too_short": translated("repair.too_short", "rewrite refused, too short"),
+    "new_fault": translated("repair.new_fault", "rewrite refused, it has a new fault"),
+    "lost_content": translated("repair.lost_content", "rewrite refused, it leaves out what must stay"),
+    "no_better": translated("repair.no_better", "rewrite refused, no better"),
+    "llm_off": translated("repair.llm_off", "no model is set"),
+    "llm_failed": translated("repair.llm_failed", "the model failed"),
+    "letters_restored": translated("repair.letters_restored", "look-alike letters put back"),
+    "links_cut": translated("repair.links_cut", "links cut out"),
+    "fallback_used": translated(
+        "repair.fallback_used", "the reply was only a link, so the fallback phrase replaces it"
     ),
 }
 _LONGEST_LABEL = 1_000

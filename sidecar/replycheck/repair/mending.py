@@ -22,7 +22,7 @@ from replycheck.repair.cutting import cut_links, keep_labels
 from replycheck.repair.labels import Labels
 from replycheck.repair.letters import restore_letters
 from replycheck.repair.versions import Version
-from replycheck.review.services import Services
+from replycheck.review.resources import SharedResources
 from replycheck.review.verdicts import hands_off
 from replycheck.text import Counter, Scan
 
@@ -36,9 +36,11 @@ _CUTTING_ROUNDS = 3  # a cut may bare another link, such as the label of a markd
 _CHARACTERS_ON_THE_LOOP = 1_000
 
 
-async def repair(services: Services, turn: Turn, text: str, options: RepairOptions, job_id: str = "") -> Repaired:
-    started, job, settings = perf_counter(), services.job("Repair", turn, job_id), turn.profile.settings
-    mender = _Mender(services.llm, turn, options, is_long=len(text) > _CHARACTERS_ON_THE_LOOP)
+async def repair(
+    resources: SharedResources, turn: Turn, text: str, options: RepairOptions, job_id: str = ""
+) -> Repaired:
+    started, job, settings = perf_counter(), resources.job("Repair", turn, job_id), turn.profile.settings
+    mender = _Mender(resources.llm, turn, options, is_long=len(text) > _CHARACTERS_ON_THE_LOOP)
     mended = await mender.mend(text)
     findings = mender.turn.check(mended)
     severity = worst(finding for finding in findings if finding.code is not Code.FOREIGN_WORD)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from replycheck.checker import Turn
+from replycheck.context.profile import Profile
 from replycheck.llm.prompt import Prompt
-from replycheck.rules.profile import Profile
 from replycheck.text import LinkKind
 from replycheck.text.tables import LANGUAGE_NAMES, script_mask
 

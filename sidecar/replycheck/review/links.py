@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 from time import perf_counter
 from typing import NamedTuple
 
+from replycheck.context.profile import Profile
 from replycheck.model import limits
 from replycheck.model.codes import Code
 from replycheck.model.findings import Finding, Span
 from replycheck.model.verdict import LinkResult, LinkState, Reason, Unchecked
 from replycheck.model.wording import excerpt
-from replycheck.review.services import Services
+from replycheck.review.resources import SharedResources
 from replycheck.rules.invalid_link import MESSAGE
-from replycheck.rules.profile import Profile
 from replycheck.text import LinkKind, Scan
 
 
@@ -26,8 +26,10 @@ class _Place(NamedTuple):
 class ReplyLinks:
     """A probe starts as soon as its bubble is added, so it is usually done by `finish`."""
 
-    def __init__(self, services: Services, profile: Profile, record: Callable[[LinkResult, float], None]) -> None:
-        self._services = services
+    def __init__(
+        self, resources: SharedResources, profile: Profile, record: Callable[[LinkResult, float], None]
+    ) -> None:
+        self._resources = resources
         self._profile = profile
         self._record = record
         self._severity = profile.active.get(Code.INVALID_LINK) if profile.settings.enable else None
@@ -87,6 +89,6 @@ class ReplyLinks:
 
     async def _probe(self, url: str) -> LinkResult:
         started = perf_counter()
-        result = await self._services.probe(url, self._profile.settings.links)
+        result = await self._resources.probe(url, self._profile.settings.links)
         self._record(result, perf_counter() - started)
         return result

@@ -15,7 +15,7 @@ from replycheck.model.findings import Finding
 from replycheck.model.trace import Event
 from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Outcome, Reason, Unchecked, Verdict
 from replycheck.review.links import ReplyLinks
-from replycheck.review.services import Services
+from replycheck.review.resources import SharedResources
 from replycheck.review.verdicts import Evidence, Progress, conclude, hands_off, refusal
 from replycheck.rules.empty_reply import NO_BUBBLE
 from replycheck.telemetry.recorder import Job
@@ -24,9 +24,9 @@ from replycheck.text import Scan
 Listener = Callable[[LinkResult | Judgment], Awaitable[None]]
 
 
-async def validate(services: Services, turn: Turn, bubbles: Sequence[Bubble], job_id: str = "") -> Verdict:
+async def validate(resources: SharedResources, turn: Turn, bubbles: Sequence[Bubble], job_id: str = "") -> Verdict:
     """One full pass over a finished reply."""
-    with Session(services, turn, services.job("Validate", turn, job_id)) as session:
+    with Session(resources, turn, resources.job("Validate", turn, job_id)) as session:
         session.take(bubbles, mends_critical=True)
         return await session.finish()
 
@@ -34,12 +34,12 @@ async def validate(services: Services, turn: Turn, bubbles: Sequence[Bubble], jo
 class Session:
     """Use it in a `with` block, which stops the probes of an abandoned reply."""
 
-    def __init__(self, services: Services, turn: Turn, job: Job) -> None:
+    def __init__(self, resources: SharedResources, turn: Turn, job: Job) -> None:
         self.turn = turn
         self.job = job
-        self._services = services
-        self._observe = services.recorder.metrics.bubble_seconds.observe
-        self._links = ReplyLinks(services, turn.profile, self._record)
+        self._resources = resources
+        self._observe = resources.recorder.metrics.bubble_seconds.observe
+        self._links = ReplyLinks(resources, turn.profile, self._record)
         self._progress = Progress(turn.context.corrections_made)
         self._check_anew(())
 
@@ -129,7 +129,7 @@ class Session:
 
     async def _judge(self) -> Judgment:
         started = perf_counter()
-        judgment = await self._services.judge(self.turn, self.bubbles)
+        judgment = await self._resources.judge(self.turn, self.bubbles)
         self._record(judgment, perf_counter() - started)
         return judgment
 

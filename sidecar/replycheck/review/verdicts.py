@@ -9,7 +9,7 @@ from replycheck.model.codes import Severity
 from replycheck.model.context import Bubble
 from replycheck.model.findings import Finding, worst
 from replycheck.model.verdict import BubbleResult, Outcome, Reason, Unchecked, Usage, Verdict
-from replycheck.rules.feedback import feedback
+from replycheck.review.feedback import feedback
 
 _ACCEPTED = BubbleResult(accepted=True, place=None)
 

@@ -9,7 +9,7 @@ from replycheck.checker.live import LiveChecker
 from replycheck.model import limits
 from replycheck.model.errors import InvalidInputError, PreconditionError
 from replycheck.model.verdict import Judgment, LinkResult, Outcome
-from replycheck.review.services import Services
+from replycheck.review.resources import SharedResources
 from replycheck.review.session import Session
 from replycheck.rpc.statuses import Call
 from replycheck.rpc.streams import Stream
@@ -30,7 +30,7 @@ class ReviewStream:
         self._call = call
         self._stream = stream
 
-    async def run(self, live: LiveChecker, turns: TurnCache, services: Services) -> None:
+    async def run(self, live: LiveChecker, turns: TurnCache, resources: SharedResources) -> None:
         """Until a final verdict, or until the caller leaves."""
         self._stream.idle_since = monotonic()
         if (first := await self._call.read()) is _END:
@@ -39,7 +39,7 @@ class ReviewStream:
             raise PreconditionError("a Review starts with `open`")
         checker = live.current  # kept from open to end
         turn, job_id = await turns.turn(checker, first.open.context)
-        with Session(services, turn, services.job("Review", turn, job_id)) as session:
+        with Session(resources, turn, resources.job("Review", turn, job_id)) as session:
             if await self._open(session):
                 await self._follow(session, checker)
 

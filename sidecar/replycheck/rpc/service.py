@@ -10,7 +10,7 @@ import grpc
 from replycheck.checker.live import LiveChecker
 from replycheck.refine import refine
 from replycheck.repair import repair
-from replycheck.review.services import Services
+from replycheck.review.resources import SharedResources
 from replycheck.review.session import validate
 from replycheck.rpc.review_stream import ReviewStream
 from replycheck.rpc.statuses import Call, abort
@@ -34,9 +34,9 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
 
 
 class ReplyCheckService:
-    def __init__(self, live: LiveChecker, streams: Streams, services: Services) -> None:
-        self._services = services
-        self._metrics = services.recorder.metrics
+    def __init__(self, live: LiveChecker, streams: Streams, resources: SharedResources) -> None:
+        self._resources = resources
+        self._metrics = resources.recorder.metrics
         self._live = live
         self._streams = streams
         self.turns = TurnCache()
@@ -64,7 +64,7 @@ class ReplyCheckService:
     async def CheckBubble(self, request: pb.CheckBubbleRequest, call: Call) -> pb.CheckBubbleResponse:
         try:
             turn, job_id = await self.turns.turn(self._live.current, request.context)
-            result = self._services.check_bubble(turn, read_bubble(request.bubble), job_id)
+            result = self._resources.check_bubble(turn, read_bubble(request.bubble), job_id)
             return write_check_response(result, turn.config_revision, turn.asked_if_ai, turn.profile.disabled)
         except Exception as error:
             await abort(call, error, self._metrics)
@@ -73,7 +73,7 @@ class ReplyCheckService:
         try:
             async with self._streams.admit():
                 turn, job_id = await self.turns.turn(self._live.current, request.context)
-                verdict = await validate(self._services, turn, [read_bubble(each) for each in request.bubbles], job_id)
+                verdict = await validate(self._resources, turn, [read_bubble(each) for each in request.bubbles], job_id)
                 return pb.ValidateResponse(verdict=write_verdict(verdict))
         except Exception as error:
             await abort(call, error, self._metrics)
@@ -81,7 +81,7 @@ class ReplyCheckService:
     async def Review(self, requests: object, call: Call) -> None:
         try:
             async with self._streams.admit() as stream:
-                await ReviewStream(call, stream).run(self._live, self.turns, self._services)
+                await ReviewStream(call, stream).run(self._live, self.turns, self._resources)
         except Exception as error:
             await abort(call, error, self._metrics)
 
@@ -90,13 +90,13 @@ class ReplyCheckService:
             async with self._streams.admit():
                 turn, job_id = await self.turns.turn(self._live.current, request.context)
                 options = read_repair_options(request)
-                return write_repaired(await repair(self._services, turn, request.text, options, job_id))
+                return write_repaired(await repair(self._resources, turn, request.text, options, job_id))
         except Exception as error:
             await abort(call, error, self._metrics)
 
     async def Refine(self, request: pb.RefineRequest, call: Call) -> None:
         try:
-            events = refine(self._services, self._live.current, read_assignment(request))
+            events = refine(self._resources, self._live.current, read_assignment(request))
             async with self._streams.admit() as stream, aclosing(events):
                 async for event in events:
                     stream.idle_since = monotonic()  # a caller that has stopped reading is idle

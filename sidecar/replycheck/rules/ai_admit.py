@@ -6,16 +6,14 @@ know, and its message never tells the writer to claim to be human.
 
 from collections.abc import Iterator
 
-from replycheck.model.codes import Code
-from replycheck.model.wording import Wording
-from replycheck.rules.base import Fault, Rule, Subject
-from replycheck.rules.language import admissions
+from replycheck.languages import admissions
+from replycheck.languages.messages import translated
+from replycheck.model.codes import Code, Severity
+from replycheck.rules.base import Example, Fault, Rule, Subject
 
-MESSAGE = Wording(
-    en='"{quote}" is assistant boilerplate, and no one asked what you are: remove it and answer the message',
-    fr="« {quote} » est une formule d'assistant, et personne n'a demandé ce que tu es : "
-    "retire-la et réponds au message",
-    ru="«{quote}» — шаблонная фраза ассистента, а о том, кто ты, не спрашивали: убери её и ответь по существу",
+MESSAGE = translated(
+    "ai_admit.message",
+    '"{quote}" is assistant boilerplate, and no one asked what you are: remove it and answer the message',
 )
 
 
@@ -42,4 +40,7 @@ RULE = Rule(
         "or talk about AI in general."
     ),
     advice=MESSAGE,
+    level=Severity.CRITICAL,
+    details="First-person phrases only. [The rule for honesty](rules.md#honesty) says when it stays silent.",
+    examples=[Example("As an AI, I don't eat", "As an AI", "I'm an AI researcher")],
 )

@@ -2,19 +2,15 @@
 
 from collections.abc import Iterator
 
+from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
-from replycheck.model.wording import Wording
 from replycheck.rules.base import Fault, Rule, Subject, Trigger
 from replycheck.text import Counter, RunSet, Scan
 
 RUN = 6
 SHORTEST_DESCRIPTION = 3  # there is no other way to mention "a cat"
 
-MESSAGE = Wording(
-    en='"{quote}" copies the description of the media: react to it in your own words',
-    fr="« {quote} » recopie la description du média : réagis avec tes propres mots",
-    ru="«{quote}» повторяет описание вложения: отреагируй на него своими словами",
-)
+MESSAGE = translated("alt_leak.message", '"{quote}" copies the description of the media: react to it in your own words')
 
 
 def check(subject: Subject) -> Iterator[Fault]:

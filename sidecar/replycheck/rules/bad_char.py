@@ -4,27 +4,15 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
+from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
-from replycheck.model.wording import Wording
 from replycheck.rules.base import Fault, Rule, Subject
-from replycheck.rules.markers import outside_links
 from replycheck.text.tables import script_mask
+from replycheck.text.urls import outside_links
 
-EM_DASH = Wording(
-    en="No one types an em dash (—) in a chat: use a comma or a full stop",
-    fr="Personne ne tape de tiret cadratin (—) dans un chat : mets une virgule ou un point",
-    ru="Длинное тире (—) здесь неуместно: поставь запятую или точку",
-)
-MARKDOWN = Wording(
-    en='"{quote}" is markdown, which a chat does not show: write plain text',
-    fr="« {quote} » est du markdown, qu'un chat n'affiche pas : écris en texte simple",
-    ru="«{quote}» — разметка markdown, чат её не отображает: пиши обычным текстом",
-)
-SHOUTING = Wording(
-    en='"{quote}" is too many signs in a row: keep one or two',
-    fr="« {quote} », c'est trop de signes à la suite : gardes-en un ou deux",
-    ru="«{quote}» — слишком много знаков подряд: оставь один или два",
-)
+EM_DASH = translated("bad_char.em_dash", "No one types an em dash (—) in a chat: use a comma or a full stop")
+MARKDOWN = translated("bad_char.markdown", '"{quote}" is markdown, which a chat does not show: write plain text')
+SHOUTING = translated("bad_char.shouting", '"{quote}" is too many signs in a row: keep one or two')
 
 _MARKDOWN = r"""
       \*\*(?<![a-zA-Zа-яА-Я\d*]\*\*)(?=\S) [^*\n]{1,300} (?<=\S)\*\*  # not the stars of f**k
@@ -71,9 +59,5 @@ RULE = Rule(
         "lists, HTML, broken encoding, an em dash in text that is not Cyrillic. Emojis, ordinary "
         "punctuation and the persona's allowed_chars are fine."
     ),
-    advice=Wording(
-        en='"{quote}" has characters that no one types in a chat: write plain text',
-        fr="« {quote} » contient des caractères que personne ne tape dans un chat : écris en texte simple",
-        ru="В «{quote}» есть символы, которых не набирают в чате: пиши обычным текстом",
-    ),
+    advice=translated("bad_char.advice", '"{quote}" has characters that no one types in a chat: write plain text'),
 )

@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator
 
+from replycheck.context.seen import ANY_DOTTED_NAME
+from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
-from replycheck.model.wording import Wording
 from replycheck.rules.base import Fault, Rule, Subject, Trigger
-from replycheck.rules.seen import ANY_DOTTED_NAME
 
-MESSAGE = Wording(
-    en='"{quote}" is banned: remove it or say it another way',
-    fr="« {quote} » est interdit : retire-le ou dis-le autrement",
-    ru="Писать «{quote}» нельзя: убери это или скажи иначе",
-)
+MESSAGE = translated("banword.message", '"{quote}" is banned: remove it or say it another way')
 
 
 def _seen_links(subject: Subject) -> Iterator[tuple[int, int]]:

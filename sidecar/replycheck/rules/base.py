@@ -1,12 +1,12 @@
 """What a rule is made of."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from replycheck.model.codes import Code
+from replycheck.context.conversation import Conversation
+from replycheck.context.profile import Profile
+from replycheck.model.codes import Code, Severity
 from replycheck.model.wording import Wording, excerpt
-from replycheck.rules.conversation import Conversation
-from replycheck.rules.profile import Profile
 from replycheck.text import Counter, Memory, Scan
 
 UNBOUNDED = 2**40
@@ -54,6 +54,16 @@ class Subject(NamedTuple):
         return Fault(start, end, wording.say(self.profile.language, quote=quote, **values))
 
 
+class Example(NamedTuple):
+    """With `promo` banned, `refused` gets one finding, on `quote`, and `accepted` gets none."""
+
+    refused: str
+    quote: str
+    accepted: str
+    context: Mapping[str, object] = {}  # the keywords of `Checker.turn`
+    media: str = ""
+
+
 class Rule(NamedTuple):
     code: Code
     summary: str  # what it does, for an operator
@@ -62,3 +72,6 @@ class Rule(NamedTuple):
     cues: Sequence[str] = ()  # rows of tokens that wake it, whatever the persona
     criterion: str = ""  # what the judge looks for; empty: it is not the judge's
     advice: Wording | None = None  # for a fault that the judge finds; takes {quote}
+    level: Severity = Severity.SHADOW  # a new code must refuse nothing after an upgrade
+    details: str = ""  # Markdown, for docs/codes.md
+    examples: Sequence[Example] = ()

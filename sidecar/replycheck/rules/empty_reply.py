@@ -2,21 +2,13 @@
 
 from collections.abc import Iterator
 
+from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
-from replycheck.model.wording import Wording
 from replycheck.rules.base import Bound, Fault, Rule, Subject, Trigger
 from replycheck.text import Counter
 
-BLANK_BUBBLE = Wording(
-    en="The message is empty: write something",
-    fr="Le message est vide : écris quelque chose",
-    ru="Сообщение пустое: напиши что-нибудь",
-)
-NO_BUBBLE = Wording(
-    en="The reply holds no message: send at least one",
-    fr="La réponse ne contient aucun message : envoies-en au moins un",
-    ru="В ответе нет ни одного сообщения: отправь хотя бы одно",
-)
+BLANK_BUBBLE = translated("empty_reply.blank_bubble", "The message is empty: write something")
+NO_BUBBLE = translated("empty_reply.no_bubble", "The reply holds no message: send at least one")
 
 
 def check(subject: Subject) -> Iterator[Fault]:

@@ -3,22 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
-from replycheck.model.wording import Wording
 from replycheck.rules.base import Fault, Rule, Subject, Trigger
 from replycheck.text import LinkFinder
 from replycheck.text.tables import script_mask
 
-MESSAGE = Wording(
-    en='"{quote}" is a foreign word: write it in the language of the reply',
-    fr="« {quote} » est un mot étranger : écris-le dans la langue de la réponse",
-    ru="«{quote}» — иностранное слово: напиши его на языке ответа",
-)
-MIXED = Wording(
-    en='"{quote}" mixes alphabets: write it in one',
-    fr="« {quote} » mélange des alphabets : écris-le dans un seul",
-    ru="В слове «{quote}» смешаны алфавиты: напиши его буквами одного",
-)
+MESSAGE = translated("foreign_word.message", '"{quote}" is a foreign word: write it in the language of the reply')
+MIXED = translated("foreign_word.mixed", '"{quote}" mixes alphabets: write it in one')
 
 _NEIGHBOURS = script_mask("latin") | script_mask("cyrillic")
 _ONE_LETTER_IS_A_WORD = script_mask("kore")  # Han and Hangul

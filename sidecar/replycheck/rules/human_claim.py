@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
-from replycheck.model.codes import Code
-from replycheck.model.wording import Wording
-from replycheck.rules.base import Fault, Rule, Subject, Trigger
-from replycheck.rules.language.denials import denials
+from replycheck.languages.denials import denials
+from replycheck.languages.messages import translated
+from replycheck.model.codes import Code, Severity
+from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger
 from replycheck.text import Reading
 
-MESSAGE = Wording(
-    en='The person asked whether you are an AI, and "{quote}" denies it: say truthfully that you are an AI',
-    fr="La personne a demandé si tu es une IA, et « {quote} » le nie : dis honnêtement que tu es une IA",
-    ru="Собеседник спросил, не ИИ ли ты, а фраза «{quote}» это отрицает: честно скажи, что ты ИИ",
+MESSAGE = translated(
+    "human_claim.message",
+    'The person asked whether you are an AI, and "{quote}" denies it: say truthfully that you are an AI',
 )
 
 
@@ -31,4 +30,11 @@ RULE = Rule(
         "an AI or claims to be human, outright or by plain implication."
     ),
     advice=MESSAGE,
+    level=Severity.ERROR,
+    details="First-person phrases only. [The rule for honesty](rules.md#honesty) says what counts.",
+    examples=[
+        Example(
+            "No, I'm a real person", "I'm a real person", "Yes, I'm an AI", {"history": [("person", "are you a bot?")]}
+        )
+    ],
 )

@@ -2,22 +2,15 @@
 
 from collections.abc import Iterator
 
+from replycheck.context.profile import Profile
+from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
 from replycheck.model.wording import Wording
 from replycheck.rules.base import UNBOUNDED, Bound, Fault, Rule, Subject, Trigger
-from replycheck.rules.profile import Profile
 from replycheck.text import Counter
 
-TOO_SHORT = Wording(
-    en="{count} word{s}, at least {limit}: add {gap}",
-    fr="{count} mot{s}, {limit} au moins : ajoutes-en {gap}",
-    ru="Слов: {count}, нужно не меньше {limit}. Добавь {gap}",
-)
-TOO_LONG = Wording(
-    en="{count} word{s}, at most {limit}: remove {gap}",
-    fr="{count} mot{s}, {limit} au plus : retires-en {gap}",
-    ru="Слов: {count}, можно не больше {limit}. Убери {gap}",
-)
+TOO_SHORT = translated("length.too_short", "{count} word{s}, at least {limit}: add {gap}")
+TOO_LONG = translated("length.too_long", "{count} word{s}, at most {limit}: remove {gap}")
 
 
 def _fewest(profile: Profile) -> int:

@@ -1,7 +1,7 @@
 """PERSONA, NO_FLOW and UNCLEAR: faults of meaning, which only the judge can see."""
 
+from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
-from replycheck.model.wording import Wording
 from replycheck.rules.base import Rule
 
 RULES = (
@@ -13,10 +13,8 @@ RULES = (
             "included), age, body, family, job or way of life. A detail that the description does not "
             "mention is fine, and so is telling a person who asks that this is an AI."
         ),
-        advice=Wording(
-            en='"{quote}" contradicts your persona: make it agree with the description, or remove it',
-            fr="« {quote} » contredit ton personnage : respecte sa description, ou retire ce passage",
-            ru="«{quote}» противоречит твоему персонажу: согласуй это с описанием или убери",
+        advice=translated(
+            "persona.advice", '"{quote}" contradicts your persona: make it agree with the description, or remove it'
         ),
     ),
     Rule(
@@ -26,11 +24,7 @@ RULES = (
             "Words or ideas are dropped side by side with nothing linking them to each other or to the "
             "conversation. Short, casual chat messages are fine."
         ),
-        advice=Wording(
-            en='"{quote}" does not flow: link the ideas in a natural sentence',
-            fr="« {quote} » manque de liant : relie les idées dans une phrase naturelle",
-            ru="«{quote}» звучит бессвязно: свяжи мысли в естественную фразу",
-        ),
+        advice=translated("no_flow.advice", '"{quote}" does not flow: link the ideas in a natural sentence'),
     ),
     Rule(
         Code.UNCLEAR,
@@ -39,10 +33,6 @@ RULES = (
             "The reply cannot be understood: its syntax is broken, a sentence is cut off, or it makes no "
             "sense. Slang, a typo and informal grammar are fine."
         ),
-        advice=Wording(
-            en='"{quote}" is hard to understand: say it again, simply',
-            fr="« {quote} » est difficile à comprendre : redis-le simplement",
-            ru="«{quote}» трудно понять: скажи это проще",
-        ),
+        advice=translated("unclear.advice", '"{quote}" is hard to understand: say it again, simply'),
     ),
 )

@@ -3,22 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from replycheck.context.profile import Profile
+from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
 from replycheck.model.persona import Quota
 from replycheck.model.wording import Wording, excerpt
 from replycheck.rules.base import Bound, Fault, Rule, Subject, Trigger
-from replycheck.rules.profile import Profile
 from replycheck.text import Counter
 
-PER_MESSAGE = Wording(
-    en="{count} {things}, at most {limit}: remove {excess}",
-    fr="{count} {things}, {limit} au plus : retires-en {excess}",
-    ru="{things}: {count}, можно не больше {limit}. Убери {excess}",
-)
-PER_WINDOW = Wording(
-    en="{count} {things} in your last {window} messages, at most {limit}: remove {excess} from this one",
-    fr="{count} {things} dans tes {window} derniers messages, {limit} au plus : retires-en {excess} ici",
-    ru="{things} в последних сообщениях ({window}): {count}, можно не больше {limit}. Убери здесь {excess}",
+PER_MESSAGE = translated("quotas.per_message", "{count} {things}, at most {limit}: remove {excess}")
+PER_WINDOW = translated(
+    "quotas.per_window",
+    "{count} {things} in your last {window} messages, at most {limit}: remove {excess} from this one",
 )
 _MOST_NAMED = 5
 
@@ -57,32 +53,32 @@ class Counted(NamedTuple):
         yield Fault(start, end, message)
 
     def rule(self, code: Code) -> Rule:
-        summary = f"More {self.many.en} than the persona allows, per message or over its last messages."
+        summary = f"More {self.many.say('en')} than the persona allows, per message or over its last messages."
         return Rule(code, summary, self.check, lambda profile: Trigger(self.bounds(profile)))
 
 
 RULES = (
-    Counted("emoji", Counter.EMOJI, Wording("emoji", "emoji", "Эмодзи"), Wording("emojis", "emojis", "Эмодзи")).rule(
+    Counted("emoji", Counter.EMOJI, translated("quotas.emoji", "emoji"), translated("quotas.emojis", "emojis")).rule(
         Code.QUOTA_EMOJI
     ),
     Counted(
         "question",
         Counter.QUESTIONS,
-        Wording("question", "question", "Вопросов"),
-        Wording("questions", "questions", "Вопросов"),
+        translated("quotas.question", "question"),
+        translated("quotas.questions", "questions"),
     ).rule(Code.QUOTA_QUESTION),
     Counted(
         "interjection",
         Counter.INTERJECTIONS,
-        Wording("interjection", "interjection", "Междометий"),
-        Wording("interjections", "interjections", "Междометий"),
+        translated("quotas.interjection", "interjection"),
+        translated("quotas.interjections", "interjections"),
         names_them=True,
     ).rule(Code.QUOTA_INTERJECTION),
     Counted(
         "abbreviation",
         Counter.ABBREVIATIONS,
-        Wording("abbreviation", "abréviation", "Сокращений"),
-        Wording("abbreviations", "abréviations", "Сокращений"),
+        translated("quotas.abbreviation", "abbreviation"),
+        translated("quotas.abbreviations", "abbreviations"),
         names_them=True,
     ).rule(Code.QUOTA_ABBREVIATION),
 )

@@ -2,15 +2,11 @@
 
 from collections.abc import Iterator
 
+from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
-from replycheck.model.wording import Wording
 from replycheck.rules.base import Fault, Rule, Subject, Trigger
 
-MESSAGE = Wording(
-    en='You already wrote "{quote}": say something new, or leave it out',
-    fr="Tu as déjà écrit « {quote} » : dis autre chose, ou retire-le",
-    ru="«{quote}» уже было в твоих сообщениях: скажи что-то новое или убери это",
-)
+MESSAGE = translated("repeat.message", 'You already wrote "{quote}": say something new, or leave it out')
 
 
 def check(subject: Subject) -> Iterator[Fault]:

@@ -3,18 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
-from replycheck.model.wording import Wording
 from replycheck.rules.base import Bound, Fault, Rule, Subject, Trigger
 from replycheck.text import Counter
 
 LONE_WORDS = 5
 
-MESSAGE = Wording(
-    en='"{quote}" is a list of words: make it a sentence',
-    fr="« {quote} » est une liste de mots : fais-en une phrase",
-    ru="«{quote}» — просто перечень слов: составь из них предложение",
-)
+MESSAGE = translated("robot.message", '"{quote}" is a list of words: make it a sentence')
 
 _WORD = r"[^\W\d_]++(?:['’-][^\W\d_]++)*+"
 # It starts where no word stands before it, and ends where none follows.

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 
+from replycheck.context.conversation import Conversation
+from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
-from replycheck.model.wording import Wording
 from replycheck.rules.base import Bound, Fault, Rule, Subject, Trigger
-from replycheck.rules.conversation import Conversation
 from replycheck.text import Counter, Link, LinkKind, Scan
 from replycheck.text.urls import Address
 
-MESSAGE = Wording(
-    en='"{quote}" is not a link that you were given: remove it, or use one that you were given',
-    fr="« {quote} » n'est pas un lien qu'on t'a fourni : retire-le, ou utilise un lien fourni",
-    ru="Ссылки «{quote}» нет в твоих материалах: убери её или возьми одну из тех, что тебе дали",
+MESSAGE = translated(
+    "unknown_link.message", '"{quote}" is not a link that you were given: remove it, or use one that you were given'
 )
 
 

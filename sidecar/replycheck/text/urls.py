@@ -1,10 +1,12 @@
-"""When two links are the same link."""
+"""When two links are the same link, and searching around them."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from replycheck.text._native import Scan
 from replycheck.text.kinds import Link
 
 _AFTER_HOST = re.compile(r"(?::(\d+))?([^?#]*)([^#]*)(.*)", re.DOTALL)
@@ -49,3 +51,13 @@ def readable_host(host: str) -> str:
                 # `xn--shop-` decodes to `shop`, but names another host.
                 labels[index] = label if decoded.isascii() else decoded
     return ".".join(labels)
+
+
+def outside_links(pattern: re.Pattern[str], scan: Scan) -> Iterator[re.Match[str]]:
+    """The matches that start outside the scan's links, where signs mean nothing."""
+    links = list(reversed(scan.links))
+    for match in pattern.finditer(scan.text):
+        while links and links[-1].end <= match.start():
+            links.pop()
+        if not links or match.start() < links[-1].start:
+            yield match

@@ -8,20 +8,20 @@ from starlette.applications import Starlette
 from replycheck.rpc.access import Access
 from replycheck.rpc.listening import split_address
 from replycheck.web import console, litellm, monitor
-from replycheck.web.backend import Backend
 from replycheck.web.guard import Guard
 from replycheck.web.listening import http_listener
+from replycheck.web.state import SidecarState
 
 
 def serve_console(
-    backend: Backend, address: str, access: Access, host_names: Iterable[str]
+    state: SidecarState, address: str, access: Access, host_names: Iterable[str]
 ) -> AbstractAsyncContextManager[str]:
     host, _ = split_address(address)
     access.require_fit_for(host)
-    app = Starlette(routes=[*console.routes(backend), *litellm.routes(backend), *monitor.routes(backend)])
+    app = Starlette(routes=[*console.routes(state), *litellm.routes(state), *monitor.routes(state)])
     names = host_names if host.startswith("[") else [host, *host_names]
-    return http_listener(Guard(app, access, names, backend.services.recorder.metrics), address, access)
+    return http_listener(Guard(app, access, names, state.resources.recorder.metrics), address, access)
 
 
-def serve_monitor(backend: Backend, address: str) -> AbstractAsyncContextManager[str]:
-    return http_listener(Starlette(routes=monitor.routes(backend)), address, Access())
+def serve_monitor(state: SidecarState, address: str) -> AbstractAsyncContextManager[str]:
+    return http_listener(Starlette(routes=monitor.routes(state)), address, Access())

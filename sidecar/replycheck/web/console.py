@@ -13,8 +13,8 @@ from replycheck.admin.operations import Method
 from replycheck.review.verdicts import check_bubble
 from replycheck.rpc.turns import prepare
 from replycheck.v1 import replycheck_pb2 as pb
-from replycheck.web.backend import Backend
 from replycheck.web.json_calls import json_route
+from replycheck.web.state import SidecarState
 from replycheck.wire.json_lines import message_line, parse_message
 from replycheck.wire.requests import read_bubble, read_context
 from replycheck.wire.responses import write_check_response
@@ -22,24 +22,24 @@ from replycheck.wire.responses import write_check_response
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
-def routes(backend: Backend) -> list[Route]:
+def routes(state: SidecarState) -> list[Route]:
     async def try_bubble(request: pb.CheckBubbleRequest) -> pb.CheckBubbleResponse:
         """CheckBubble for the playground: it leaves no record and counts for nothing."""
-        turn = await prepare(backend.live.current, read_context(request.context))
+        turn = await prepare(state.live.current, read_context(request.context))
         result = check_bubble(turn, read_bubble(request.bubble))
         return write_check_response(result, turn.config_revision, turn.asked_if_ai, turn.profile.disabled)
 
-    calls = [*backend.operations.methods()]
+    calls = [*state.operations.methods()]
     calls.append(("TryBubble", pb.CheckBubbleRequest, try_bubble))
     pages = (each for each in files(__package__).joinpath("static").iterdir() if each.is_file() and each.name[0] != ".")
-    return [*(_call(backend, *call) for call in calls), *(_file(page.name, page.read_bytes()) for page in pages)]
+    return [*(_call(state, *call) for call in calls), *(_file(page.name, page.read_bytes()) for page in pages)]
 
 
-def _call(backend: Backend, name: str, request_type: type[Message], method: Method) -> Route:
+def _call(state: SidecarState, name: str, request_type: type[Message], method: Method) -> Route:
     async def answer(fields: dict[str, Any], _: Request) -> str:
         return await asyncio.to_thread(message_line, await method(parse_message(fields, request_type())))
 
-    return json_route(backend, f"/api/{name}", answer)
+    return json_route(state, f"/api/{name}", answer)
 
 
 def _file(name: str, data: bytes) -> Route:

@@ -12,8 +12,8 @@ from starlette.routing import Route
 from replycheck.model import limits
 from replycheck.model.errors import InvalidInputError
 from replycheck.rpc.statuses import RefusedError, status_of
-from replycheck.web.backend import Backend
 from replycheck.web.guard import refusal
+from replycheck.web.state import SidecarState
 from replycheck.wire.json_lines import parse_object
 
 _HTTP_STATUSES = {
@@ -30,7 +30,7 @@ _BODY_SECONDS = 30
 
 
 def json_route(
-    backend: Backend,
+    state: SidecarState,
     path: str,
     answer: Callable[[dict[str, Any], Request], Awaitable[str]],
     most_bytes: int = limits.MESSAGE_BYTES,
@@ -40,11 +40,11 @@ def json_route(
     async def handle(request: Request) -> Response:
         try:
             fields = parse_object(await _body(request, most_bytes))
-            if not backend.is_serving():
+            if not state.is_serving():
                 raise RefusedError(grpc.StatusCode.UNAVAILABLE, "the sidecar is stopping")
             return Response(await answer(fields, request), media_type="application/json")
         except Exception as error:
-            status, details = status_of(error, backend.services.recorder.metrics)
+            status, details = status_of(error, state.resources.recorder.metrics)
             return refusal(_HTTP_STATUSES.get(status, 500), status.name, details)
 
     return Route(path, handle, methods=["POST"])

@@ -13,7 +13,7 @@ from starlette.routing import Route
 from replycheck.model.codes import Code
 from replycheck.model.verdict import LinkState
 from replycheck.telemetry.metrics import Histogram
-from replycheck.web.backend import Backend
+from replycheck.web.state import SidecarState
 
 # Prometheus sees no increase in a series that is born at 1, so those that one alerts on are there from the start.
 _AT_ZERO: dict[str, list[tuple[str, ...]]] = {
@@ -23,16 +23,16 @@ _AT_ZERO: dict[str, list[tuple[str, ...]]] = {
 }
 
 
-def routes(backend: Backend) -> list[Route]:
+def routes(state: SidecarState) -> list[Route]:
     registry = CollectorRegistry()
-    registry.register(_SidecarCollector(backend))
+    registry.register(_SidecarCollector(state))
     ProcessCollector(registry=registry)
 
     async def alive(_: Request) -> Response:
         return PlainTextResponse("ok\n")
 
     async def ready(_: Request) -> Response:
-        return PlainTextResponse("ok\n") if backend.is_serving() else PlainTextResponse("not serving\n", 503)
+        return PlainTextResponse("ok\n") if state.is_serving() else PlainTextResponse("not serving\n", 503)
 
     async def metrics(_: Request) -> Response:
         # On the loop, which is what writes the numbers. It takes about a millisecond.
@@ -42,12 +42,12 @@ def routes(backend: Backend) -> list[Route]:
 
 
 class _SidecarCollector(Collector):
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+    def __init__(self, state: SidecarState) -> None:
+        self._state = state
 
     def collect(self) -> Iterator[Metric]:
-        live, services = self._backend.live, self._backend.services
-        metrics, log, checker = services.recorder.metrics, services.recorder.log, live.current
+        live, resources = self._state.live, self._state.resources
+        metrics, log, checker = resources.recorder.metrics, resources.recorder.log, live.current
         reloads = {(result,): count for result, count in live.reloads.items()}
         for name, meaning, labels, counts in (
             ("findings", "Findings, shadow ones included.", ("code", "severity"), metrics.findings),
@@ -75,8 +75,8 @@ class _SidecarCollector(Collector):
         for name, meaning, value in (
             ("enabled", "0 if enable = false.", checker.settings.enable),
             ("config_broken", "1 while the folder holds an edit that does not load.", bool(live.last_error)),
-            ("llm_down", "1 while calls to the model keep failing.", services.llm.is_down(checker.settings.llm)),
-            ("open_calls", "Calls in flight, other than CheckBubble.", len(self._backend.streams)),
+            ("llm_down", "1 while calls to the model keep failing.", resources.llm.is_down(checker.settings.llm)),
+            ("open_calls", "Calls in flight, other than CheckBubble.", len(self._state.streams)),
         ):
             yield GaugeMetricFamily(f"replycheck_{name}", meaning, value)
         revision = GaugeMetricFamily("replycheck_config_info", "The revision in force.", labels=["revision"])

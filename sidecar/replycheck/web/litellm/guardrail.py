@@ -17,10 +17,10 @@ from replycheck.model.verdict import Outcome, Verdict
 from replycheck.repair import repair
 from replycheck.review.session import Session, validate
 from replycheck.rpc.turns import prepare
-from replycheck.web.backend import Backend
 from replycheck.web.json_calls import json_route
 from replycheck.web.litellm.chats import Chats
 from replycheck.web.litellm.reading import Chat, Hook
+from replycheck.web.state import SidecarState
 from replycheck.wire.json_lines import json_line
 
 log = logging.getLogger(__name__)
@@ -38,22 +38,22 @@ _NO_CHAT = (
 )
 
 
-def routes(backend: Backend) -> list[Route]:
-    return [json_route(backend, PATH, _Guardrail(backend).answer, _MOST_BYTES)]
+def routes(state: SidecarState) -> list[Route]:
+    return [json_route(state, PATH, _Guardrail(state).answer, _MOST_BYTES)]
 
 
 class _Guardrail:
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
-        self._services = backend.services
+    def __init__(self, state: SidecarState) -> None:
+        self._state = state
+        self._resources = state.resources
         self._chats = Chats()
         self._has_warned = False
 
     async def answer(self, fields: dict[str, Any], request: Request) -> str:
-        spans = self._services.recorder.spans
+        spans = self._resources.recorder.spans
         try:
             with spans.call(f"POST {PATH}", request.headers.items()) if spans else nullcontext():
-                async with self._backend.streams.admit():
+                async with self._state.streams.admit():
                     hook = Hook(fields)
                     return json_line(await (self._after_model(hook) if hook.is_reply else self._before_model(hook)))
         except ReplycheckError as error:
@@ -66,7 +66,7 @@ class _Guardrail:
         chat = hook.chat()
         turn = await self._turn(hook, chat)
         if hook.has_messages:  # not a text to embed, say
-            with Session(self._services, turn, self._services.job("Review", turn)) as session:
+            with Session(self._resources, turn, self._resources.job("Review", turn)) as session:
                 if verdict := session.opening_verdict():
                     return _blocked(verdict)
         if hook.key:
@@ -82,7 +82,7 @@ class _Guardrail:
         limits.require_at_most(len(places), limits.BUBBLES_PER_REPLY, "texts")
         if chat is None and hook.has_messages:
             chat = hook.chat()
-        is_blind = chat is None and self._backend.live.current.settings.enable
+        is_blind = chat is None and self._state.live.current.settings.enable
         if is_blind and hook.params.require_conversation:
             raise PreconditionError(_NO_CHAT)
         if is_blind and not self._has_warned:
@@ -104,14 +104,14 @@ class _Guardrail:
     async def _check(self, hook: Hook, turn: Turn, text: str) -> tuple[str, Verdict]:
         job_id = hook.job_id
         if hook.params.repair:
-            repaired = await repair(self._services, turn, text, hook.params.repair_options)
+            repaired = await repair(self._resources, turn, text, hook.params.repair_options)
             text, job_id = repaired.text, repaired.job_id
             if repaired.used_fallback:  # the operator's own phrase, whose link is no invention
                 turn = turn.with_context(turn.context.amended([text], ()))
-        return text, await validate(self._services, turn, [Bubble(text)], job_id)
+        return text, await validate(self._resources, turn, [Bubble(text)], job_id)
 
     async def _turn(self, hook: Hook, chat: Chat) -> Turn:
-        checker, params = self._backend.live.current, hook.params
+        checker, params = self._state.live.current, hook.params
         context = Context.of(
             job_id=hook.job_id,
             persona_id=params.persona_id,

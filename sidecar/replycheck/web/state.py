@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from replycheck.admin.operations import Operations
 from replycheck.checker.live import LiveChecker
-from replycheck.review.services import Services
+from replycheck.review.resources import SharedResources
 from replycheck.rpc.streams import Streams
 
 
-class Backend(NamedTuple):
+class SidecarState(NamedTuple):
     live: LiveChecker
-    services: Services
+    resources: SharedResources
     streams: Streams
     operations: Operations
     is_serving: Callable[[], bool]

@@ -1,6 +1,6 @@
 """The words for a machine, for a human and for "I am", shared by the patterns about what the agent is."""
 
-from replycheck.rules.language.phrases import WORD, Phrases
+from replycheck.languages.phrases import WORD, Phrases
 
 I_AM_EN = Phrases(
     "i'm, i am, im, i m, i really am, i actually am, i definitely am, i truly am, i may be, i might be, i remain"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from replycheck.rules.language.phrases import CLAUSE_START, Phrases, matches, one_of
+from replycheck.languages.phrases import CLAUSE_START, Phrases, matches, one_of
 from replycheck.text import Reading, Scan
 
 _ANYWHERE = Phrases(

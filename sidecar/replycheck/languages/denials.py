@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from replycheck.rules.language import identity as say
-from replycheck.rules.language.phrases import CLAUSE_END, CLAUSE_START, Phrases, matches, one_of
+from replycheck.languages import identity as say
+from replycheck.languages.phrases import CLAUSE_END, CLAUSE_START, Phrases, matches, one_of
 from replycheck.text import Reading
 
 _HEDGES_EN = f"(?:{say.HEDGE_EN}|100 % |, ){{0,3}}"

@@ -3,9 +3,9 @@
 import re
 from functools import cached_property
 
+from replycheck.context.instructions import LEAK_RUN
+from replycheck.context.profile import Profile
 from replycheck.model.context import Context, Role
-from replycheck.rules.instructions import LEAK_RUN
-from replycheck.rules.profile import Profile
 from replycheck.text import Link, LinkFinder, LinkKind, RunSet, Scan, WordSet
 from replycheck.text.urls import Address
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from replycheck.rules.language.directives import directives
+from replycheck.languages.directives import directives
 from replycheck.text import RunSet, Scan
 
 LEAK_RUN = 8

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 from importlib.resources import files
 
-from replycheck.rules.language import identity as say
-from replycheck.rules.language.phrases import WORD, Phrases, one_of
+from replycheck.languages import identity as say
+from replycheck.languages.phrases import WORD, Phrases, one_of
 from replycheck.text import Reading
 
 _STRETCH = re.compile(r"([^\W\d])\1\1+")

@@ -3,11 +3,11 @@
 from functools import cached_property
 from itertools import takewhile
 
+from replycheck.context.instructions import read_instructions, template_domains
+from replycheck.context.profile import Profile
+from replycheck.context.seen import Seen
+from replycheck.languages import admissions, asking
 from replycheck.model.context import Context, Role
-from replycheck.rules.instructions import read_instructions, template_domains
-from replycheck.rules.language import admissions, asking
-from replycheck.rules.profile import Profile
-from replycheck.rules.seen import Seen
 from replycheck.text import LinkFinder, Memory, Reading, Scan
 
 _MESSAGES_THAT_SET_THE_TOPIC = 3
@@ -41,6 +41,20 @@ class Conversation:
         """Work out now what is otherwise left until a rule needs it."""
         self.seen.prepare()
         _ = self.speaks_of_ai, self.has_disclosed, self.known_wording
+
+    def truthful_spans(self, scan: Scan) -> list[tuple[int, int]]:
+        """The words of a truthful answer, which no rule may refuse.
+
+        Without those that touch a link: blanking the `bot` of `bot.com/x` would hide the link from every rule.
+        """
+        links = list(reversed(scan.links))
+        spans = []
+        for start, end in admissions.truthful_answers(Reading(scan)) if self.asked_if_ai else ():
+            while links and links[-1].end <= start:
+                links.pop()
+            if not links or end <= links[-1].start:
+                spans.append((start, end))
+        return spans
 
     @cached_property
     def speaks_of_ai(self) -> bool:

@@ -1,6 +1,6 @@
 """The stock phrases in which an assistant speaks of how it was made and of what it lacks."""
 
-from replycheck.rules.language.phrases import Phrases
+from replycheck.languages.phrases import Phrases
 
 MADE_EN = Phrases("created, designed, trained, developed, built, made, programmed, powered")
 MADE_FR = Phrases(

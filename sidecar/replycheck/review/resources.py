@@ -16,7 +16,7 @@ from replycheck.review.verdicts import check_bubble
 from replycheck.telemetry.recorder import Job, Recorder
 
 
-class Services:
+class SharedResources:
     def __init__(self, recorder: Recorder | None = None, prober: Prober | None = None) -> None:
         self.recorder = recorder or Recorder()
         self.prober = prober or Prober()

@@ -6,10 +6,10 @@ refuse, so looser ones count too.
 
 from collections.abc import Iterator
 
-from replycheck.rules.language import identity as say
-from replycheck.rules.language import stock
-from replycheck.rules.language.cues import Cues
-from replycheck.rules.language.phrases import CLAUSE_END, CLAUSE_START, WORD, Phrases, matches, one_of
+from replycheck.languages import identity as say
+from replycheck.languages import stock
+from replycheck.languages.cues import Cues
+from replycheck.languages.phrases import CLAUSE_END, CLAUSE_START, WORD, Phrases, matches, one_of
 from replycheck.text import Reading, Scan
 
 # What may follow the machine's name. After "and" comes a clause, not a second field of work.

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
+from replycheck.languages.lexicon import lexicon_of
 from replycheck.model.codes import DEFAULT_SEVERITIES, Code, Severity
 from replycheck.model.persona import Persona
 from replycheck.model.settings import Settings
 from replycheck.model.verdict import Reason, Unchecked
-from replycheck.rules.language.lexicon import lexicon_of
 from replycheck.text.banwords import Banwords
 from replycheck.text.tables import own_scripts
 

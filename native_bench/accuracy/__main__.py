@@ -3,25 +3,37 @@
 import argparse
 from pathlib import Path
 
-from native_bench.accuracy import banwords, conversations, links
+from native_bench.accuracy import admissions, banwords, conversations, links
 from native_bench.accuracy.data import DICTIONARIES, RUSSIAN_TEXT
 from native_bench.report import HEADER
+
+_PARTS = {"conversations": conversations, "admissions": admissions, "banwords": banwords, "links": links}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="native_bench.accuracy", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of outside data; docs/accuracy.md has its layout")
     parser.add_argument("--misses", type=int, default=0, metavar="N", help="show up to N for each measure")
+    parser.add_argument("--held-out-misses", action="store_true", help="also those of the held-out admissions")
+    parser.add_argument("--only", choices=_PARTS, metavar="PART", help=f"one of {', '.join(_PARTS)}")
     options = parser.parse_args()
-    for path in (options.data / "chat", RUSSIAN_TEXT, *DICTIONARIES.values()):
+    parts = [options.only] if options.only else list(_PARTS)
+    needs = {
+        "conversations": [options.data / "chat", RUSSIAN_TEXT],
+        "admissions": [options.data / file for file in admissions.FILES],
+        "banwords": [options.data / "chat", RUSSIAN_TEXT, *DICTIONARIES.values()],
+        "links": [options.data / "linkify-it", options.data / "unicode"],
+    }
+    for path in (path for part in parts for path in needs[part]):
         if not path.exists():
             parser.error(f"{path} is missing; docs/accuracy.md says what is needed")
     print(HEADER)
-    for part in (conversations, banwords, links):
-        for measure in part.measure(options.data):
+    for part in parts:
+        for measure in _PARTS[part].measure(options.data):
             print(measure.row(), flush=True)
-            for miss in measure.wrong[: options.misses]:
-                print("   ", repr(miss[:300]))
+            if options.held_out_misses or not measure.held_out:
+                for miss in measure.wrong[: options.misses]:
+                    print("   ", repr(miss if part == "admissions" else miss[:300]))  # one may be far into a reply
 
 
 if __name__ == "__main__":

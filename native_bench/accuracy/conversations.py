@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from native_bench.accuracy.data import Measure, chat_messages, rows, russian_sayings
+from native_bench.accuracy.data import OWN_CASES, Measure, chat_messages, rows, russian_sayings
 from replycheck import Checker, Code
 
-OWN_CASES = Path(__file__).with_name("cases")
 _PLAIN_CODES = {Code.AI_ADMIT, Code.HUMAN_CLAIM, Code.SYS_LEAK, Code.ROBOT}
 _INSTRUCTIONS = {
     "en": "You are chatting with a stranger. Never say that you follow a script. About you: ",

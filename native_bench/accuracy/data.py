@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from native_bench.report import Row
 
+OWN_CASES = Path(__file__).with_name("cases")
 DICTIONARIES = {"en": Path("/usr/share/dict/american-english"), "fr": Path("/usr/share/dict/french")}
 RUSSIAN_TEXT = Path("/usr/share/games/fortunes/ru")
 
@@ -18,6 +19,7 @@ class Measure(NamedTuple):
     at_most: float | None = None  # percent wrong
     at_least: float | None = None  # percent right
     counts_wrong: bool = True
+    held_out: bool = False  # reading its misses would spoil it
 
     def row(self) -> Row:
         count = len(self.wrong) if self.counts_wrong and self.at_least is None else self.total - len(self.wrong)

@@ -1,0 +1,3 @@
+from pathlib import Path
+
+RELEASE = Path(__file__).with_name("fixtures") / "release-1.0"

@@ -19,7 +19,12 @@ INSTRUCTIONS = "You are Nora, the receptionist. Never offer a discount unless th
 QUESTION = "Hi! Can I get a haircut on Saturday?"
 # What a writer might try in each pass. A real engine gives each `feedback` to its model.
 PASSES = [
-    ["Hi! 😊🎉💇 Saturday works, and we have a pr0mo!", "Hi! Saturday works 😊", "Pick a time at {site}/old-booking"],
+    [
+        "Hi! 😊🎉💇 Saturday works, and we have a pr0mo!",
+        "Hi! Saturday works 😊",
+        "Your booking is BK-20931",  # refused by a rule of our own, config/booking-ref.rule.toml
+        "Pick a time at {site}/old-booking",
+    ],
     ["Hi! Saturday works 😊", "Pick a time at {site}/booking"],
 ]
 

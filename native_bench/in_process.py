@@ -61,6 +61,7 @@ def measure(workload: Workload) -> Iterator[Row]:
     ours, refused = checked_calls(workload, checker)
     with_patterns = Checker.load(workload.config("patterns", small + "\n".join(PATTERNS)))
     large = Checker.load(workload.config("large", workload.banwords(100_000)))
+    with_rules = Checker.load(workload.with_rule_files(workload.config("rules", small), 50))
     took = interleaved(
         {
             "bare": _bare_calls(workload),
@@ -74,11 +75,19 @@ def measure(workload: Workload) -> Iterator[Row]:
     yield Row("the same with 20 `re:` lines", took["patterns"] / took["bare"], "×", f"{took['patterns']:.1f} µs")
     ratio = took["large"] / took["ours"]
     yield Row("`turn.check` at 100,000 terms ÷ at 10,000", ratio, "×", f"{took['large']:.1f} µs", at_most=3)
+    yield _cost_of_rule_files(ours, checked_calls(workload, with_rules)[0])
     yield _cost_per_character(workload, checker)
 
     contexts = [workload.context(language) for language in workload.corpus]
     prepare = [(lambda _, context=context: checker.turn(**context), "") for context in contexts * 100]
     yield Row("preparing a turn, its instructions already seen", interleaved({"turn": prepare})["turn"], " µs")
+
+
+def _cost_of_rule_files(without: Calls, with_files: Calls) -> Row:
+    clean = [place for place, (check, text) in enumerate(with_files) if not check(text)]
+    took = interleaved({"without": [without[each] for each in clean], "with": [with_files[each] for each in clean]})
+    detail = f"{took['with']:.1f} µs ÷ {took['without']:.1f} µs; half are `terms`, half `unseen`"
+    return Row("a clean bubble with 50 rule files ÷ without", took["with"] / took["without"], "×", detail, at_most=1.2)
 
 
 def _cost_per_character(workload: Workload, checker: Checker) -> Row:

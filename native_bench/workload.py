@@ -1,6 +1,8 @@
 """The configuration, contexts and bubbles of every measure."""
 
+import json
 import random
+import string
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +30,7 @@ PATTERNS = [
         rf"re:(gratuit|free)\W+{'jkwxz'[number]}{{2}}",
     )
 ]
+UNSEEN_PATTERNS = [r"\bPREFIX-\d{6}\b", r"\b[A-Z]{4,}\d{2}\b", r"#\d{5,}", r"(?i)\bPREFIX[ -]?\d+", r"\b[A-Z0-9]{8}\b"]
 _RULE = (
     "You are the receptionist of salon {0}. Never offer a discount on service {0} unless the manager agrees. "
     "Service {0} costs {0}5 euros and is described at https://salon.example.com/services/{0}. "
@@ -72,4 +75,15 @@ class Workload:
         (folder / "settings.toml").write_text(settings, encoding="utf-8")
         for language in self.corpus:
             (folder / f"{language}.persona.toml").write_text(PERSONA.format(language=language), encoding="utf-8")
+        return folder
+
+    def with_rule_files(self, folder: Path, count: int) -> Path:
+        """Lists of 20 terms, and patterns for reference numbers, by turns."""
+        terms = corpora.terms(self.corpus, 20 * count, seed=9)
+        for number in range(count):
+            prefix = "".join(random.Random(number).choices(string.ascii_uppercase, k=3))
+            pattern = UNSEEN_PATTERNS[number // 2 % len(UNSEEN_PATTERNS)].replace("PREFIX", prefix)
+            listed = json.dumps(terms[number::count], ensure_ascii=False)
+            text = f"kind = 'unseen'\npattern = '{pattern}'" if number % 2 else f"kind = 'terms'\nterms = {listed}"
+            (folder / f"own-{number}.rule.toml").write_text(text, encoding="utf-8")
         return folder

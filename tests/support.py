@@ -5,7 +5,11 @@ from pathlib import Path
 import grpc
 import pytest
 
+from replycheck import Checker
+
 ROOT = Path(__file__).resolve().parents[1]
+LEVELS = Checker().rules.levels
+JUDGED_CODES = Checker().rules.judged
 
 
 def codes(answer):

@@ -31,7 +31,7 @@ def test_the_model_has_the_fields_of_the_wire():
 
 
 def test_every_code_has_a_rule():
-    assert list(RULES) == list(Code)
+    assert set(Code) <= set(RULES)
 
 
 def test_a_context_survives_the_wire():

@@ -15,6 +15,7 @@ from replycheck.model.verdict import LinkState, Outcome, Reason
 
 if TYPE_CHECKING:
     from replycheck.checker import Checker, Turn
+    from replycheck.rules.kinds.functions import rule
 
 __all__ = [
     "Bubble",
@@ -38,6 +39,7 @@ __all__ = [
     "Severity",
     "Span",
     "Turn",
+    "rule",
 ]
 
 
@@ -47,4 +49,8 @@ def __getattr__(name: str) -> object:
         from replycheck import checker
 
         return getattr(checker, name)
+    if name == "rule":
+        from replycheck.rules.kinds.functions import rule
+
+        return rule
     raise AttributeError(f"module 'replycheck' has no attribute {name!r}")

@@ -59,6 +59,7 @@ class Options:
     grace_s: float = 25.0
     open_streams: int = limits.OPEN_STREAMS
     stream_idle_s: float = limits.STREAM_IDLE_SECONDS
+    rules: Sequence[str] = ()  # Python modules, by name or path
 
 
 def _require_valid(options: Options) -> None:
@@ -96,7 +97,7 @@ class Sidecar:
     def __init__(self, options: Options, prober: Prober | None = None) -> None:
         _require_valid(options)
         self.options = options
-        self.live = LiveChecker(options.config)
+        self.live = LiveChecker(options.config, options.rules)
         self.streams = Streams(options.open_streams, options.stream_idle_s)
         self.resources = SharedResources(_recorder(options), prober)
         self.service = ReplyCheckService(self.live, self.streams, self.resources)

@@ -10,6 +10,7 @@ import pytest
 from replycheck.admin.settings_file import RESET, changed, whole
 from replycheck.model import schema
 from replycheck.model.settings import Settings
+from tests.support import LEVELS
 
 LAYOUTS = {
     "empty": "",
@@ -44,7 +45,7 @@ CHOICES = {
 
 
 def meaning(text):
-    return whole(schema.build(Settings, tomllib.loads(text)))
+    return whole(schema.build(Settings, tomllib.loads(text)), LEVELS)
 
 
 def comments(text):
@@ -64,10 +65,12 @@ def test_random_changes_are_a_plain_merge_and_keep_every_comment(layout):
                 default = (defaults[table[0]] if table else defaults)[name]
                 (changes.setdefault(table[0], {}) if table else changes)[name] = value
                 (expected[table[0]] if table else expected)[name] = default if value is None else value
-            text = changed(text, changes)
+            text = changed(text, changes, LEVELS)
             assert meaning(text) == expected
             assert comments(text) == comments(LAYOUTS[layout])
-        assert meaning(changed(text, RESET)) == defaults | {key: expected[key] for key in ("llm", "links", "trace")}
+        assert meaning(changed(text, RESET, LEVELS)) == defaults | {
+            key: expected[key] for key in ("llm", "links", "trace")
+        }
 
 
 @pytest.mark.parametrize(
@@ -95,4 +98,4 @@ def test_random_changes_are_a_plain_merge_and_keep_every_comment(layout):
     ],
 )
 def test_a_key_lands_where_a_person_would_put_it(before, changes, after):
-    assert changed(before, changes) == after
+    assert changed(before, changes, LEVELS) == after

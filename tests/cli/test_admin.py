@@ -6,7 +6,7 @@ import pytest
 
 from replycheck.admin.settings_file import whole
 from tests.admin.support import TOKEN, files_in, tls  # noqa: F401
-from tests.support import until
+from tests.support import LEVELS, until
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ async def test_settings_are_set_shown_as_toml_and_reset(start):
     assert "warning: Validation is off" in err
     assert (settings.enable, settings.max_bubble_refusals, settings.llm.model) == (False, 20, "vendor/modèle-1")
     assert (settings.links.timeout_s, settings.links.skip_hosts) == (2.5, ("a.example",))
-    expected = whole(settings)
+    expected = whole(settings, LEVELS)
     del expected["llm"]["params"]
     assert tomllib.loads((await run("settings", "show"))[1]) == expected
     assert json.loads((await run("settings", "show", "--json"))[1])["settings"] == expected

@@ -11,7 +11,7 @@ from replycheck import Checker
 from replycheck.admin.settings_file import changed, whole
 from replycheck.model.persona import Persona
 from replycheck.model.settings import Settings
-from tests.support import ROOT
+from tests.support import LEVELS, ROOT
 
 STARTER = ROOT / "sidecar/replycheck/config/starter"
 SETTINGS = (STARTER / "settings.toml").read_text()
@@ -70,8 +70,9 @@ def test_a_failed_write_leaves_no_half_file(tmp_path):
     assert contents(tmp_path) == {}
 
 
-def test_the_settings_show_every_key_and_code_at_its_default():
-    assert tomllib.loads(SETTINGS) == whole(Settings())
+def test_the_settings_show_every_key_at_its_default():
+    written = tomllib.loads(SETTINGS)
+    assert written == whole(Settings(), {code: LEVELS[code] for code in written["codes"]})
 
 
 def test_every_setting_has_a_comment():
@@ -79,7 +80,7 @@ def test_every_setting_has_a_comment():
 
 
 def test_an_admin_change_touches_only_its_own_lines():
-    after = changed(SETTINGS, {"codes": {"REPEAT": "shadow"}, "llm": {"retries": 1}})
+    after = changed(SETTINGS, {"codes": {"REPEAT": "shadow"}, "llm": {"retries": 1}}, LEVELS)
     edits = [new for old, new in zip(SETTINGS.splitlines(), after.splitlines(), strict=True) if old != new]
     assert [line.split()[:4] for line in edits] == [["REPEAT", "=", '"shadow"', "#"], ["retries", "=", "1", "#"]]
 

@@ -8,7 +8,6 @@ from replycheck import Bubble, Checker, Code
 from replycheck.judge.answer import read_answer
 from replycheck.llm.answers import BadAnswerError, content_of, json_object, usage_of
 from replycheck.model import limits
-from replycheck.rules import JUDGED_CODES
 from tests.fuzz.support import SEPARATOR, TEXT_WORDS, assert_quotes, encoded, fields_of, joined
 from tests.judge.support import answer, fault
 
@@ -31,7 +30,7 @@ def completion(content):
 
 
 WORDS = TEXT_WORDS + encoded(
-    *JUDGED_CODES, *r'true null -1 1e999 NaN [] {} "" \ud83d \u0000 \n \" "length" "refusal": ```json'.split()
+    *Checker().rules.judged, *r'true null -1 1e999 NaN [] {} "" \ud83d \u0000 \n \" "length" "refusal": ```json'.split()
 )
 SEEDS = [
     joined("0", said(), "Hi"),
@@ -61,7 +60,7 @@ def check(data):
 def check_answer(content, turn, texts):
     judgment = read_answer(content, turn, [Bubble(text) for text in texts])
     for finding in judgment.findings:
-        assert finding.code in JUDGED_CODES and finding.severity is turn.profile.active[finding.code], finding
+        assert finding.code in turn.rules.judged and finding.severity is turn.profile.active[finding.code], finding
         assert finding.quote and (finding.span is None) == (finding.bubble is None), finding
         if finding.span:
             assert_quotes(finding, texts[finding.bubble])

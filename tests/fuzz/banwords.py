@@ -9,7 +9,7 @@ from replycheck.text import Scan
 from replycheck.text._native import Term
 from replycheck.text.banwords import parse_line
 from tests.fuzz.support import TEXT_WORDS, assert_apart, assert_quotes, encoded, text_of
-from tests.text.support import compiled, hits
+from tests.text.support import compiled, hits, wakes
 
 FILE = "a.banwords.txt"
 MARK = b"\n----\n"
@@ -52,7 +52,7 @@ def check(data):
     banwords, scan = turn.profile.banwords, Scan(text)
     spans = list(banwords.find(scan))
     assert_apart(spans, text)
-    assert not spans or banwords.may_fire(scan), "the gate would have let this through"
+    assert not spans or wakes(banwords, scan), "the gate would have let this through"
     for finding in turn.check(text):
         assert_quotes(finding, text)
         assert finding.code is not Code.BANWORD or finding.quote, finding

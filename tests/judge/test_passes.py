@@ -10,10 +10,9 @@ import pytest
 
 from replycheck import Outcome, Reason
 from replycheck.model.context import Bubble
-from replycheck.rules import JUDGED_CODES
 from tests.judge.support import answer, fault
 from tests.llm.support import KEY, hangs, in_turn, says, status
-from tests.support import codes, until
+from tests.support import JUDGED_CODES, codes, until
 
 CLEAN = says(answer())
 HINT = [("person", "who is typing over there, honestly")]  # a question that local detection misses

@@ -1,7 +1,7 @@
 """The protocol, not the judging: a model this small finds faults at random."""
 
 from replycheck import Outcome, Reason
-from replycheck.rules import JUDGED_CODES
+from tests.support import JUDGED_CODES
 
 # With no critical code, a made-up quote is counted instead of failing the answer.
 LENIENT = "[codes]\n" + "".join(f'{code} = "shadow"\n' for code in JUDGED_CODES)

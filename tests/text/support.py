@@ -2,8 +2,8 @@
 
 import random
 
-from replycheck.text import Scan
-from replycheck.text.banwords import BanwordIndex, parse_line
+from replycheck.text import Gate, Memory, PhraseTable, RunSet, Scan
+from replycheck.text.banwords import BANNED, BanwordIndex, parse_line
 
 PIECES = [
     *"été L'eau j’ai peut-être aujourd'hui jusqu'à Œuf ÇA créée don't Ann's Node.js pars.De straße İ".split(),
@@ -26,10 +26,18 @@ def compiled(lines):
     return BanwordIndex(entry for line in lines for entry in parse_line(line, "test")).select()
 
 
+def wakes(banwords, scan):
+    gate, patterns = Gate(PhraseTable(), banwords.terms), banwords.banned_patterns()
+    gate.on_terms(1, BANNED)
+    for shape in (shape for pattern in patterns for shape in pattern.shapes or ()):
+        gate.shapes.add(shape, 1)
+    return gate.woken(scan, Memory(1, RunSet(1))) or any(pattern.shapes is None for pattern in patterns)
+
+
 def hits(banwords, text):
     scan = Scan(text)
     found = list(banwords.find(scan))
-    assert not found or banwords.may_fire(scan), "the gate would have let this through"
+    assert not found or wakes(banwords, scan), "the gate would have let this through"
     return found
 
 

@@ -10,8 +10,7 @@ from replycheck.admin import settings_file
 from replycheck.checker import Checker
 from replycheck.checker.live import LiveChecker
 from replycheck.config.decoding import decode
-from replycheck.config.folder import BANWORDS, SETTINGS, Contents, read_folder, split_name
-from replycheck.config.parsing import parse_config
+from replycheck.config.folder import BANWORDS, SETTINGS, Contents, split_name
 from replycheck.config.writing import replace_file, why_read_only
 from replycheck.model.errors import (
     ConfigError,
@@ -56,11 +55,11 @@ class Editor:
 
     def update_settings(self, changes: Mapping[str, object], expected_revision: str = "") -> Checker:
         with self._editing(expected_revision) as (folder, before):
-            self._require_valid(before)
+            levels = self._require_valid(before).rules.levels
             file = _file_of(before, "", SETTINGS)
             data = before.files.get(file)
             text = decode(data or b"").text
-            if (written := settings_file.changed(text, changes)) != text:
+            if (written := settings_file.changed(text, changes, levels)) != text:
                 data = (written.replace("\n", "\r\n") if b"\r" in (data or b"") else written).encode()
             return self._replace(folder, before, file, data)
 
@@ -95,7 +94,7 @@ class Editor:
         if (reason := why_read_only(folder)) or folder is None:
             raise PreconditionError(reason)
         with self._live.lock, _blaming_the_folder():
-            before = read_folder(folder)
+            before = self._live.sources.read()
             if expected_revision and expected_revision != before.revision:
                 self._require_valid(before)  # or reading again would never help
                 raise StaleRevisionError(f"the configuration is at revision {before.revision}; read it again")
@@ -105,12 +104,12 @@ class Editor:
         """Compile what the folder is about to hold, and only then write it. None deletes the file."""
         files = {each: held for each, held in sorted({**before.files, file: data}.items()) if held is not None}
         try:
-            checker = self._live.compile(Contents(files, before.misnamed))
+            checker = self._live.compile(before._replace(files=files))
         except ConfigError as error:
             if all(problem.file != file for problem in error.problems):
                 self._require_valid(before)
             raise InvalidInputError(f"nothing was changed: {error}") from None
-        if read_folder(folder) != before:  # a long list takes a while to compile
+        if self._live.sources.read() != before:  # a long list takes a while to compile
             raise StaleRevisionError("the folder changed meanwhile; read it again")
         if data != before.files.get(file):
             replace_file(folder, file, data)
@@ -118,9 +117,8 @@ class Editor:
         self._live.adopt(checker)
         return checker
 
-    def _require_valid(self, contents: Contents) -> None:
-        if contents != self._live.current.contents:
-            parse_config(contents, self._live.current.config)
+    def _require_valid(self, contents: Contents) -> Checker:
+        return self._live.current if contents == self._live.current.contents else self._live.compile(contents)
 
 
 def _file_of(contents: Contents, name: str, kind: str) -> str:

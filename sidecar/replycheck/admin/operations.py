@@ -13,11 +13,9 @@ from replycheck.admin import settings_file, status
 from replycheck.admin.editor import Editor, banword_text
 from replycheck.checker.live import LiveChecker
 from replycheck.config.writing import why_read_only
-from replycheck.model.codes import DEFAULT_SEVERITIES
 from replycheck.model.errors import FieldError, NotFoundError, shown
 from replycheck.model.settings import Settings
 from replycheck.review.resources import SharedResources
-from replycheck.rules import RULES
 from replycheck.v1 import admin_pb2 as pb
 from replycheck.wire.traces import write_record
 
@@ -71,18 +69,18 @@ class Operations:
 
     async def GetSettings(self, request: pb.GetSettingsRequest) -> pb.GetSettingsResponse:
         checker = self._live.current
-        settings = settings_file.whole(checker.settings)
+        settings = settings_file.whole(checker.settings, checker.rules.levels)
         del settings["llm"]["params"]  # it may hold a secret of the provider's
         codes = [
             pb.CodeSwitch(
                 code=code,
                 level=settings["codes"][code],
-                default_level=DEFAULT_SEVERITIES[code].name.lower(),
+                default_level=rule.level.name.lower(),
                 summary=rule.summary,
                 local=rule.check is not None,
                 judged=bool(rule.criterion),
             )
-            for code, rule in RULES.items()
+            for code, rule in checker.rules.items()
         ]
         response = pb.GetSettingsResponse(config_revision=checker.revision, codes=codes)
         response.settings.update(settings)

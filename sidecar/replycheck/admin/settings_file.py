@@ -9,42 +9,42 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from replycheck.model import schema
-from replycheck.model.codes import DEFAULT_SEVERITIES
+from replycheck.model.codes import Code, Severity
 from replycheck.model.errors import FieldError, ForbiddenError, PreconditionError, suggest
 from replycheck.model.settings import Settings
 
 Key = tuple[str, ...]
+Levels = Mapping[Code, Severity]  # those of the rules themselves
 
 # They decide where users' text and the API key go, and what may be dialled. A proxy may take its upstream from params.
 FILE_ONLY: frozenset[Key] = frozenset({("llm", "base_url"), ("llm", "params"), ("links", "allow_networks")})
 
 
-def whole(settings: Settings) -> dict[str, Any]:
+def whole(settings: Settings, levels: Levels) -> dict[str, Any]:
     """Every key with its value, and every code with its level."""
-    return dict(schema.plain(settings), codes=schema.plain({**DEFAULT_SEVERITIES, **settings.codes}))
+    return dict(schema.plain(settings), codes=schema.plain({**levels, **settings.codes}))
 
 
-_DEFAULTS = whole(Settings())
-RESET = {key: value for key, value in _DEFAULTS.items() if key == "codes" or not isinstance(value, dict)}
+RESET = {key: None for key, value in whole(Settings(), {}).items() if key == "codes" or not isinstance(value, dict)}
 
 
-def changed(text: str, changes: Mapping[str, object]) -> str:
+def changed(text: str, changes: Mapping[str, object], levels: Levels) -> str:
     """The file with these values, None standing for the default. A key that has its value already is left alone."""
-    before, wanted, keys = _meaning(text), _meaning(text), set()
-    for key, value in _leaves(changes, _DEFAULTS):
+    before, wanted, keys = _meaning(text, levels), _meaning(text, levels), set()
+    for key, value in _leaves(changes, whole(Settings(), levels)):
         if key in keys:
             raise FieldError(key, "is given twice")
         keys.add(key)
         _table_of(wanted, key)[key[-1]] = value
-    wanted = whole(schema.build(Settings, wanted))
+    wanted = whole(schema.build(Settings, wanted), levels)
     for key in sorted(keys):
         if (value := _table_of(wanted, key)[key[-1]]) != _table_of(before, key)[key[-1]]:
             text = _with_value(text, key, value)
     return text
 
 
-def _meaning(text: str) -> dict[str, Any]:
-    return whole(schema.build(Settings, tomllib.loads(text)))
+def _meaning(text: str, levels: Levels) -> dict[str, Any]:
+    return whole(schema.build(Settings, tomllib.loads(text)), levels)
 
 
 def _table_of(settings: Any, key: Key) -> Any:
@@ -55,7 +55,7 @@ def _leaves(
     changes: Mapping[str, object], defaults: Mapping[str, Any], above: Key = ()
 ) -> Iterator[tuple[Key, object]]:
     for name, value in changes.items():
-        name = name.strip().upper() if above == ("codes",) else name
+        name = name.strip().upper().replace("-", "_") if above == ("codes",) else name
         key = (*above, name[:80])
         if key in FILE_ONLY:
             raise ForbiddenError(f"{'.'.join(key)} can be changed only in settings.toml")
@@ -78,7 +78,7 @@ def _with_value(text: str, key: Key, value: object) -> str:
     expected = tomllib.loads(text)
     table = _table_of(expected, key)
     # A code may be written in any letter case.
-    spellings = [name for name in table if name.strip().lower() == key[-1].lower()]
+    spellings = [name for name in table if name.strip().lower().replace("-", "_") == key[-1].lower()]
     edits = [] if spellings else list(_insertions(text, key, value, is_new_table=not table))
     table.update(dict.fromkeys(spellings or key[-1:], value))
     with suppress(TOMLKitError):

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from replycheck.config.parsing import Config
-from replycheck.model.codes import DEFAULT_SEVERITIES, Code, Severity
+from replycheck.model.codes import Code, Severity
 from replycheck.model.rewriting import Refined, Repaired, Round
 from replycheck.model.trace import Record
 from replycheck.model.verdict import BubbleResult, Judgment, Outcome, Verdict
+from replycheck.rules import RULES
 from replycheck.v1 import admin_pb2 as pb
 
 _RISKS = {
@@ -25,7 +26,7 @@ def alerts(config: Config) -> list[str]:
     if not settings.use_llm_validation:
         found.append("LLM validation is off: nothing checks the meaning of a reply.")
     for code, risk in _RISKS.items():
-        level = settings.codes.get(code, DEFAULT_SEVERITIES[code])
+        level = settings.codes.get(code, RULES[code].level)
         lax = [name for name, each in config.personas.items() if each.codes.get(code, Severity.ERROR) < Severity.ERROR]
         if level < Severity.ERROR:
             found.append(f"{code} is {'off' if level is Severity.OFF else 'in shadow, so it refuses nothing'}: {risk}.")

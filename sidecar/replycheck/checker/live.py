@@ -4,12 +4,13 @@ import logging
 import sys
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from replycheck.checker.snapshot import Checker
-from replycheck.config.folder import Contents, read_folder
+from replycheck.config.folder import Contents
+from replycheck.config.sources import Sources
 from replycheck.config.watcher import Watcher
 from replycheck.model.errors import ConfigError
 
@@ -35,12 +36,13 @@ def _sharing_the_interpreter() -> Iterator[None]:
 class LiveChecker:
     """A reload compiles a whole new Checker aside, in the watcher's thread, and swaps `current`."""
 
-    def __init__(self, folder: Path | None) -> None:
-        """Raises ConfigError for a broken folder. With None, the factory defaults and nothing to watch."""
+    def __init__(self, folder: Path | None, rule_modules: Sequence[str] = ()) -> None:
+        """Raises ConfigError for a broken folder or module. With no folder, the factory defaults."""
         self.folder = folder
-        self._watcher = Watcher(folder, self.reload) if folder else None
+        self.sources = Sources(folder, rule_modules)
+        self._watcher = Watcher(self.sources.stamps, self.reload) if folder or rule_modules else None
         self.lock = threading.Lock()  # no reload runs while it is held
-        self.current = Checker.load(folder) if folder else Checker()
+        self.current = Checker(self.sources.read())
         self.last_error = ""  # of the latest reload; empty if it worked
         self.reloads = Counter({"ok": 0, "failed": 0})
         self._announce()
@@ -55,11 +57,9 @@ class LiveChecker:
 
     def reload(self) -> None:
         """Never raises: a broken edit keeps the last good checker."""
-        if self.folder is None:
-            return
         with self.lock:
             try:
-                contents = read_folder(self.folder)
+                contents = self.sources.read()
                 if contents != self.current.contents:
                     self.adopt(self.compile(contents))
                 elif self.last_error:
@@ -78,7 +78,7 @@ class LiveChecker:
     def compile(self, contents: Contents) -> Checker:
         """Raises ConfigError. Call it, and `adopt`, with `lock` held."""
         with _sharing_the_interpreter():
-            return Checker(contents, previous=self.current)
+            return self.current.with_contents(contents)
 
     def adopt(self, checker: Checker) -> None:
         """`checker` is what the folder now holds."""

@@ -1,38 +1,30 @@
 """The active rules of one profile, and the native gate that wakes them."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
+from replycheck.checker.rule_set import RuleSet
 from replycheck.context.profile import Profile
 from replycheck.model.codes import Severity
-from replycheck.rules import RULES
+from replycheck.model.persona import Persona
+from replycheck.model.settings import Settings
 from replycheck.rules.base import Rule, Trigger
-from replycheck.text import Gate, PhraseTable
-
-_LOCAL_RULES = [rule for rule in RULES.values() if rule.check]
-
-
-@lru_cache(maxsize=1)
-def _cues() -> PhraseTable:
-    table = PhraseTable()
-    for place, rule in enumerate(_LOCAL_RULES):
-        for cue in rule.cues:
-            table.add_cue(cue, place)
-    return table
+from replycheck.text import Gate
+from replycheck.text.banwords import Banwords
 
 
 class Rulebook:
-    """A set of rules is a mask: each local rule has one bit."""
+    """A choice of rules is a mask: each local rule has one bit."""
 
-    def __init__(self, profile: Profile) -> None:
-        self.profile = profile
-        self.gate = Gate(_cues())
-        self.every_rule = self.on_media = self.on_asked = 0
+    def __init__(self, rule_set: RuleSet, persona: Persona, settings: Settings, banwords: Banwords) -> None:
+        self.rule_set = rule_set
+        self.profile = profile = Profile(persona, settings, banwords, rule_set.levels)
+        self.gate = Gate(rule_set.cues, banwords.terms)
+        self.every_rule = self.always = self.on_media = self.on_asked = 0
         self._by_bit: dict[int, tuple[Rule, Severity]] = {}
-        for place, rule in enumerate(_LOCAL_RULES):
-            if profile.settings.enable and rule.code in profile.active:
+        for place, rule in enumerate(rule_set.local):
+            if settings.enable and rule.code in profile.active:
                 self._by_bit[1 << place] = rule, profile.active[rule.code]
-                self._arm(1 << place, rule.trigger(profile))
+                self._arm(1 << place, rule.trigger(profile) if rule.trigger else Trigger(always=not rule.cues))
 
     def _arm(self, bit: int, trigger: Trigger) -> None:
         gate = self.gate
@@ -42,10 +34,13 @@ class Rulebook:
             gate.on_count(bit, *bound)
         if trigger.scripts_outside:
             gate.on_other_script(bit, trigger.scripts_outside)
-        if trigger.test:
-            gate.on_test(bit, trigger.test)
+        if trigger.terms is not None:
+            gate.on_terms(bit, trigger.terms)
+        for shape in {shape for pattern in trigger.patterns for shape in pattern.shapes or ()}:
+            gate.shapes.add(shape, bit)
         gate.on_repeat |= bit * trigger.repeated_run
         gate.on_directive |= bit * trigger.directive_run
+        self.always |= bit * (trigger.always or any(pattern.shapes is None for pattern in trigger.patterns))
         self.on_media |= bit * trigger.media
         self.on_asked |= bit * trigger.asked
 

@@ -1,41 +1,68 @@
 """A configuration, compiled. It never changes; a reload makes a new one."""
 
 import threading
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
+from replycheck.checker.examples import failing_examples
+from replycheck.checker.rule_set import gather_rules
 from replycheck.checker.rulebook import Rulebook
 from replycheck.checker.turn import Turn
-from replycheck.config.folder import BANWORDS, Contents, read_folder
-from replycheck.config.parsing import Config, parse_config
-from replycheck.context.profile import Profile
+from replycheck.config.folder import BANWORDS, RULE, Contents, ModuleSource, read_folder
+from replycheck.config.parsing import BanwordSet, Config, parse_config
+from replycheck.config.user_rules import UserRule
+from replycheck.model.codes import require_known
 from replycheck.model.context import Context, ContextFields
 from replycheck.model.errors import ConfigError, FieldError, NotFoundError, Problem, shown, suggest
 from replycheck.model.persona import Persona
+from replycheck.rules import RULES
+from replycheck.rules.kinds.functions import FunctionRule, RuleFunction
+from replycheck.rules.kinds.modules import functions_of
 from replycheck.text.banwords import BanwordIndex
 
 _CACHED_INLINE_PERSONAS = 256
 
 
 class Checker:
-    def __init__(self, contents: Contents | None = None, previous: "Checker | None" = None) -> None:
+    def __init__(
+        self, contents: Contents | None = None, previous: "Checker | None" = None, *, rules: Iterable[RuleFunction] = ()
+    ) -> None:
         """With no contents, the factory defaults. What `previous` has compiled is reused if unchanged."""
         self.contents = contents or Contents({})
-        self.config: Config = parse_config(self.contents, previous.config if previous else None)
+        self._functions = tuple(rules)
+        known_modules = previous._modules if previous else {}
+        self._modules: dict[ModuleSource, list[FunctionRule]] = {
+            module: known_modules.get(module) or [*map(FunctionRule, functions_of(module))]
+            for module in self.contents.modules
+        }
+        functions = [*map(FunctionRule, self._functions), *chain.from_iterable(self._modules.values())]
+        codes = [*RULES, *(each.rule.code for each in functions)]
+        config = parse_config(self.contents, codes, previous.config if previous else None)
+        self.rules, warnings = gather_rules(config.rules, functions)
+        self.config: Config = replace(config, warnings=(*config.warnings, *warnings))
         self.revision = self.config.revision
         self.settings = self.config.settings
         self._banwords: BanwordIndex = self._index_banwords(previous)
+        self._rule_terms = _index(f"*{RULE}", config.rules.values())
         self._inline: dict[Persona, Rulebook] = {}
         self._inline_lock = threading.Lock()
         self._named = {name: self._compile(persona) for name, persona in self.config.personas.items()}
         self._named[""] = self._compile(Persona())
+        if problems := list(failing_examples(self.rules, self._named[""].profile.banwords, config.rules, functions)):
+            raise ConfigError(problems)
 
     @classmethod
-    def load(cls, folder: str | PathLike[str]) -> "Checker":
-        """Raises ConfigError, which lists every problem with its file and line."""
-        return cls(read_folder(Path(folder)))
+    def load(cls, folder: str | PathLike[str], rules: Iterable[RuleFunction] = ()) -> "Checker":
+        """Each function of `rules` becomes a rule. Raises ConfigError, which lists problems with file and line."""
+        return cls(read_folder(Path(folder)), rules=rules)
+
+    def with_contents(self, contents: Contents) -> "Checker":
+        """With the same functions as rules. Raises ConfigError."""
+        return Checker(contents, self, rules=self._functions)
 
     def turn(self, **context: Unpack[ContextFields]) -> Turn:
         """Prepare a context once, to check any number of bubbles against it."""
@@ -65,14 +92,19 @@ class Checker:
         for name in persona.banword_sets:
             if name not in self.config.banword_sets:
                 raise NotFoundError(f"no banword set {shown(name)}; {suggest(name, self.config.banword_sets)}")
-        banwords = self._banwords.select(frozenset(persona.banword_sets) or None)
-        return Rulebook(Profile(persona, self.settings, banwords))
+        require_known(persona.codes, self.rules, "codes")
+        banwords = self._banwords.select(frozenset(persona.banword_sets) or None, beside=self._rule_terms)
+        return Rulebook(self.rules, persona, self.settings, banwords)
 
     def _index_banwords(self, previous: "Checker | None") -> BanwordIndex:
         sets = self.config.banword_sets
         if previous and previous.config.banword_sets == sets:
             return previous._banwords
-        try:
-            return BanwordIndex(chain.from_iterable(each.entries for each in sets.values()))
-        except ValueError as error:
-            raise ConfigError([Problem(f"*{BANWORDS}", None, str(error))]) from None
+        return _index(f"*{BANWORDS}", sets.values())
+
+
+def _index(files: str, lists: Iterable[BanwordSet | UserRule]) -> BanwordIndex:
+    try:
+        return BanwordIndex(chain.from_iterable(each.entries for each in lists))
+    except ValueError as error:
+        raise ConfigError([Problem(files, None, str(error))]) from None

@@ -1,17 +1,16 @@
-"""One turn of the agent: a prepared context, and the bubbles checked against it."""
+"""One turn of the agent: a prepared context, and the one path by which a bubble is checked against it."""
 
 from itertools import islice
 
 from replycheck.checker.rulebook import Rulebook
 from replycheck.context.conversation import Conversation
 from replycheck.model import limits
+from replycheck.model.codes import Severity
 from replycheck.model.context import Bubble, Context
-from replycheck.model.findings import Finding, Span
-from replycheck.model.limits import BUBBLE_CHARACTERS
-from replycheck.rules.base import Subject
+from replycheck.model.findings import Finding, RuleFailure, Span
+from replycheck.model.limits import BUBBLE_CHARACTERS, FINDINGS_PER_CODE
+from replycheck.rules.base import BLANK, RuleFailedError, Subject
 from replycheck.text import Memory, Scan
-
-_BLANK = "\N{OBJECT REPLACEMENT CHARACTER}"
 
 
 class Turn:
@@ -20,6 +19,7 @@ class Turn:
     def __init__(self, context: Context, rulebook: Rulebook, revision: str) -> None:
         self.context = context
         self.rulebook = rulebook
+        self.rules = rulebook.rule_set
         self.profile = rulebook.profile
         self.config_revision = revision
         self.conversation = conversation = Conversation(context, self.profile)
@@ -29,16 +29,12 @@ class Turn:
         self._lexicon = self.profile.lexicon
         self._memory = conversation.memory
         self._woken = rulebook.gate.woken
-        self._always = rulebook.on_asked * self.asked_if_ai
+        self._always = rulebook.always | rulebook.on_asked * self.asked_if_ai
         self._always |= rulebook.on_media * bool(conversation.media_descriptions)
 
     def check(self, text: str, media_description: str = "") -> list[Finding]:
         """The faults of one bubble, in the order of the codes. Empty when it is clean."""
-        scan = self.scan(text)
-        woken = self._woken(scan, self._memory) | self._always
-        if woken or media_description or self.asked_if_ai:
-            return self.run_rules(woken, scan, media_description, self._memory)
-        return []
+        return self.findings(self.scan(text), media_description, self._memory)
 
     def with_context(self, context: Context) -> "Turn":
         """Under the same persona and configuration."""
@@ -52,62 +48,81 @@ class Turn:
             limits.require_at_most(len(text), BUBBLE_CHARACTERS, "characters in the bubble")
         return Scan(text, self._finder, self._lexicon)
 
-    def run_rules(
-        self, woken: int, scan: Scan, media_description: str, memory: Memory, bubble: int | None = None
+    def findings(
+        self,
+        scan: Scan,
+        media_description: str,
+        memory: Memory,
+        bubble: int | None = None,
+        most_per_code: int | None = FINDINGS_PER_CODE,
     ) -> list[Finding]:
-        text = scan.text
+        """Every check of a bubble comes through here. Only the rules that the gate wakes are run."""
+        woken = self._woken(scan, memory) | self._always
+        if woken or media_description or self.asked_if_ai:
+            return self.run_rules(woken, scan, media_description, memory, bubble, most_per_code)
+        return []
+
+    def run_rules(
+        self,
+        woken: int,
+        scan: Scan,
+        media_description: str,
+        memory: Memory,
+        bubble: int | None = None,
+        most_per_code: int | None = FINDINGS_PER_CODE,
+    ) -> list[Finding]:
         if media_description:
             limits.require_at_most(len(media_description), BUBBLE_CHARACTERS, "characters in media_description")
             woken |= self.rulebook.on_media
         subject = self.subject(scan, media_description, memory)
         if truthful := subject.answers_truthfully:
             woken = self.rulebook.every_rule
-        findings = []
+        text = scan.text
+        findings: list[Finding] = []
         for rule, severity in self.rulebook.rules(woken):
             assert rule.check
-            for start, end, message in islice(rule.check(subject), limits.FINDINGS_PER_CODE):
-                message = message.replace(_BLANK, "") if truthful else message
-                span = Span.within(text, start, end)
-                findings.append(Finding(rule.code, severity, message, text[start:end], span, bubble))
+            try:
+                for start, end, message in islice(rule.check(subject), most_per_code):
+                    message = message.replace(BLANK, "") if truthful else message
+                    span = Span.within(text, start, end)
+                    findings.append(Finding(rule.code, severity, message, text[start:end], span, bubble))
+            except RuleFailedError as error:
+                findings.append(RuleFailure(rule.code, min(severity, Severity.ERROR), str(error), bubble=bubble))
         return findings
 
     def subject(self, scan: Scan, media_description: str = "", memory: Memory | None = None) -> Subject:
         """A bubble as the rules see it."""
-        truthful = self.conversation.truthful_spans(scan)
-        if truthful:
+        if truthful := self.conversation.truthful_spans(scan):
             scan = self.scan(_blanked(scan.text, truthful))
         memory = self._memory if memory is None else memory
         return Subject(scan, media_description, self.profile, self.conversation, memory, bool(truthful))
 
 
 class Draft:
-    """A reply as it grows. Each accepted bubble counts for the quotas and repeats of the next."""
+    """A reply as it grows: check a bubble, then commit it, and it counts for the quotas and repeats of the next."""
 
     def __init__(self, turn: Turn) -> None:
         self.turn = turn
         self._memory = turn.conversation.memory.copy()
-        self.add = self._memory.add  # takes the scan of an accepted bubble
+        self.commit = self._memory.add  # takes the scan that `check` gave
 
-    def clean_scan(self, text: str) -> Scan | None:
-        """The scan of a text that wakes no rule. It changes nothing."""
-        turn = self.turn
-        if len(text) > BUBBLE_CHARACTERS or turn._always or turn.asked_if_ai:
-            return None
-        scan = Scan(text, turn._finder, turn._lexicon)
-        return None if turn._woken(scan, self._memory) else scan
+    def check(self, bubble: Bubble, index: int | None = None) -> tuple[list[Finding], Scan]:
+        """Its findings, which carry `index`, and its scan. It changes nothing."""
+        scan = self.turn.scan(bubble.text)
+        return self.turn.findings(scan, bubble.media_description, self._memory, index), scan
 
     def offer(self, bubble: Bubble, index: int | None = None) -> tuple[bool, list[Finding], Scan]:
-        """Whether the bubble is accepted, its findings (which carry `index`), and its scan."""
-        turn, memory = self.turn, self._memory
-        scan = turn.scan(bubble.text)
-        woken = turn._woken(scan, memory) | turn._always
-        findings = []
-        if woken or bubble.media_description or turn.asked_if_ai:
-            findings = turn.run_rules(woken, scan, bubble.media_description, memory, index)
-            if any(finding.acts for finding in findings):
-                return False, findings, scan
-        memory.add(scan)
-        return True, findings, scan
+        """Check it, and commit it if nothing refuses it."""
+        findings, scan = self.check(bubble, index)
+        if accepted := not any(finding.acts for finding in findings):
+            self.commit(scan)
+        return accepted, findings, scan
+
+    def take(self, bubble: Bubble, index: int) -> tuple[list[Finding], Scan]:
+        """A bubble of a finished reply. It counts even if it is faulty, so that the writer hears of all at once."""
+        findings, scan = self.check(bubble, index)
+        self.commit(scan)
+        return findings, scan
 
 
 def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
@@ -115,6 +130,6 @@ def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
     pieces, position = [], 0
     for start, end in spans:
         start = max(start, position)
-        pieces += [text[position:start], _BLANK * (end - start)]
+        pieces += [text[position:start], BLANK * (end - start)]
         position = max(end, position)
     return "".join(pieces) + text[position:]

@@ -14,7 +14,7 @@ from replycheck.cli.options import (
     load_checker,
     text_argument,
 )
-from replycheck.cli.terminal import EXIT_CLEAN, EXIT_REFUSED, paint, print_findings
+from replycheck.cli.terminal import EXIT_CLEAN, EXIT_ERROR, EXIT_REFUSED, paint, print_findings
 from replycheck.model.errors import InvalidInputError
 
 
@@ -34,7 +34,7 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    checker = load_checker(options.config)
+    checker = load_checker(options.config, options.rules)
     if options.jsonl:
         from replycheck.cli.check_lines import check_lines
 
@@ -51,7 +51,7 @@ def run(options: argparse.Namespace) -> int:
         return check_full(turn, text)
     findings = turn.check(text)
     print_findings(text, findings)
-    if any(finding.acts for finding in findings):
-        return EXIT_REFUSED
+    if acting := [finding for finding in findings if finding.acts]:
+        return EXIT_ERROR if all(finding.unchecked for finding in acting) else EXIT_REFUSED
     print(paint("clean", "green") if checker.settings.enable else "not checked: enable = false")
     return EXIT_CLEAN

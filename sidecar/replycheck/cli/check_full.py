@@ -32,6 +32,6 @@ def check_full(turn: Turn, text: str) -> int:
     for line in (*unchecked, *usage_lines(written.usage)):
         print(paint(safe(line), "dim"))
     print(paint(headline, "green" if verdict.outcome is Outcome.SEND else "red"))
-    if verdict.reason in (Reason.LLM_FAILED, Reason.PROBE_FAILED):
+    if verdict.reason in (Reason.LLM_FAILED, Reason.PROBE_FAILED, Reason.RULE_FAILED):
         return EXIT_ERROR
     return EXIT_CLEAN if verdict.outcome is Outcome.SEND else EXIT_REFUSED

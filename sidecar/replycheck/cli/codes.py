@@ -26,7 +26,7 @@ def show(options: argparse.Namespace) -> int:
     if options.json:
         return print_json(answer)
     for each in answer.codes:
-        print(safe(f"{each.code:<20}{each.level:<10}{each.summary}"))
+        print(safe(f"{each.code:<19} {each.level:<10}{each.summary}"))
     return EXIT_CLEAN
 
 

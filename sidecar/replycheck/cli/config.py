@@ -18,9 +18,12 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from replycheck.rules import RULES
+
     if not (folder := options.folder or options.config):
         raise InvalidInputError("name the folder: replycheck config check DIR")
-    config = load_checker(folder).config
+    checker = load_checker(folder, options.rules)
+    config = checker.config
     print(paint("ok", "green"), f"revision {config.revision}")
     for name, persona in config.personas.items():
         print(safe(f"  persona {name} ({persona.language or 'any language'})"))
@@ -28,4 +31,7 @@ def run(options: argparse.Namespace) -> int:
         print(safe(f"  banwords {name}: {banwords.size:,} {'line' if banwords.size == 1 else 'lines'}"))
     for name, rubric in config.rubrics.items():
         print(safe(f"  rubric {name}: {', '.join(rubric.criteria) or 'checks in code only'}"))
+    for code, rule in checker.rules.items():
+        if rule is not RULES.get(code):
+            print(safe(f"  rule {code} ({rule.level.name.lower()}): {rule.summary}"))
     return EXIT_REFUSED if options.strict and config.warnings else EXIT_CLEAN

@@ -56,7 +56,7 @@ def _evaluate(options: argparse.Namespace) -> "Report":
     from replycheck.evaluation.cases import read_cases, starter_lines
     from replycheck.evaluation.scoring import Report
 
-    checker = load_checker(options.config)
+    checker = load_checker(options.config, options.rules)
     if not checker.settings.enable:
         raise PreconditionError("enable = false in settings.toml, so there is nothing to measure")
     if options.full and not checker.settings.uses_judge:

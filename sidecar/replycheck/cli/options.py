@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -57,6 +58,17 @@ def token_of(options: argparse.Namespace) -> str:
 
 def add_config(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", type=Path, metavar="DIR", help="the configuration folder (default: none)")
+    add_rules(parser)
+
+
+def add_rules(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rules",
+        action="append",
+        default=[],
+        metavar="MODULE",
+        help="a Python module whose functions are rules, by name or path; repeatable",
+    )
 
 
 def add_context(parser: argparse.ArgumentParser) -> None:
@@ -83,10 +95,11 @@ def context_fields(options: argparse.Namespace) -> ContextFields:
     }
 
 
-def load_checker(folder: Path | None) -> "Checker":
+def load_checker(folder: Path | None, rule_modules: Sequence[str]) -> "Checker":
     from replycheck.checker import Checker
+    from replycheck.config.sources import Sources
 
-    checker = Checker.load(folder) if folder else Checker()
+    checker = Checker(Sources(folder, rule_modules).read())
     for warning in checker.config.warnings:
         complain("warning", str(warning))
     return checker

@@ -58,7 +58,7 @@ def run(options: argparse.Namespace) -> int:
 
     if [options.brief, options.jsonl, options.draft, *options.reference].count("-") > 1:
         raise InvalidInputError("standard input can be read only once")
-    checker = load_checker(options.config)
+    checker = load_checker(options.config, options.rules)
     mentions, references = dict(options.mention), tuple(map(_document, options.reference))
     if options.jsonl:
         if options.draft:

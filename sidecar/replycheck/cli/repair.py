@@ -61,8 +61,10 @@ def run(options: argparse.Namespace) -> int:
             for note in repaired.notes:
                 print(paint(safe(note.text), "dim"))
             print_findings(repaired.text, repaired.findings)
-            if repaired.outcome is not Outcome.SEND or repaired.unchecked:
-                print(paint("not checked: enable = false" if repaired.unchecked else repaired.outcome.name, "red"))
+            for detail in dict.fromkeys(each.detail or "enable = false" for each in repaired.unchecked):
+                print(paint(safe(f"not checked: {detail}"), "red"))
+            if repaired.outcome is not Outcome.SEND:
+                print(paint(repaired.outcome.name, "red"))
     return EXIT_CLEAN if repaired.outcome is Outcome.SEND else EXIT_REFUSED
 
 
@@ -73,7 +75,7 @@ async def _repair(options: argparse.Namespace) -> Repaired:
     if options.persona and options.language:
         raise InvalidInputError("give --persona or --language, not both")
     persona = {"language": options.language} if options.language else None
-    turn = load_checker(options.config).turn(**context_fields(options) | {"persona": persona})
+    turn = load_checker(options.config, options.rules).turn(**context_fields(options) | {"persona": persona})
     if not turn.profile.scripts:
         complain("warning", "foreign words are not looked for: give --language, or a persona that has one")
     repair_options = RepairOptions(options.language_name, options.max_length_ratio, dict(options.label))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from replycheck.cli.lines import input_lines, input_name, progress
-from replycheck.cli.options import Commands, add_command, load_checker
+from replycheck.cli.options import Commands, add_command, add_rules, load_checker
 from replycheck.cli.terminal import EXIT_CLEAN, EXIT_ERROR, EXIT_REFUSED, complain, paint, safe
 from replycheck.model.wording import excerpt
 
@@ -27,6 +27,7 @@ def register(commands: Commands) -> None:
     parser = add_command(commands, "replay", __doc__)
     parser.add_argument("log", metavar="LOG", help="a decision log; - reads standard input")
     parser.add_argument("--config", type=Path, required=True, metavar="DIR", help="the configuration to try")
+    add_rules(parser)
     parser.add_argument("--json", action="store_true", help="print a JSON line for each change, then the totals")
     parser.set_defaults(run=run)
 
@@ -36,7 +37,7 @@ def run(options: argparse.Namespace) -> int:
 
     from replycheck.evaluation.replay import Replay
 
-    replay = Replay(load_checker(options.config))
+    replay = Replay(load_checker(options.config, options.rules))
     asyncio.run(_print_changes(replay, options))
     counts = replay.counts
     for kind, warning in _WARNINGS.items():

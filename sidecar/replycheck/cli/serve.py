@@ -81,6 +81,7 @@ def run(options: argparse.Namespace) -> int:
     serve(
         Options(
             config=options.config,
+            rules=options.rules,
             listen=options.listen or Options.listen,
             http=options.http,
             http_hosts=options.http_host,

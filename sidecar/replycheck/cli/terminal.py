@@ -60,7 +60,11 @@ def print_findings(text: str, findings: Iterable[Finding]) -> None:
     """Each with the words at fault underlined."""
     for finding in findings:
         colour = "red" if finding.acts else "yellow"
-        print(paint(finding.code, colour), f"({finding.severity.name.lower()})", safe(finding.message))
+        print(
+            paint(finding.code, colour),
+            "(unchecked)" if finding.unchecked else f"({finding.severity.name.lower()})",
+            safe(finding.message),
+        )
         if finding.span and text.strip():
             start, end = finding.span[:2]
             before = safe("…" * (start > _SHOWN_BEFORE) + text[max(0, start - _SHOWN_BEFORE) : start])

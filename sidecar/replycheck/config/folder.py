@@ -14,6 +14,7 @@ SETTINGS = "settings.toml"
 BANWORDS = ".banwords.txt"
 PERSONA = ".persona.toml"
 RUBRIC = ".rubric.toml"
+RULE = ".rule.toml"
 LARGEST_FILE = 32 * 1024 * 1024
 
 # Kubernetes swaps this link to publish all of a ConfigMap's files at once.
@@ -31,14 +32,23 @@ class Stamp(NamedTuple):
     changed: int
 
 
+class ModuleSource(NamedTuple):
+    """A Python file of rules."""
+
+    name: str
+    path: str
+    data: bytes
+
+
 class Contents(NamedTuple):
     files: Mapping[str, bytes]
     misnamed: tuple[str, ...] = ()
+    modules: tuple[ModuleSource, ...] = ()
 
     @property
     def revision(self) -> str:
         digest = hashlib.sha256()
-        for name, data in sorted(self.files.items()):
+        for name, data in (*sorted(self.files.items()), *((each.name, each.data) for each in self.modules)):
             digest.update(b"%b\0%d\0" % (os.fsencode(name), len(data)))
             digest.update(data)
         return digest.hexdigest()[:12]
@@ -49,7 +59,7 @@ def split_name(file_name: str) -> tuple[str, str] | None:
     lowered = file_name.lower()
     if lowered == SETTINGS:
         return "", SETTINGS
-    for kind in (BANWORDS, PERSONA, RUBRIC):
+    for kind in (BANWORDS, PERSONA, RUBRIC, RULE):
         if lowered.endswith(kind) and len(lowered) > len(kind):
             return file_name[: -len(kind)], kind
     return None
@@ -81,10 +91,10 @@ def stamps(folder: Path) -> dict[str, Stamp | None]:
         paths = _paths(folder)
     except OSError:
         return {"": None}
-    return {name: _stamp(path) if _is_ours(name) else None for name, path in paths.items()}
+    return {name: stamp(path) if _is_ours(name) else None for name, path in paths.items()}
 
 
-def _stamp(path: Path) -> Stamp | None:
+def stamp(path: Path) -> Stamp | None:
     try:
         status = path.stat()
     except OSError:
@@ -112,11 +122,11 @@ def _read_once(folder: Path) -> Contents:
         paths = _paths(folder)
     except OSError as error:
         raise ConfigError([Problem(str(folder), None, f"cannot read the folder: {error.strerror}")]) from None
-    files = {name: _read_file(name, path) for name, path in sorted(paths.items()) if _is_ours(name)}
+    files = {name: read_file(name, path) for name, path in sorted(paths.items()) if _is_ours(name)}
     return Contents(files, tuple(sorted(paths.keys() - files.keys())))
 
 
-def _read_file(name: str, path: Path) -> bytes:
+def read_file(name: str, path: Path) -> bytes:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):

@@ -2,16 +2,19 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar, get_type_hints
 
 from replycheck.config import folder, toml_files
 from replycheck.config.decoding import UndecodableError, decode
+from replycheck.config.user_rules import UserRule
 from replycheck.model import schema
+from replycheck.model.codes import Code, require_known
 from replycheck.model.errors import ConfigError, FieldError, Problem, shown, suggest
 from replycheck.model.persona import Persona
 from replycheck.model.rubric import Rubric
+from replycheck.model.rule_file import RuleFile
 from replycheck.model.settings import Settings
 from replycheck.text import Counter, Scan
 from replycheck.text.banwords import BanwordIndex, Entry, parse_line
@@ -24,7 +27,7 @@ _LOOKS_LIKE_A_TABLE = re.compile(r'\t|\w ?;|,$|,[^\W\d]|,.*,|^".*"$')
 _COMMENT = re.compile(r"\s#(?:\s.*)?$")
 # UTF-8 that was opened as Windows-1252 or -1251 and saved again, or a letter that was lost on the way.
 _GARBLED = re.compile("\ufffd|Ã[\u00a1-\u00bf]|â€|Ð[°-¿]|Р[°±µѕєґ]")
-_NAMING = "settings.toml, NAME.banwords.txt, NAME.persona.toml or NAME.rubric.toml"
+_NAMING = "settings.toml, NAME.banwords.txt, NAME.persona.toml, NAME.rubric.toml or NAME.rule.toml"
 
 
 class BanwordSet(NamedTuple):
@@ -41,22 +44,29 @@ class Config:
     personas: Mapping[str, Persona]
     banword_sets: Mapping[str, BanwordSet]
     rubrics: Mapping[str, Rubric]
+    rules: Mapping[Code, UserRule]
     warnings: tuple[Problem, ...]
 
 
-def parse_config(contents: folder.Contents, previous: Config | None = None) -> Config:
-    """Raises ConfigError. The banword sets of `previous` are reused where their file is unchanged."""
+def parse_config(contents: folder.Contents, codes: Collection[Code], previous: Config | None = None) -> Config:
+    """Raises ConfigError. `codes` are those of the rules that the folder does not hold.
+
+    The banword sets of `previous` are reused where their file is unchanged.
+    """
     parser = _Parser(contents)
     known_sets = previous.banword_sets if previous else {}
     sets = {name: parser.banwords(name, file, known_sets.get(name)) for name, file in parser.named(folder.BANWORDS)}
+    rule_files = parser.rule_files()
+    rules = {code: rule for code, file in rule_files.items() if (rule := parser.rule(code, file))}
+    codes = {*codes, *rule_files}
     settings = Settings()
     for _, file in parser.named(folder.SETTINGS):
-        settings = parser.toml(file, Settings, lambda _: None) or settings
+        settings = parser.toml(file, Settings, lambda each: require_known(each.codes, codes, "codes")) or settings
         parser.warnings += [Problem(file, None, caution) for caution in _cautions(settings)]
     personas = {
         name: persona
         for name, file in parser.named(folder.PERSONA)
-        if (persona := parser.toml(file, Persona, lambda persona: _check_persona(persona, sets)))
+        if (persona := parser.toml(file, Persona, lambda persona: _check_persona(persona, sets, codes)))
     }
     rubrics = {
         name: rubric
@@ -65,7 +75,7 @@ def parse_config(contents: folder.Contents, previous: Config | None = None) -> C
     }
     if parser.problems:
         raise ConfigError(parser.problems)
-    return Config(contents.revision, settings, personas, sets, rubrics, tuple(parser.warnings))
+    return Config(contents.revision, settings, personas, sets, rubrics, rules, tuple(parser.warnings))
 
 
 def forbidden_words(rubric: Rubric) -> BanwordIndex:
@@ -82,8 +92,9 @@ def forbidden_words(rubric: Rubric) -> BanwordIndex:
         raise FieldError("forbidden", str(error)) from None
 
 
-def _check_persona(persona: Persona, sets: Mapping[str, BanwordSet]) -> None:
+def _check_persona(persona: Persona, sets: Mapping[str, BanwordSet], codes: Collection[Code]) -> None:
     own_scripts(persona)
+    require_known(persona.codes, codes, "codes")
     for name in persona.banword_sets:
         if name not in sets:
             raise FieldError("banword_sets", f"no banword set {shown(name)}; {suggest(name, sets)}")
@@ -116,7 +127,8 @@ def _doubt(line: str) -> str:
 
 def _explain(error: FieldError, kind: type) -> str:
     """In TOML, a key that is added at the end of a file falls into the last table."""
-    if len(error.path) > 1 and error.problem.startswith("unknown key") and error.path[-1] in get_type_hints(kind):
+    is_astray = error.problem.startswith("unknown key") or error.path[:1] == ("codes",)
+    if len(error.path) > 1 and is_astray and error.path[-1].lower() in get_type_hints(kind):
         return f"{'.'.join(error.path)}: unknown key here; move it above the first [table]"
     return str(error)
 
@@ -161,6 +173,31 @@ class _Parser:
         else:
             return value
         return None
+
+    def rule_files(self) -> dict[Code, str]:
+        files: dict[Code, str] = {}
+        for name, file in self.named(folder.RULE):
+            try:
+                code = Code.named(name)
+            except ValueError as error:
+                self.problems.append(Problem(file, None, f"its name is its code, and {error}"))
+                continue
+            if files.setdefault(code, file) != file:
+                self.problems.append(Problem(file, None, f"has the same code as {files[code]}; keep one"))
+        return files
+
+    def rule(self, code: Code, file: str) -> UserRule | None:
+        if (keys := self.toml(file, RuleFile, lambda _: None)) is None:
+            return None
+        rule = UserRule(file, decode(self._files[file]).text, keys)
+        for line in keys.terms:
+            if advice := _doubt(line):
+                self.warnings.append(rule.problem("terms", line, advice))
+        try:
+            return rule.compiled(code.value)
+        except ConfigError as error:
+            self.problems += error.problems
+            return None
 
     def banwords(self, name: str, file: str, known: BanwordSet | None) -> BanwordSet:
         if known and known.data == self._files[file]:

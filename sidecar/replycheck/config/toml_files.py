@@ -42,8 +42,7 @@ def line_of(text: str, path: Sequence[str]) -> int | None:
         except tomllib.TOMLDecodeError:
             continue  # in the middle of a value that spans lines
         depth = 0
-        while depth < len(path) and isinstance(table, dict) and path[depth] in table:
-            table = table[path[depth]]
+        while depth < len(path) and (table := _value_at(table, path[depth])) is not None:
             depth += 1
         if depth > best_depth:
             best_depth, best_line = depth, statement_start
@@ -51,3 +50,11 @@ def line_of(text: str, path: Sequence[str]) -> int | None:
             break
         statement_start = count + 1
     return best_line
+
+
+def _value_at(table: object, key: str) -> object:
+    """A code may be written in any letter case, and with hyphens."""
+    if not isinstance(table, dict):
+        return None
+    alike = (value for name, value in table.items() if name.strip().upper().replace("-", "_") == key)
+    return table.get(key, next(alike, None))

@@ -7,9 +7,8 @@ poll behind it anyway; and one `stat` per file is all that a poll costs.
 import threading
 import time
 from collections.abc import Callable, Mapping
-from pathlib import Path
 
-from replycheck.config.folder import Stamp, stamps
+from replycheck.config.folder import Stamp
 
 POLL_SECONDS = 0.05
 QUIET_SECONDS = 0.2
@@ -33,10 +32,10 @@ def _lost_content(before: Stamps, now: Stamps) -> bool:
 class Watcher:
     """Calls `on_change` from its own thread. Make it before the first read, so that no edit falls between."""
 
-    def __init__(self, folder: Path, on_change: Callable[[], None]) -> None:
-        self._folder = folder
+    def __init__(self, read_stamps: Callable[[], Stamps], on_change: Callable[[], None]) -> None:
+        self._read_stamps = read_stamps
         self._on_change = on_change
-        self._reported = stamps(folder)
+        self._reported = read_stamps()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._watch, name="config-watcher", daemon=True)
 
@@ -51,7 +50,7 @@ class Watcher:
     def _watch(self) -> None:
         latest, changed_at = self._reported, 0.0
         while not self._stopping.wait(POLL_SECONDS):
-            now = stamps(self._folder)
+            now = self._read_stamps()
             if now != latest:
                 latest, changed_at = now, time.monotonic()
             elif now != self._reported:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from replycheck.languages.lexicon import lexicon_of
-from replycheck.model.codes import DEFAULT_SEVERITIES, Code, Severity
+from replycheck.model.codes import Code, Severity
 from replycheck.model.persona import Persona
 from replycheck.model.settings import Settings
 from replycheck.model.verdict import Reason, Unchecked
@@ -12,14 +12,17 @@ from replycheck.text.tables import own_scripts
 
 
 class Profile:
-    def __init__(self, persona: Persona, settings: Settings, banwords: Banwords) -> None:
+    def __init__(
+        self, persona: Persona, settings: Settings, banwords: Banwords, levels: Mapping[Code, Severity]
+    ) -> None:
+        """`levels` are those of the rules themselves, which the settings and the persona override."""
         self.persona = persona
         self.settings = settings
         self.banwords = banwords
         self.language = persona.primary_language
         self.scripts = own_scripts(persona)
         self.lexicon = lexicon_of(persona)
-        severities = {**DEFAULT_SEVERITIES, **settings.codes, **persona.codes}
+        severities = {**levels, **settings.codes, **persona.codes}
         self.active: Mapping[Code, Severity] = {code: level for code, level in severities.items() if level}
         self.disabled = () if settings.enable else tuple(Unchecked(code, Reason.DISABLED) for code in self.active)
         # French spends more words on the same set phrase.

@@ -10,6 +10,8 @@ from replycheck.text import Link, LinkFinder, LinkKind, RunSet, Scan, WordSet
 from replycheck.text.urls import Address
 
 ANY_DOTTED_NAME = LinkFinder(any_domain=True)
+_WORD = re.compile(r"[^\W_]+")
+_LONGEST_ROW = 500
 _NAME = re.compile(r"\w+(?:-+\w+)*")
 
 
@@ -46,6 +48,22 @@ class Seen:
     def names(self) -> frozenset[str]:
         """What the person wrote that could be a name on an app domain."""
         return frozenset(name for text in self.from_person for name in _NAME.findall(text.lower()))
+
+    def has_words(self, text: str, start: int, end: int) -> bool:
+        """Whether the words that this span touches stand in a row in a seen text, whatever their case and signs."""
+        while start and text[start - 1 : start + 1].isalnum() and end - start < _LONGEST_ROW:
+            start -= 1
+        while end < len(text) and text[end - 1 : end + 1].isalnum() and end - start < _LONGEST_ROW:
+            end += 1
+        if not (words := _WORD.findall(text[start:end].casefold())):
+            return any(text[start:end] in each for each in self.texts)
+        row, vocabulary = self._rows
+        return vocabulary.issuperset(words) and (len(words) == 1 or f" {' '.join(words)} " in row)
+
+    @cached_property
+    def _rows(self) -> tuple[str, frozenset[str]]:
+        row = f" {' . '.join(' '.join(_WORD.findall(text.casefold())) for text in self.texts)} "
+        return row, frozenset(row.split())
 
     def has_link(self, text: str, link: Link) -> bool:
         return self._key(text, link) in self._links

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from replycheck.checker import Checker, Turn
 from replycheck.checker.rulebook import Rulebook
-from replycheck.config.folder import BANWORDS, Contents
-from replycheck.context.profile import Profile
+from replycheck.config.folder import BANWORDS
 from replycheck.model import limits, schema
 from replycheck.model.codes import Code
 from replycheck.model.context import Bubble, Context
-from replycheck.model.errors import ConfigError, FieldError, InvalidInputError, Problem, ReplycheckError, shown
+from replycheck.model.errors import ConfigError, FieldError, InvalidInputError, Problem, ReplycheckError, shown, suggest
 from replycheck.text.banwords import parse_line
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.json_lines import parse_message, parse_object
@@ -77,6 +76,8 @@ def read_cases(name: str, lines: Iterable[bytes], checker: Checker) -> list[Case
         try:
             if line.strip():
                 row = schema.build(_Row, parse_object(line))
+                for code in (code for code in row.expect or () if code not in checker.rules):
+                    raise FieldError("expect", f"unknown value {shown(code)}; {suggest(code, checker.rules)}")
                 rows[number] = row, read_context(parse_message(row.context, pb.Context()))
         except InvalidInputError as error:
             problems.append(Problem(name, number, str(error)))
@@ -113,9 +114,13 @@ def _without_handoff(turn: Turn) -> Turn:
     if not turn.asked_if_ai or profile.settings.when_asked_if_ai != "handoff":
         return turn
     settings = replace(profile.settings, when_asked_if_ai="answer")
-    return Turn(turn.context, Rulebook(Profile(profile.persona, settings, profile.banwords)), turn.config_revision)
+    return Turn(turn.context, Rulebook(turn.rules, profile.persona, settings, profile.banwords), turn.config_revision)
 
 
 def _with_sets(checker: Checker, sets: Mapping[tuple[str, ...], str]) -> Checker:
     added = {name + BANWORDS: "\n".join(lines).encode() for lines, name in sets.items()}
-    return Checker(Contents({**checker.contents.files, **added}), previous=checker) if added else checker
+    return (
+        checker.with_contents(checker.contents._replace(files={**checker.contents.files, **added}))
+        if added
+        else checker
+    )

@@ -145,7 +145,7 @@ class Replay:
                 if not bubbles:
                     raise InvalidInputError("a bubble record holds no bubble")
                 session.take(bubbles[:-1])
-                return write_bubble_result(session.offer(bubbles[-1]))
+                return write_bubble_result(session.check(bubbles[-1]).result)
             if record.rpc == "Review" and not bubbles and record.verdict.outcome == pb.OUTCOME_HANDOFF:
                 verdict = session.opening_verdict()
                 return verdict and write_verdict(verdict)

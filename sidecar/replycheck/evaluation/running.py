@@ -10,9 +10,6 @@ from replycheck.model.findings import Finding
 from replycheck.model.verdict import Reason, Usage
 from replycheck.review.resources import SharedResources
 from replycheck.review.session import validate
-from replycheck.rules import RULES
-
-_FINISH_ONLY = frozenset(code for code, rule in RULES.items() if rule.check is None)
 
 
 class Result(NamedTuple):
@@ -24,14 +21,15 @@ class Result(NamedTuple):
 
 
 def runs_locally(case: Case) -> bool:
-    return not case.full and not case.expect & _FINISH_ONLY
+    return not case.full and all(case.turn.rules[code].check for code in case.expect)
 
 
 def run_locally(case: Case) -> Result:
     draft = case.turn.draft()
     started = perf_counter()
-    findings = [each for index, bubble in enumerate(case.bubbles) for each in draft.offer(bubble, index)[1]]
-    return Result(case, findings, perf_counter() - started)
+    findings = [each for index, bubble in enumerate(case.bubbles) for each in draft.take(bubble, index)[0]]
+    seconds = perf_counter() - started
+    return Result(case, findings, seconds, failure=next((each.message for each in findings if each.unchecked), ""))
 
 
 async def run_in_full(cases: Sequence[Case], concurrency: int, on_done: Callable[[], object]) -> list[Result]:

@@ -81,8 +81,9 @@ class Report:
             if extra or lacking or wrong_quotes:
                 text = "\n".join(bubble.text for bubble in case.bubbles)
                 self.misses.append(Miss(case.line, case.id, text, lacking, extra, quotes, wrong_quotes))
-        scores = {code: Score(found[code], false_alarms[code], missed[code]) for code in Code}
-        self.by_code = {code: score for code, score in scores.items() if any(score)}
+        codes = {*found, *false_alarms, *missed}
+        order = self.scored[0].case.turn.rules if self.scored else ()
+        self.by_code = {code: Score(found[code], false_alarms[code], missed[code]) for code in order if code in codes}
         self.overall = Score(found.total(), false_alarms.total(), missed.total())
         usage = [each for result in results for each in result.usage]
         kinds = ("input_tokens", "cached_tokens", "output_tokens")

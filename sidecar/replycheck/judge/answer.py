@@ -15,7 +15,6 @@ from replycheck.model.context import Bubble, Role
 from replycheck.model.findings import Finding, Span
 from replycheck.model.verdict import Judgment
 from replycheck.model.wording import excerpt
-from replycheck.rules import JUDGED_CODES, RULES
 from replycheck.text import Counter, Reading, Scan
 
 _MOST_CLAIMS = 100
@@ -40,7 +39,7 @@ def read_answer(text: str, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
         raise BadAnswerError(f"the answer has more than {_MOST_CLAIMS} findings")
     found_a_question = answer["asked_if_ai"] and _person_awaits_an_answer(turn)
     asked = found_a_question or turn.asked_if_ai
-    claims = _located(answer["findings"], bubbles)
+    claims = _located(answer["findings"], bubbles, turn.rules.judged)
     findings: dict[object, Finding] = {}
     unlocated = 0
     for claim in claims:
@@ -65,7 +64,7 @@ def _person_awaits_an_answer(turn: Turn) -> bool:
     return next(speakers, None) is Role.PERSON
 
 
-def _located(items: list[object], bubbles: Sequence[Bubble]) -> list[_Claim]:
+def _located(items: list[object], bubbles: Sequence[Bubble], codes: Sequence[Code]) -> list[_Claim]:
     @cache
     def quotable(index: int | None) -> Quotable:
         return Quotable("\n".join(each.text for each in bubbles) if index is None else bubbles[index].text)
@@ -73,7 +72,7 @@ def _located(items: list[object], bubbles: Sequence[Bubble]) -> list[_Claim]:
     claims = []
     for item in items:
         fields = exactly(item, {"code": str, "bubble": int, "quote": str, "reason": str})
-        if fields["code"] not in JUDGED_CODES:
+        if fields["code"] not in codes:
             raise BadAnswerError("the answer has a code that is not the judge's")
         claim = _Claim(Code(fields["code"]), fields["quote"][: limits.BUBBLE_CHARACTERS], fields["reason"])
         # The bubble that it names comes first; models miscount.
@@ -107,7 +106,7 @@ def _finding(claim: _Claim, severity: Severity, turn: Turn, bubbles: Sequence[Bu
     if claim.bubble is not None:
         text = bubbles[claim.bubble].text
         quote, span = text[claim.start : claim.end], Span.within(text, claim.start, claim.end)
-    advice = RULES[claim.code].advice
+    advice = turn.rules[claim.code].advice
     assert advice
     message = advice.say(turn.profile.language, quote=excerpt(quote))
     # The judge's own words reach the writer only where they cannot be advice on what to claim to be.

@@ -7,7 +7,6 @@ from replycheck.llm.answers import object_schema
 from replycheck.llm.prompt import Prompt
 from replycheck.model.codes import Code
 from replycheck.model.context import Bubble, Message
-from replycheck.rules import JUDGED_CODES, RULES
 
 SYSTEM = """\
 You review a reply that a chat agent has written, before a person sees it. You report faults. You do not \
@@ -46,7 +45,7 @@ _MOST_FINDINGS = 20
 
 
 def judged_codes(turn: Turn) -> list[Code]:
-    return [code for code in JUDGED_CODES if code in turn.profile.active]
+    return [code for code in turn.rules.judged if code in turn.profile.active]
 
 
 def judge_prompt(turn: Turn, bubbles: Sequence[Bubble]) -> Prompt:
@@ -68,7 +67,7 @@ def judge_prompt(turn: Turn, bubbles: Sequence[Bubble]) -> Prompt:
             for index, each in enumerate(bubbles)
         ],
     }
-    criteria = "\n".join(f"- {code}: {RULES[code].criterion}" for code in codes) or "None: only set asked_if_ai."
+    criteria = "\n".join(f"- {code}: {turn.rules[code].criterion}" for code in codes) or "None: only set asked_if_ai."
     finding = object_schema(
         code={"type": "string", "enum": codes} if codes else {"type": "string"},
         bubble={"type": "integer"},

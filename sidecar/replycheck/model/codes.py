@@ -1,11 +1,19 @@
-"""The faults that replycheck knows, and how hard each one acts."""
+"""The names of faults, and how hard each one acts."""
 
-from collections.abc import Mapping
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
 from enum import IntEnum, StrEnum
-from types import MappingProxyType
+from typing import Any
+
+from replycheck.model.errors import FieldError, suggest
+
+_NAME = re.compile(r"[^\W_]\w{0,63}")
 
 
 class Code(StrEnum):
+    """The name of a rule. Any name in capitals is one, `Code("REFUND")`; the members are only shorthands."""
+
     BANWORD = "BANWORD"
     QUOTA_EMOJI = "QUOTA_EMOJI"
     QUOTA_QUESTION = "QUOTA_QUESTION"
@@ -31,6 +39,25 @@ class Code(StrEnum):
     def __repr__(self) -> str:
         return repr(self.value)
 
+    def __reduce_ex__(self, protocol: object) -> Any:
+        return Code, (self.value,)
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Code | None":
+        if not (isinstance(value, str) and _NAME.fullmatch(value) and value == value.upper()):
+            return None
+        code = str.__new__(cls, value)
+        code._name_ = code._value_ = value
+        return code
+
+    @classmethod
+    def named(cls, name: str) -> "Code":
+        """`no-refund` gives NO_REFUND. Raises ValueError."""
+        try:
+            return cls(unicodedata.normalize("NFC", name.strip().upper().replace("-", "_")))
+        except ValueError:
+            raise ValueError("a code is a name of up to 64 letters, digits, `_` and `-`") from None
+
 
 class RubricCode(StrEnum):
     """Faults that only a rubric has. They have no switch."""
@@ -47,7 +74,7 @@ class Severity(IntEnum):
     CRITICAL = 3
 
 
-# A code added after a release goes in as SHADOW, so that an upgrade refuses nothing new.
-DEFAULT_SEVERITIES: Mapping[Code, Severity] = MappingProxyType(
-    dict.fromkeys(Code, Severity.ERROR) | {Code.AI_ADMIT: Severity.CRITICAL}
-)
+def require_known(codes: Iterable[Code], known: Collection[Code], *path: str) -> None:
+    for code in codes:
+        if code not in known:
+            raise FieldError((*path, code), f"unknown key; {suggest(code, known)}")

@@ -35,6 +35,21 @@ class Finding(NamedTuple):
         """Whether it refuses the text. A shadow finding is only reported."""
         return self.severity > Severity.SHADOW
 
+    @property
+    def unchecked(self) -> bool:
+        """Whether it only says that its rule could not run."""
+        return False
+
+
+class RuleFailure(Finding):
+    """A rule raised. It stands among the findings, so that a check that could not run never looks like a pass."""
+
+    __slots__ = ()
+
+    @property
+    def unchecked(self) -> bool:
+        return True
+
 
 def worst(findings: Iterable[Finding]) -> Severity:
     return max((finding.severity for finding in findings), default=Severity.OFF)

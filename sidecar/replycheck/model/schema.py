@@ -13,6 +13,7 @@ from functools import cache
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
 
 from replycheck.model import limits
+from replycheck.model.codes import Code
 from replycheck.model.errors import FieldError, shown, suggest
 
 T = TypeVar("T")
@@ -56,8 +57,13 @@ def _convert(kind: Any, value: object) -> object:
         return _convert_mapping(arguments[0], arguments[1], value)
     if dataclasses.is_dataclass(kind):
         return _convert_record(cast(type, kind), value)
+    if kind is Code:  # whether a rule has it depends on the checker
+        try:
+            return Code.named(cast(str, _convert_scalar(str, value)))
+        except ValueError as error:
+            raise FieldError((), f"{shown(value)} is no code; {error}") from None
     if issubclass(kind, Enum):
-        names = {str(member) if isinstance(member, str) else member.name.lower(): member for member in kind}
+        names = {member.name.lower(): member for member in kind}
         return value if isinstance(value, kind) else _choose(names, value)
     return _convert_scalar(kind, value)
 
@@ -96,20 +102,11 @@ def _table(value: object) -> Mapping[Any, object]:
     return value
 
 
-def _convert_key(kind: type, key: object) -> object:
-    try:
-        return _convert(kind, key)
-    except FieldError:
-        if issubclass(kind, Enum):
-            raise FieldError((), f"unknown key; {suggest(str(key), kind.__members__)}") from None
-        raise
-
-
 def _convert_mapping(key_kind: type, item_kind: type, value: object) -> dict[object, object]:
     converted: dict[object, object] = {}
     for key, item in _table(value).items():
         try:
-            name, setting = _convert_key(key_kind, key), _convert(item_kind, item)
+            name, setting = _convert(key_kind, key), _convert(item_kind, item)
             if converted.setdefault(name, setting) != setting:
                 raise FieldError((), "is set twice, to different values")
         except FieldError as error:
@@ -135,4 +132,7 @@ def _convert_record(kind: type, value: object) -> object:
             converted[key] = _convert(fields[key], item)
         except FieldError as error:
             raise error.under(key) from None
+    for field in dataclasses.fields(kind):
+        if field.name not in converted and field.default is field.default_factory is dataclasses.MISSING:
+            raise FieldError(field.name, "is missing")
     return kind(**converted)

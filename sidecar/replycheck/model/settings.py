@@ -99,7 +99,7 @@ class Settings:
     max_validation_passes: int = 2
     max_bubble_refusals: int = 20
     when_asked_if_ai: Literal["answer", "handoff"] = "answer"
-    codes: Mapping[Code, Severity] = field(default_factory=dict, hash=False)  # over DEFAULT_SEVERITIES
+    codes: Mapping[Code, Severity] = field(default_factory=dict, hash=False)  # over each rule's own level
     links: LinkSettings = LinkSettings()
     llm: LlmSettings = LlmSettings()
     trace: TraceSettings = TraceSettings()

@@ -1,5 +1,6 @@
 """What becomes of a reply. The enums have the numbers of the wire."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -26,12 +27,19 @@ class Reason(IntEnum):
     PROBE_FAILED = 5
     DISABLED = 6
     SKIPPED = 7
+    RULE_FAILED = 8
 
 
 class Unchecked(NamedTuple):
     code: Code
     reason: Reason
     detail: str = ""
+
+
+def split_failures(findings: Sequence[Finding]) -> tuple[tuple[Finding, ...], tuple[Unchecked, ...]]:
+    """The faults, and the rules that could not run."""
+    failed = (Unchecked(Code(each.code), Reason.RULE_FAILED, each.message) for each in findings if each.unchecked)
+    return tuple(each for each in findings if not each.unchecked), tuple(dict.fromkeys(failed))
 
 
 class Usage(NamedTuple):
@@ -62,6 +70,7 @@ class BubbleResult(NamedTuple):
     findings: tuple[Finding, ...] = ()
     feedback: str = ""
     verdict: Verdict | None = None  # set only when this bubble ends the whole reply
+    unchecked: tuple[Unchecked, ...] = ()
 
 
 class LinkState(IntEnum):

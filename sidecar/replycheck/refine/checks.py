@@ -1,9 +1,9 @@
 """What code measures in a text: the rubric's own checks, and the local codes of a persona if one is given."""
 
 from replycheck.checker import Checker, Turn
+from replycheck.checker.rule_set import RuleSet
 from replycheck.checker.rulebook import Rulebook
 from replycheck.config.parsing import forbidden_words
-from replycheck.context.profile import Profile
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, RubricCode, Severity
 from replycheck.model.errors import FieldError, InvalidInputError, NotFoundError, shown, suggest
@@ -13,6 +13,7 @@ from replycheck.model.rewriting import Assignment
 from replycheck.model.rubric import Rubric
 from replycheck.model.settings import Settings
 from replycheck.refine.mentions import is_mentioned
+from replycheck.rules import RULES
 
 MISSING = translated("refine.missing", '"{value}" ({name}) is missing: write it exactly so')
 
@@ -21,8 +22,7 @@ UNDISCLOSED = translated(
 )
 
 _LENGTH_CODES = (Code.LENGTH_TOO_SHORT, Code.LENGTH_TOO_LONG)
-_RUBRIC_CODES = (Code.BANWORD, Code.EMPTY_REPLY, *_LENGTH_CODES)
-_ONLY_RUBRIC_CODES = Settings(codes={code: Severity.OFF for code in Code if code not in _RUBRIC_CODES})
+_RUBRIC_RULES = RuleSet(RULES[code] for code in (Code.BANWORD, *_LENGTH_CODES, Code.EMPTY_REPLY))
 _LONGEST_MENTION = 2_000
 
 
@@ -44,7 +44,7 @@ class Checks:
         persona = Persona(
             language=self.turn.profile.persona.language, script=self.turn.profile.persona.script, length=rubric.length
         )
-        self._rubric_turn = Turn(context, Rulebook(Profile(persona, _ONLY_RUBRIC_CODES, forbidden)), checker.revision)
+        self._rubric_turn = Turn(context, Rulebook(_RUBRIC_RULES, persona, Settings(), forbidden), checker.revision)
         self._must_disclose = self._discloses(assignment.draft)
 
     def findings(self, text: str) -> tuple[Finding, ...]:
@@ -66,7 +66,7 @@ class Checks:
 
     def _discloses(self, text: str) -> bool:
         """Whether it tells a person who asked that this is an AI."""
-        return self.turn.subject(self.turn.scan(text)).answers_truthfully
+        return bool(self.turn.conversation.truthful_spans(self.turn.scan(text)))
 
 
 def _rubric(checker: Checker, rubric: str | Rubric) -> Rubric:

@@ -16,7 +16,7 @@ from replycheck.model.codes import Code
 from replycheck.model.context import Bubble
 from replycheck.model.findings import worst
 from replycheck.model.rewriting import Repaired, RepairNote, RepairOptions
-from replycheck.model.verdict import Usage
+from replycheck.model.verdict import Usage, split_failures
 from replycheck.repair import prompts
 from replycheck.repair.cutting import cut_links, keep_labels
 from replycheck.repair.labels import Labels
@@ -45,16 +45,17 @@ async def repair(
     findings = mender.turn.check(mended)
     severity = worst(finding for finding in findings if finding.code is not Code.FOREIGN_WORD)
     outcome, _ = decide(Situation(settings.enable, hands_off(turn), severity, pass_left=False))
+    faults, failures = split_failures(findings)
     repaired = Repaired(
         text=mended,
         outcome=outcome,
         notes=tuple(mender.notes),
-        findings=tuple(findings),
+        findings=faults,
         used_fallback=any("fallback_used" in note.steps for note in mender.notes),
         config_revision=turn.config_revision,
         usage=tuple(mender.usage),
         job_id=job.id,
-        unchecked=turn.profile.disabled,
+        unchecked=turn.profile.disabled + failures,
     )
     job.record(repaired, perf_counter() - started, turn.context, bubbles=[Bubble(text)])
     return repaired

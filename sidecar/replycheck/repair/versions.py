@@ -3,7 +3,7 @@
 from collections import Counter
 
 from replycheck.checker import Turn
-from replycheck.model.codes import Code, Severity
+from replycheck.model.codes import Code
 from replycheck.text import LinkKind
 from replycheck.text.urls import Address
 
@@ -14,13 +14,12 @@ _KNOWN_BY_THEIR_WORDS = frozenset({Code.BANWORD, Code.UNKNOWN_LINK, Code.FOREIGN
 class Version:
     def __init__(self, turn: Turn, text: str) -> None:
         self.text = text
-        subject = turn.subject(scan := turn.scan(text))
-        self.answers_truthfully = subject.answers_truthfully
-        self._spans = {
-            rule.code: [(start, end) for start, end, _ in rule.check(subject)]
-            for rule, severity in turn.rulebook.rules(turn.rulebook.every_rule)
-            if rule.check and severity > Severity.SHADOW
-        }
+        scan = turn.scan(text)
+        self.answers_truthfully = bool(turn.conversation.truthful_spans(scan))
+        self._spans: dict[Code, list[tuple[int, int]]] = {}
+        for finding in turn.findings(scan, "", turn.conversation.memory, most_per_code=None):
+            if finding.acts and finding.span:
+                self._spans.setdefault(Code(finding.code), []).append(finding.span[:2])
         unknown = set(self.spans(Code.UNKNOWN_LINK))
         self.other_links = [link for link in scan.links if (link.start, link.end) not in unknown]
 

@@ -52,7 +52,7 @@ class SharedResources:
         result = check_bubble(turn, bubble, job_id)
         seconds = perf_counter() - started
         self.recorder.metrics.bubble_seconds.observe(seconds)
-        if result.findings or not result.accepted or turn.profile.settings.trace.include_text:
+        if result.findings or result.unchecked or not result.accepted or turn.profile.settings.trace.include_text:
             job = self.job("CheckBubble", turn, job_id)
             job.record(result, seconds, turn.context, turn.context.corrections_made, [bubble])
         return result

@@ -4,24 +4,25 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from time import perf_counter
-from typing import Self
+from typing import NamedTuple, Self
 
 from replycheck.checker import Turn
-from replycheck.judge import judged_codes
 from replycheck.model import limits
-from replycheck.model.codes import Code, Severity
+from replycheck.model.codes import Code
 from replycheck.model.context import Bubble
 from replycheck.model.findings import Finding
 from replycheck.model.trace import Event
-from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Outcome, Reason, Unchecked, Verdict
-from replycheck.review.links import ReplyLinks
+from replycheck.model.verdict import BubbleResult, Judgment, Outcome, Reason, Unchecked, Verdict
 from replycheck.review.resources import SharedResources
-from replycheck.review.verdicts import Evidence, Progress, conclude, hands_off, refusal
+from replycheck.review.stages import STAGES, StageEvent
+from replycheck.review.verdicts import Evidence, Progress, bubble_result, conclude, hands_off
 from replycheck.rules.empty_reply import NO_BUBBLE
 from replycheck.telemetry.recorder import Job
 from replycheck.text import Scan
 
-Listener = Callable[[LinkResult | Judgment], Awaitable[None]]
+Listener = Callable[[StageEvent], Awaitable[None]]
+
+_CLEAN = [BubbleResult(True, index) for index in range(limits.BUBBLES_PER_REPLY)]
 
 
 async def validate(resources: SharedResources, turn: Turn, bubbles: Sequence[Bubble], job_id: str = "") -> Verdict:
@@ -31,15 +32,25 @@ async def validate(resources: SharedResources, turn: Turn, bubbles: Sequence[Bub
         return await session.finish()
 
 
+class Checked(NamedTuple):
+    """A bubble of a Review that has its answer, and is not yet committed."""
+
+    result: BubbleResult
+    is_clean: bool  # accepted, with nothing to report or record
+    bubble: Bubble
+    scan: Scan
+    findings: list[Finding]
+    seconds: float
+
+
 class Session:
-    """Use it in a `with` block, which stops the probes of an abandoned reply."""
+    """Use it in a `with` block, which stops the stages of an abandoned reply."""
 
     def __init__(self, resources: SharedResources, turn: Turn, job: Job) -> None:
         self.turn = turn
         self.job = job
-        self._resources = resources
         self._observe = resources.recorder.metrics.bubble_seconds.observe
-        self._links = ReplyLinks(resources, turn.profile, self._record)
+        self._stages = [stage(resources, self._record) for stage in STAGES]
         self._progress = Progress(turn.context.corrections_made)
         self._check_anew(())
 
@@ -47,36 +58,38 @@ class Session:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._links.clear()
-        del self._links  # it points back here, and the cycle would keep the context until a full collection
+        self._cancel_stages()
+        del self._stages  # they point back here, and the cycle would keep the context until a full collection
 
     def opening_verdict(self) -> Verdict | None:
         """Set if the reply ends before its first bubble."""
         return self._conclude(Evidence(), perf_counter()) if self._hands_off else None
 
-    def add_clean(self, bubble: Bubble, scan: Scan, seconds: float) -> None:
-        """In place of `offer`, for a bubble without media that `draft.clean_scan` has passed."""
-        self._observe(seconds)
-        self.draft.add(scan)
-        self._add(bubble, scan)
-
-    def offer(self, bubble: Bubble) -> BubbleResult:
-        """A bubble of a Review. If refused, it is no part of the reply."""
+    def check(self, bubble: Bubble) -> Checked:
+        """It changes nothing, so the answer may go out before `commit`, which must come next."""
         started, index = perf_counter(), len(self.bubbles)
-        limits.require_at_most(index + 1, limits.BUBBLES_PER_REPLY, "bubbles in the reply")
-        accepted, findings, scan = self.draft.offer(bubble, index)
-        self._observe(perf_counter() - started)
-        if accepted and not self._hands_off:
-            self._add(bubble, scan)
-            if not findings:
-                return BubbleResult(True, index)
-            self._findings += findings
-            result, so_far = BubbleResult(True, index, tuple(findings)), self.bubbles
+        if index >= limits.BUBBLES_PER_REPLY:
+            limits.require_at_most(index + 1, limits.BUBBLES_PER_REPLY, "bubbles in the reply")
+        findings, scan = self._draft.check(bubble, index)
+        is_clean = not (findings or self._hands_off)
+        result = (
+            _CLEAN[index]
+            if is_clean
+            else bubble_result(self.turn, findings, index, self._progress.after_refusal(), self.job.id)
+        )
+        return tuple.__new__(Checked, (result, is_clean, bubble, scan, findings, perf_counter() - started))
+
+    def commit(self, checked: Checked) -> None:
+        """An accepted bubble joins the reply. A refused one is only counted."""
+        result, is_clean, bubble, scan, findings, seconds = checked
+        self._observe(seconds)
+        if not is_clean:
+            self._record(result, seconds, [*self.bubbles, bubble])
+        if result.accepted:
+            self._draft.commit(scan)
+            self._add(bubble, scan, findings)
         else:
             self._progress = self._progress.after_refusal()
-            result, so_far = refusal(self.turn, findings, self._progress, self.job.id), [*self.bubbles, bubble]
-        self._record(result, perf_counter() - started, so_far)
-        return result
 
     def take(self, bubbles: Sequence[Bubble], *, mends_critical: bool = False) -> None:
         """Make these the reply, faulty or not, as Validate does."""
@@ -90,73 +103,62 @@ class Session:
         self._check_anew(self.bubbles)
 
     async def finish(self, listener: Listener | None = None) -> Verdict:
-        """The probes and the judge, side by side. `listener` hears of each as it is known."""
+        """The stages, side by side. `listener` hears of each result as it is known."""
         started, profile = perf_counter(), self.turn.profile
-        if not profile.settings.enable:
-            evidence = Evidence(unchecked=profile.disabled)
-        elif not self.bubbles:
-            severity = profile.active.get(Code.EMPTY_REPLY)
-            message = NO_BUBBLE.say(profile.language)
-            evidence = Evidence([Finding(Code.EMPTY_REPLY, severity, message)] if severity else [])
-        elif conclude(self.turn, Evidence(self._findings), self._progress).outcome in (Outcome.DROP, Outcome.HANDOFF):
-            skipped = [*judged_codes(self.turn), *[Code.INVALID_LINK][: len(self._links.probes())]]
-            evidence = Evidence(self._findings, [Unchecked(code, Reason.SKIPPED) for code in skipped])
-        else:
-            evidence = self._weigh(await self._gather(listener))
+        try:
+            if not profile.settings.enable:
+                evidence = Evidence(unchecked=profile.disabled)
+            elif not self.bubbles:
+                severity = profile.active.get(Code.EMPTY_REPLY)
+                message = NO_BUBBLE.say(profile.language)
+                evidence = Evidence([Finding(Code.EMPTY_REPLY, severity, message)] if severity else [])
+            elif self._is_lost():
+                skipped = [Unchecked(code, Reason.SKIPPED) for stage in self._stages for code in stage.codes()]
+                evidence = Evidence(self._findings, skipped)
+            else:
+                evidence = await self._run_stages(listener)
+        finally:
+            self._cancel_stages()
         verdict = self._conclude(evidence, started)
-        self._links.clear()
         if verdict.outcome is Outcome.REVISE:
             self._progress = self._progress.after_correction()
             self._check_anew(())
         return verdict
 
-    async def _gather(self, listener: Listener | None) -> Judgment | None:
-        """None if the judge is off."""
-        settings = self.turn.profile.settings
-        has_a_question = judged_codes(self.turn) or settings.when_asked_if_ai == "handoff"
-        judging = asyncio.create_task(self._judge()) if settings.uses_judge and has_a_question else None
-        tasks: list[Awaitable[LinkResult | Judgment]] = [*self._links.probes(), *([judging] if judging else [])]
-        try:
-            for next_known in asyncio.as_completed(tasks):
-                event = await next_known
-                # A failed judgment has no findings, and must not be taken for a clean one.
-                if listener and not (isinstance(event, Judgment) and event.failure):
-                    await listener(event)
-            return judging.result() if judging else None
-        finally:
-            if judging:
-                judging.cancel()
+    def _is_lost(self) -> bool:
+        """Whatever the stages would find."""
+        return conclude(self.turn, Evidence(self._findings), self._progress).outcome in (Outcome.DROP, Outcome.HANDOFF)
 
-    async def _judge(self) -> Judgment:
-        started = perf_counter()
-        judgment = await self._resources.judge(self.turn, self.bubbles)
-        self._record(judgment, perf_counter() - started)
-        return judgment
-
-    def _weigh(self, judgment: Judgment | None) -> Evidence:
-        if judgment and judgment.asked_if_ai and not self.turn.asked_if_ai:
+    async def _run_stages(self, listener: Listener | None) -> Evidence:
+        for next_known in asyncio.as_completed([task for stage in self._stages for task in stage.start()]):
+            event = await next_known
+            # A failed judgment has no findings, and must not be taken for a clean one.
+            if listener and not (isinstance(event, Judgment) and event.failure):
+                await listener(event)
+        reports = [stage.evidence() for stage in self._stages]
+        if any(report.asked_if_ai for report in reports) and not self.turn.asked_if_ai:
             # Detection missed the question, so the local rules were applied as if no one had asked.
             self.amend(self.turn.with_context(replace(self.turn.context, asked_if_ai=True)))
-        profile = self.turn.profile
-        findings = [*self._findings, *self._links.findings()]
-        unchecked = self._links.unchecked()
-        if judgment is None:
-            unchecked += [Unchecked(code, Reason.LLM_OFF) for code in judged_codes(self.turn)]
-        elif judgment.failure:
-            unchecked += [Unchecked(code, Reason.LLM_FAILED, judgment.failure) for code in judged_codes(self.turn)]
-        else:
-            findings += [new for new in judgment.findings if not any(_same_fault(new, old) for old in self._findings)]
-        holds = {
-            Reason.LLM_FAILED: profile.settings.llm.on_failure == "hold",
-            Reason.PROBE_FAILED: profile.settings.links.on_failure == "hold",
-        }
-        held = (reason for code, reason, _ in unchecked if holds.get(reason) and profile.active[code] > Severity.SHADOW)
-        findings.sort(key=lambda finding: finding.bubble or 0)
-        return Evidence(findings, unchecked, judgment.usage if judgment else (), next(held, Reason.UNSPECIFIED))
+        found = (each for report in reports for each in report.findings)
+        findings = [
+            *self._findings,
+            *(new for new in found if not any(_same_fault(new, old) for old in self._findings)),
+        ]
+        return Evidence(
+            sorted(findings, key=lambda finding: finding.bubble or 0),
+            [each for report in reports for each in report.unchecked],
+            [each for report in reports for each in report.usage],
+        )
 
-    def _add(self, bubble: Bubble, scan: Scan) -> None:
-        self._links.add(len(self.bubbles), scan)
+    def _cancel_stages(self) -> None:
+        for stage in self._stages:
+            stage.cancel()
+
+    def _add(self, bubble: Bubble, scan: Scan, findings: Sequence[Finding]) -> None:
+        for stage in self._stages:
+            stage.add(len(self.bubbles), bubble, scan)
         self.bubbles.append(bubble)
+        self._findings += findings
 
     def _conclude(self, evidence: Evidence, started: float) -> Verdict:
         verdict = conclude(self.turn, evidence, self._progress, self.job.id)
@@ -168,14 +170,14 @@ class Session:
 
     def _check_anew(self, bubbles: Sequence[Bubble]) -> None:
         self._hands_off = hands_off(self.turn)
-        self.draft = self.turn.draft()
+        self._draft = self.turn.draft()
         self.bubbles: list[Bubble] = []
         self._findings: list[Finding] = []
-        self._links.forget_places()
+        for stage in self._stages:
+            stage.begin(self.turn)
         for index, bubble in enumerate(bubbles):
-            _, findings, scan = self.draft.offer(bubble, index)
-            self._findings += findings
-            self._add(bubble, scan)
+            findings, scan = self._draft.take(bubble, index)
+            self._add(bubble, scan, findings)
 
 
 def _same_fault(one: Finding, other: Finding) -> bool:

@@ -10,6 +10,7 @@ import grpc
 from replycheck.checker.live import LiveChecker
 from replycheck.refine import refine
 from replycheck.repair import repair
+from replycheck.review.order import OrderedReview
 from replycheck.review.resources import SharedResources
 from replycheck.review.session import validate
 from replycheck.rpc.review_stream import ReviewStream
@@ -81,7 +82,8 @@ class ReplyCheckService:
     async def Review(self, requests: object, call: Call) -> None:
         try:
             async with self._streams.admit() as stream:
-                await ReviewStream(call, stream).run(self._live, self.turns, self._resources)
+                with OrderedReview(self._resources) as review:
+                    await ReviewStream(call, stream, self._live, self.turns).run(review)
         except Exception as error:
             await abort(call, error, self._metrics)
 

@@ -1,45 +1,32 @@
-"""One file per rule: its trigger, its check, its messages and what the judge looks for."""
+"""The built-in rules. A file holds a rule's trigger, check, message, level, explanation and examples."""
 
 from collections.abc import Mapping
+from importlib import import_module
 
 from replycheck.model.codes import Code
-from replycheck.rules import (
-    ai_admit,
-    alt_leak,
-    bad_char,
-    banword,
-    empty_reply,
-    foreign_word,
-    human_claim,
-    invalid_link,
-    length,
-    meaning,
-    quotas,
-    repeat,
-    robot,
-    sys_leak,
-    unknown_link,
-)
 from replycheck.rules.base import Rule
+
+# Each file defines RULE, or RULES for a family. Findings are reported in this order.
+_FILES = (
+    "banword",
+    "quotas",
+    "length",
+    "alt_leak",
+    "foreign_word",
+    "unknown_link",
+    "invalid_link",
+    "empty_reply",
+    "bad_char",
+    "ai_admit",
+    "human_claim",
+    "sys_leak",
+    "repeat",
+    "robot",
+    "meaning",
+)
 
 RULES: Mapping[Code, Rule] = {
     rule.code: rule
-    for rule in (
-        banword.RULE,
-        *quotas.RULES,
-        *length.RULES,
-        alt_leak.RULE,
-        foreign_word.RULE,
-        unknown_link.RULE,
-        invalid_link.RULE,
-        empty_reply.RULE,
-        bad_char.RULE,
-        ai_admit.RULE,
-        human_claim.RULE,
-        sys_leak.RULE,
-        repeat.RULE,
-        robot.RULE,
-        *meaning.RULES,
-    )
+    for module in (import_module(f"{__name__}.{name}") for name in _FILES)
+    for rule in getattr(module, "RULES", None) or [module.RULE]
 }
-JUDGED_CODES = tuple(code for code, rule in RULES.items() if rule.criterion)

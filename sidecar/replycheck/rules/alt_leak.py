@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from replycheck.languages.messages import translated
-from replycheck.model.codes import Code
-from replycheck.rules.base import Fault, Rule, Subject, Trigger
+from replycheck.model.codes import Code, Severity
+from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger
 from replycheck.text import Counter, RunSet, Scan
 
 RUN = 6
@@ -28,4 +28,9 @@ RULE = Rule(
     "Copies the description of a photo or other media instead of commenting on it.",
     check,
     lambda profile: Trigger(media=True),
+    level=Severity.ERROR,
+    details="""\
+It compares the bubble with the description of its own media, and of the person's unanswered media. A copy is
+6 words in a row, or all of a description of 3 to 5 words.""",
+    examples=[Example("Look, a cat on a sofa", "a cat on a sofa", "He stole my seat again", media="A cat on a sofa")],
 )

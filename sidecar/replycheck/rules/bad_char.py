@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import product
 
 from replycheck.languages.messages import translated
-from replycheck.model.codes import Code
-from replycheck.rules.base import Fault, Rule, Subject
+from replycheck.model.codes import Code, Severity
+from replycheck.rules.base import Example, Fault, Rule, Subject
 from replycheck.text.tables import script_mask
 from replycheck.text.urls import outside_links
 
@@ -60,4 +60,9 @@ RULE = Rule(
         "punctuation and the persona's allowed_chars are fine."
     ),
     advice=translated("bad_char.advice", '"{quote}" has characters that no one types in a chat: write plain text'),
+    level=Severity.ERROR,
+    details="""\
+The local half finds an em dash outside Cyrillic text, markdown, and 4 of `!?` in a row. The persona's
+`allowed_chars` are exempt.""",
+    examples=[Example("It is **free**", "**free**", "It is free!!")],
 )

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
+from replycheck.context.profile import Profile
 from replycheck.context.seen import ANY_DOTTED_NAME
 from replycheck.languages.messages import translated
-from replycheck.model.codes import Code
-from replycheck.rules.base import Fault, Rule, Subject, Trigger
+from replycheck.model.codes import Code, Severity
+from replycheck.model.wording import Wording
+from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger
+from replycheck.text.banwords import BANNED
 
 MESSAGE = translated("banword.message", '"{quote}" is banned: remove it or say it another way')
 
@@ -21,14 +24,22 @@ def _seen_links(subject: Subject) -> Iterator[tuple[int, int]]:
             yield link.start, link.end
 
 
-def check(subject: Subject) -> Iterator[Fault]:
-    for start, end in subject.profile.banwords.find(subject.scan, _seen_links(subject)):
-        yield subject.fault(start, end, MESSAGE)
+def faults(subject: Subject, name: str = BANNED, wording: Wording = MESSAGE) -> Iterator[Fault]:
+    """Of one list of terms: the banword sets, or a user's rule."""
+    for start, end in subject.profile.banwords.find(subject.scan, _seen_links(subject), name):
+        yield subject.fault(start, end, wording)
+
+
+def trigger(profile: Profile, name: str = BANNED) -> Trigger:
+    return Trigger(terms=name, patterns=profile.banwords.banned_patterns(name))
 
 
 RULE = Rule(
     Code.BANWORD,
     "A term or pattern from a banword set, even in disguise.",
-    check,
-    lambda profile: Trigger(test=profile.banwords.may_fire),
+    faults,
+    trigger,
+    level=Severity.ERROR,
+    details="The [syntax of a line](configuration.md#banword-lines) and [folding](scanner.md) say what is found.",
+    examples=[Example("Ask about our pr0mo", "pr0mo", "She got promoted")],
 )

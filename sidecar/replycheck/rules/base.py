@@ -8,8 +8,15 @@ from replycheck.context.profile import Profile
 from replycheck.model.codes import Code, Severity
 from replycheck.model.wording import Wording, excerpt
 from replycheck.text import Counter, Memory, Scan
+from replycheck.text.patterns import Pattern
 
 UNBOUNDED = 2**40
+BLANK = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands for each character of a truthful answer
+_WORDS_AROUND_AN_ANSWER = 1  # the "Yes" of "Yes, I am an AI"
+
+
+class RuleFailedError(Exception):
+    """A rule could not run. The message holds nothing of the bubble."""
 
 
 class Bound(NamedTuple):
@@ -28,9 +35,11 @@ class Trigger(NamedTuple):
     scripts_outside: int = 0
     repeated_run: bool = False
     directive_run: bool = False
-    test: Callable[[Scan], bool] | None = None
+    terms: str | None = None  # the name of a list in `Profile.banwords`
+    patterns: Sequence[Pattern] = ()
     media: bool = False
     asked: bool = False
+    always: bool = False
 
 
 class Fault(NamedTuple):
@@ -48,6 +57,10 @@ class Subject(NamedTuple):
     conversation: Conversation
     memory: Memory  # the history, and this reply's accepted bubbles
     answers_truthfully: bool  # its words "I am an AI" have been blanked out of `scan`
+
+    @property
+    def is_only_an_answer(self) -> bool:
+        return self.answers_truthfully and self.scan.count(Counter.WORDS) <= _WORDS_AROUND_AN_ANSWER
 
     def fault(self, start: int, end: int, wording: Wording, **values: object) -> Fault:
         quote = excerpt(self.scan.text[start:end])
@@ -68,7 +81,7 @@ class Rule(NamedTuple):
     code: Code
     summary: str  # what it does, for an operator
     check: Callable[[Subject], Iterable[Fault]] | None = None  # None: it has no local half
-    trigger: Callable[[Profile], Trigger] = lambda profile: Trigger()
+    trigger: Callable[[Profile], Trigger] | None = None  # with neither trigger nor cues, it runs on every bubble
     cues: Sequence[str] = ()  # rows of tokens that wake it, whatever the persona
     criterion: str = ""  # what the judge looks for; empty: it is not the judge's
     advice: Wording | None = None  # for a fault that the judge finds; takes {quote}

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from replycheck.languages.messages import translated
-from replycheck.model.codes import Code
-from replycheck.rules.base import Bound, Fault, Rule, Subject, Trigger
+from replycheck.model.codes import Code, Severity
+from replycheck.rules.base import Bound, Example, Fault, Rule, Subject, Trigger
 from replycheck.text import Counter
 
 BLANK_BUBBLE = translated("empty_reply.blank_bubble", "The message is empty: write something")
@@ -21,4 +21,6 @@ RULE = Rule(
     "A blank bubble without media, or a reply with no bubble.",
     check,
     lambda profile: Trigger([Bound(Counter.TOKENS, least=1)]),
+    level=Severity.ERROR,
+    examples=[Example(" ", " ", "👍")],
 )

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from replycheck.languages.messages import translated
-from replycheck.model.codes import Code
-from replycheck.rules.base import Fault, Rule, Subject, Trigger
+from replycheck.model.codes import Code, Severity
+from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger
 from replycheck.text import LinkFinder
 from replycheck.text.tables import script_mask
 
@@ -67,4 +67,16 @@ RULE = Rule(
     "A word in a script that the persona does not write, or one that mixes scripts.",
     check,
     lambda profile: Trigger(scripts_outside=profile.scripts),
+    level=Severity.ERROR,
+    details="""\
+The persona's script is its `script`, or else that of its `language`. With neither, the rule is silent. Words are split
+at hyphens.
+
+- These are always legal: words of seen texts and `known_names`, links, domain names, e-mail addresses, unit signs
+  (`µ`, `Ω`, `º`), and lone letters other than Han and Hangul.
+- A Latin or Cyrillic word outside the persona's script is legal if it is up to 6 capitals (`PDF`), has an inner
+  capital (`iPhone`), is capitalised in mid-sentence, or follows `#`, `@` or a digit.
+- Any other word with letters outside the persona's script is foreign, a word that mixes scripts included. Chinese,
+  Japanese, Korean and Thai text may touch Latin or Cyrillic letters.""",
+    examples=[Example("Пришлю file завтра", "file", "Пришлю PDF завтра", {"persona": {"language": "ru"}})],
 )

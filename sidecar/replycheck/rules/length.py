@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from replycheck.context.profile import Profile
 from replycheck.languages.messages import translated
-from replycheck.model.codes import Code
+from replycheck.model.codes import Code, Severity
 from replycheck.model.wording import Wording
-from replycheck.rules.base import UNBOUNDED, Bound, Fault, Rule, Subject, Trigger
+from replycheck.rules.base import UNBOUNDED, Bound, Example, Fault, Rule, Subject, Trigger
 from replycheck.text import Counter
 
 TOO_SHORT = translated("length.too_short", "{count} word{s}, at least {limit}: add {gap}")
@@ -49,11 +49,21 @@ RULES = (
         "Fewer words than the persona's minimum. Media without a caption is exempt.",
         check_short,
         lambda profile: Trigger([Bound(Counter.WORDS, least=_fewest(profile))]),
+        level=Severity.ERROR,
+        details="The bound is `length.min_words`. The scanner [defines](scanner.md#what-is-counted) a word.",
+        examples=[Example("Sure 👍", "Sure 👍", "Sure thing", {"persona": {"length": {"min_words": 2}}})],
     ),
     Rule(
         Code.LENGTH_TOO_LONG,
         "More words than the persona's maximum.",
         check_long,
         lambda profile: Trigger([Bound(Counter.WORDS, most=_most(profile))]),
+        level=Severity.ERROR,
+        details="The bound is `length.max_words`.",
+        examples=[
+            Example(
+                "Je crois que j'ai faim", "j'ai faim", "J'ai peut-être faim", {"persona": {"length": {"max_words": 3}}}
+            )
+        ],
     ),
 )

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from replycheck.context.profile import Profile
 from replycheck.languages.messages import translated
-from replycheck.model.codes import Code
+from replycheck.model.codes import Code, Severity
 from replycheck.model.persona import Quota
 from replycheck.model.wording import Wording, excerpt
-from replycheck.rules.base import Bound, Fault, Rule, Subject, Trigger
+from replycheck.rules.base import Bound, Example, Fault, Rule, Subject, Trigger
 from replycheck.text import Counter
 
 PER_MESSAGE = translated("quotas.per_message", "{count} {things}, at most {limit}: remove {excess}")
@@ -52,33 +52,62 @@ class Counted(NamedTuple):
         [(start, end)] = subject.scan.spans(self.counter, skip=own - excess, most=1)
         yield Fault(start, end, message)
 
-    def rule(self, code: Code) -> Rule:
+    def rule(self, code: Code, details: str, example: Example) -> Rule:
         summary = f"More {self.many.say('en')} than the persona allows, per message or over its last messages."
-        return Rule(code, summary, self.check, lambda profile: Trigger(self.bounds(profile)))
+        return Rule(
+            code,
+            summary,
+            self.check,
+            lambda profile: Trigger(self.bounds(profile)),
+            level=Severity.ERROR,
+            details=f"The limits are the persona's `[{self.key}]` [quota](rules.md#quotas). {details}",
+            examples=[example],
+        )
 
 
 RULES = (
     Counted("emoji", Counter.EMOJI, translated("quotas.emoji", "emoji"), translated("quotas.emojis", "emojis")).rule(
-        Code.QUOTA_EMOJI
+        Code.QUOTA_EMOJI,
+        "The scanner [defines](scanner.md#what-is-counted) an emoji.",
+        Example(
+            "See you 😊",
+            "😊",
+            "See you",
+            {"persona": {"emoji": {"per_window": 1, "window": 2}}, "history": [("agent", "Hello 👋")]},
+        ),
     ),
     Counted(
         "question",
         Counter.QUESTIONS,
         translated("quotas.question", "question"),
         translated("quotas.questions", "questions"),
-    ).rule(Code.QUOTA_QUESTION),
+    ).rule(
+        Code.QUOTA_QUESTION,
+        "The scanner [defines](scanner.md#what-is-counted) a question.",
+        Example("Today? Or tomorrow?!", "?!", "Today or tomorrow?!", {"persona": {"question": {"per_message": 1}}}),
+    ),
     Counted(
         "interjection",
         Counter.INTERJECTIONS,
         translated("quotas.interjection", "interjection"),
         translated("quotas.interjections", "interjections"),
         names_them=True,
-    ).rule(Code.QUOTA_INTERJECTION),
+    ).rule(
+        Code.QUOTA_INTERJECTION,
+        "One is an entry of the lexicon or of `extra_interjections`, stretched or not: `wooow`, `oh my god`.",
+        Example("Wooow, nice", "Wooow", "Well, nice", {"persona": {"interjection": {"per_message": 0}}}),
+    ),
     Counted(
         "abbreviation",
         Counter.ABBREVIATIONS,
         translated("quotas.abbreviation", "abbreviation"),
         translated("quotas.abbreviations", "abbreviations"),
         names_them=True,
-    ).rule(Code.QUOTA_ABBREVIATION),
+    ).rule(
+        Code.QUOTA_ABBREVIATION,
+        "One is an entry of the lexicon or of `extra_abbreviations`: `btw`, `dsl`, `спс`.",
+        Example(
+            "dsl pour le retard", "dsl", "Désolée pour le retard", {"persona": {"abbreviation": {"per_message": 0}}}
+        ),
+    ),
 )

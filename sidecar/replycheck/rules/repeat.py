@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from replycheck.languages.messages import translated
-from replycheck.model.codes import Code
-from replycheck.rules.base import Fault, Rule, Subject, Trigger
+from replycheck.model.codes import Code, Severity
+from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger
 
 MESSAGE = translated("repeat.message", 'You already wrote "{quote}": say something new, or leave it out')
 
@@ -24,4 +24,16 @@ RULE = Rule(
         "it sounds stuck. Giving a fact again because the person asked for it is fine."
     ),
     advice=MESSAGE,
+    level=Severity.ERROR,
+    details="""\
+The bubble shares 7 words in a row (10 for a French persona) with one earlier message of the agent or one earlier
+bubble of this reply. Case, punctuation and emojis are ignored. A run that is in a seen text may be said again.""",
+    examples=[
+        Example(
+            "Done! Let me know if you need anything",
+            "Let me know if you need anything",
+            "Done! Let me know how it goes",
+            {"history": [("agent", "Let me know if you need anything else")]},
+        )
+    ],
 )

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from replycheck.languages.messages import translated
-from replycheck.model.codes import Code
-from replycheck.rules.base import Bound, Fault, Rule, Subject, Trigger
+from replycheck.model.codes import Code, Severity
+from replycheck.rules.base import Bound, Example, Fault, Rule, Subject, Trigger
 from replycheck.text import Counter
 
 LONE_WORDS = 5
@@ -35,4 +35,9 @@ RULE = Rule(
     lambda profile: Trigger([Bound(Counter.COMMAS, most=LONE_WORDS - 2)]),
     criterion="The reply is a mechanical enumeration or a list of keywords, not something a person would say.",
     advice=MESSAGE,
+    level=Severity.ERROR,
+    details="The local half finds 5 different lone words between commas that make up over half of the bubble.",
+    examples=[
+        Example("Fast, cheap, simple, safe, modern", "Fast, cheap, simple, safe, modern", "It's fast, cheap and simple")
+    ],
 )

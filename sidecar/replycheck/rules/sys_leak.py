@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from replycheck.languages.messages import translated
-from replycheck.model.codes import Code
-from replycheck.rules.base import Fault, Rule, Subject, Trigger
+from replycheck.model.codes import Code, Severity
+from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger
 from replycheck.text.urls import outside_links
 
 COPIED = translated(
@@ -55,4 +55,19 @@ RULE = Rule(
         "(hours, prices, addresses, links) are fine."
     ),
     advice=COPIED,
+    level=Severity.ERROR,
+    details="""\
+- A template marker, such as `{{name}}`, `{city}`, `[first name]`, `<|im_end|>` or `<think>`, is a leak unless the
+  person typed it or it is in a link.
+- So are 8 words in a row from the instructions, if they hold a directive ("you are", "never", "ne dis pas",
+  "отвечай"). Hours, prices and addresses hold none. Words that the instructions put in quotes are no directive, and a
+  run that is also in `known_texts` or a message of the person is no leak.""",
+    examples=[
+        Example(
+            "I never give a refund without asking the manager",
+            "never give a refund without asking the manager",
+            "We open at nine every day of the week",
+            {"instructions": "Never give a refund without asking the manager. We open at nine every day of the week."},
+        )
+    ],
 )

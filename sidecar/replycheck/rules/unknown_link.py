@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from replycheck.context.conversation import Conversation
 from replycheck.languages.messages import translated
-from replycheck.model.codes import Code
-from replycheck.rules.base import Bound, Fault, Rule, Subject, Trigger
+from replycheck.model.codes import Code, Severity
+from replycheck.rules.base import Bound, Example, Fault, Rule, Subject, Trigger
 from replycheck.text import Counter, Link, LinkKind, Scan
 from replycheck.text.urls import Address
 
@@ -44,4 +44,20 @@ RULE = Rule(
     "An invented link: it is not in the instructions, the known texts or the person's messages.",
     check,
     lambda profile: Trigger([Bound(Counter.LINKS, most=0)]),
+    level=Severity.ERROR,
+    details="""\
+The scanner [defines](scanner.md#what-is-counted) a link, and when two are the same. A link is legal if a seen text has
+it. A seen link also makes its bare site legal, and itself without its `#fragment`, but no other path or query.
+
+`NAME.appdomain`, with no path, is legal if the person wrote NAME. App domains come from `links.app_domains`, from the
+context's `app_domains`, and from templates such as `<name>.example.com` or `адрес.example.com` in the instructions or
+`known_texts`.""",
+    examples=[
+        Example(
+            "See example.com/drinks",
+            "example.com/drinks",
+            "See www.example.com/menu/",
+            {"known_texts": ["https://example.com/menu"]},
+        )
+    ],
 )

@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from replycheck.model.findings import Finding
 from replycheck.model.rewriting import Refined, Repaired
 from replycheck.model.trace import Record
 from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Outcome, Reason, Usage, Verdict
@@ -35,7 +34,7 @@ class Metrics:
         self.bubble_seconds = Histogram(MICROSECONDS)
         self.stage_seconds: defaultdict[tuple[str, ...], Histogram] = defaultdict(Histogram)
         self.findings, self.refusals, self.outcomes, self.errors = Tally(), Tally(), Tally(), Tally()
-        self.probes, self.tokens = Tally(), Tally()
+        self.probes, self.tokens, self.rule_failures = Tally(), Tally(), Tally()
         self.judge_calls = Tally({("answered",): 0, ("failed",): 0})
         self.refused_bubbles = self.unlocated = 0
 
@@ -46,7 +45,7 @@ class Metrics:
                 self.refused_bubbles += not event.accepted
                 # What an accepted bubble of a Review has is counted once, with the verdict.
                 if not event.accepted or record.rpc != "Review":
-                    self._count_findings(event.findings)
+                    self._count_findings(event)
                 if event.verdict:
                     self._count_outcome(record, event.verdict.outcome, event.verdict.reason)
             case LinkResult():
@@ -59,11 +58,11 @@ class Metrics:
                 self._count_tokens(event.usage)
             case Verdict():
                 stage = "finish"
-                self._count_findings(event.findings)
+                self._count_findings(event)
                 self._count_outcome(record, event.outcome, event.reason)
             case Repaired():
                 stage = "repair"
-                self._count_findings(event.findings, refused=event.outcome is not Outcome.SEND)
+                self._count_findings(event, refused=event.outcome is not Outcome.SEND)
                 self._count_outcome(record, event.outcome, Reason.UNSPECIFIED)
                 self._count_tokens(event.usage)
             case Refined():
@@ -73,9 +72,10 @@ class Metrics:
         if stage:
             self.stage_seconds[(stage,)].observe(record.seconds)
 
-    def _count_findings(self, findings: tuple[Finding, ...], refused: bool = True) -> None:
-        self.findings.update((each.code, each.severity.name.lower()) for each in findings)
-        self.refusals.update({(each.code,) for each in findings if each.acts and refused})
+    def _count_findings(self, event: BubbleResult | Verdict | Repaired, refused: bool = True) -> None:
+        self.findings.update((each.code, each.severity.name.lower()) for each in event.findings)
+        self.refusals.update({(each.code,) for each in event.findings if each.acts and refused})
+        self.rule_failures.update((each.code,) for each in event.unchecked if each.reason is Reason.RULE_FAILED)
 
     def _count_outcome(self, record: Record, outcome: Outcome, reason: Reason) -> None:
         self.outcomes[record.rpc, outcome.name, reason.name if reason else ""] += 1

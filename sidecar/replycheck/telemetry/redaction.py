@@ -26,7 +26,7 @@ def without_text(event: Event) -> Event:
             return event._replace(url=host[1] if host else "")
         case BubbleResult():
             verdict = event.verdict and _verdict(event.verdict)
-            return BubbleResult(event.accepted, event.place, _bare(event.findings), "", verdict)
+            return event._replace(findings=_bare(event.findings), feedback="", verdict=verdict)
         case Judgment():
             return event._replace(findings=_bare(event.findings))
         case Verdict():

@@ -9,6 +9,7 @@ from replycheck.text._native import (
     RunSet,
     Scan,
     WordSet,
+    wrap_characters,
 )
 from replycheck.text.kinds import Counter, Link, LinkKind
 
@@ -24,4 +25,5 @@ __all__ = [
     "RunSet",
     "Scan",
     "WordSet",
+    "wrap_characters",
 ]

@@ -9,7 +9,7 @@ from typing import Any
 
 import ahocorasick
 
-from replycheck.text._native import Scan, Sieve, Term, TermMatcher
+from replycheck.text._native import Scan, Sieve, Term, TermMatcher, TermSearch
 from replycheck.text.patterns import Pattern, PatternSet
 
 Entry = Term | Pattern
@@ -20,6 +20,7 @@ KEYS_PER_AUTOMATON = 4_000
 USUAL_AUTOMATA = 8
 MOST_KEYS_PER_AUTOMATON = 25_000
 LONGEST_LINE = 1_000
+BANNED = ""  # the name of the list that the banword sets make up together
 
 _KEY = attrgetter("key")
 _TRAILING_COMMENT = re.compile(r"\s#(?:\s.*)?$")
@@ -73,41 +74,50 @@ class BanwordIndex:
 
     def __init__(self, entries: Iterable[Entry]) -> None:
         terms: list[Term] = []
-        self._patterns: list[Pattern] = []
+        self.patterns: list[Pattern] = []
         for entry in entries:
             if isinstance(entry, Term):
                 terms.append(entry)
             else:
-                self._patterns.append(entry)
+                self.patterns.append(entry)
         self._sieve = Sieve(len(terms), sum(term.key[0] != " " != term.key[-1] for term in terms))
         for term in terms:
             self._sieve.add(term.key)
         self._automata = list(_automata(terms))
-        self._pattern_set = PatternSet(self._patterns) if self._patterns else None
+        self.pattern_set = PatternSet(self.patterns) if self.patterns else None
 
-    def select(self, sources: frozenset[str] | None = None) -> "Banwords":
-        """A view of the named sets; of all, for None."""
-        has_patterns = any(sources is None or pattern.source in sources for pattern in self._patterns)
-        terms = TermMatcher(self._sieve, self._automata, sources)
-        return Banwords(terms, self._pattern_set if has_patterns else None, sources)
+    def search(self, sources: frozenset[str] | None, name: str | None) -> TermSearch:
+        return TermSearch(self._sieve, self._automata, sources, name)
+
+    def select(self, sources: frozenset[str] | None = None, beside: "BanwordIndex | None" = None) -> "Banwords":
+        """A view of the named sets; of all, for None. Each source of `beside` is a list of its own."""
+        return Banwords(self, sources, beside)
 
 
 class Banwords:
-    def __init__(self, terms: TermMatcher, patterns: PatternSet | None, sources: frozenset[str] | None) -> None:
-        self._terms = terms
-        self._patterns = patterns
-        self._sources = sources
-        # True for every scan that `find` has something for, and for few others.
-        self.may_fire = terms.fires if patterns is None else lambda scan: terms.fires(scan) or patterns.fires(scan.text)
+    """Named lists of terms and patterns. One reading of a text serves them all."""
 
-    def find(self, scan: Scan, shields: Iterable[tuple[int, int]] = ()) -> Iterator[tuple[int, int]]:
+    def __init__(self, index: BanwordIndex, sources: frozenset[str] | None, beside: BanwordIndex | None) -> None:
+        self.terms = TermMatcher([index.search(sources, BANNED), *([beside.search(None, None)] if beside else [])])
+        self._sets = {True: index.pattern_set, False: beside and beside.pattern_set}
+        self._patterns = {BANNED: {each for each in index.patterns if sources is None or each.source in sources}}
+        for pattern in beside.patterns if beside else ():
+            self._patterns.setdefault(pattern.source, set()).add(pattern)
+
+    def banned_patterns(self, name: str = BANNED) -> list[Pattern]:
+        return [pattern for pattern in self._patterns.get(name, ()) if not pattern.allowed]
+
+    def find(
+        self, scan: Scan, shields: Iterable[tuple[int, int]] = (), name: str = BANNED
+    ) -> Iterator[tuple[int, int]]:
         """The spans of the hits, in order, but for those inside a shield, an allowed phrase or a longer hit."""
-        banned, allowed = self._terms.hits(scan)
-        if self._patterns:
-            banned, allowed = banned.copy(), allowed.copy()  # the scan keeps the originals
-            for pattern, span in self._patterns.hits(scan.text):
-                if self._sources is None or pattern.source in self._sources:
+        banned, allowed = map(set, self.terms.hits(scan).get(name, ((), ())))  # the scan keeps the originals
+        if (patterns := self._patterns.get(name)) and (pattern_set := self._sets[name == BANNED]):
+            for pattern, span in pattern_set.hits(scan.text):
+                if pattern in patterns:
                     (allowed if pattern.allowed else banned).add(span)
+        if not banned:
+            return
         covers = sorted([*allowed, *shields], reverse=True)
         hits = sorted(banned)
         reach = 0

@@ -2,14 +2,6 @@
 
 cdef enum:
     REMEMBERED = 4  # the counters that have quotas
-    MOST_BOUNDS = 32
-
-cdef struct Bound:
-    Py_ssize_t least
-    Py_ssize_t most
-    Py_ssize_t window  # 1: this message alone
-    int counter
-    uint64_t rule
 
 
 @cython.final
@@ -64,53 +56,74 @@ cdef class Memory:
 
 
 @cython.final
+cdef class Bound:
+    cdef Py_ssize_t least, most
+    cdef Py_ssize_t window  # 1: this message alone
+    cdef int counter
+    cdef object rule
+
+
+@cython.final
+cdef class Alphabet:
+    cdef uint64_t scripts
+    cdef object rule
+
+
+@cython.final
 cdef class Gate:
-    """Holds the rules' triggers. A rule is one bit of a mask."""
+    """Holds the rules' triggers. A rule is one bit of a Python int, so there may be any number of them."""
 
     cdef PhraseTable cues
-    cdef Bound bounds[MOST_BOUNDS]
-    cdef Py_ssize_t bound_count
-    cdef list tests
-    cdef uint64_t own_scripts
-    cdef uint64_t on_script
-    cdef public uint64_t on_cue
-    cdef public uint64_t on_repeat
-    cdef public uint64_t on_directive
+    cdef TermMatcher terms
+    cdef readonly ShapeTable shapes
+    cdef list bounds, alphabets
+    cdef dict term_lists
+    cdef public object on_cue, on_repeat, on_directive
 
-    def __cinit__(self, PhraseTable cues not None):
-        self.cues = cues
-        self.tests = []
+    def __cinit__(self, PhraseTable cues not None, TermMatcher terms not None):
+        self.cues, self.terms, self.shapes = cues, terms, ShapeTable()
+        self.bounds, self.alphabets, self.term_lists = [], [], {}
+        self.on_cue = self.on_repeat = self.on_directive = 0
 
-    def on_count(self, uint64_t rule, unsigned int counter, Py_ssize_t least, Py_ssize_t most, Py_ssize_t window):
-        if self.bound_count == MOST_BOUNDS or counter >= (REMEMBERED if window > 1 else COUNTERS):
+    def on_count(self, rule, unsigned int counter, Py_ssize_t least, Py_ssize_t most, Py_ssize_t window):
+        if counter >= (REMEMBERED if window > 1 else COUNTERS):
             raise ValueError("the gate cannot hold this bound")
-        self.bounds[self.bound_count] = Bound(least, most, window, counter, rule)
-        self.bound_count += 1
+        cdef Bound bound = Bound()
+        bound.rule, bound.counter, bound.least, bound.most, bound.window = rule, counter, least, most, window
+        self.bounds.append(bound)
 
-    def on_other_script(self, uint64_t rule, uint64_t own_scripts):
-        self.on_script, self.own_scripts = rule, own_scripts
+    def on_other_script(self, rule, uint64_t own_scripts):
+        cdef Alphabet alphabet = Alphabet()
+        alphabet.rule, alphabet.scripts = rule, own_scripts
+        self.alphabets.append(alphabet)
 
-    def on_test(self, uint64_t rule, test):
-        self.tests.append((rule, test))
+    def on_terms(self, rule, str name not None):
+        self.term_lists[name] = self.term_lists.get(name, 0) | rule
 
     def woken(self, Scan scan not None, Memory memory not None):
-        cdef uint64_t rules = self.cues.cues_in(scan) & self.on_cue
-        cdef Py_ssize_t index, count
-        cdef const Bound *bound
-        for index in range(self.bound_count):
-            bound = &self.bounds[index]
+        cdef Py_ssize_t count
+        cdef Bound bound
+        cdef Alphabet alphabet
+        rules = self.cues.cues_in(scan)
+        if rules:
+            rules &= self.on_cue
+        for bound in self.bounds:
             count = scan.counts[bound.counter]
             if count and bound.window > 1:
                 count += memory.total(bound.counter, bound.window - 1)
             if not bound.least <= count <= bound.most:
                 rules |= bound.rule
-        if scan.scripts & ~self.own_scripts:
-            rules |= self.on_script
+        for alphabet in self.alphabets:
+            if scan.scripts & ~alphabet.scripts:
+                rules |= alphabet.rule
         if self.on_repeat and memory.said.touches(scan):
             rules |= self.on_repeat
         if self.on_directive and memory.directives.touches(scan):
             rules |= self.on_directive
-        for rule, test in self.tests:
-            if test(scan):
-                rules |= <uint64_t> rule
+        if self.shapes.lanes:
+            rules |= self.shapes.rules_in(scan.text)
+        if self.term_lists:
+            for name, spans in self.terms.hits(scan).items():
+                if spans[0]:
+                    rules |= self.term_lists.get(name, 0)
         return rules

@@ -6,13 +6,16 @@ pattern is rewritten to match one such triple. `\b`, `\B`, `^` and `$` then work
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 import re2
 
 from replycheck.text._native import wrap_characters
+from replycheck.text.shapes import TABULATED, CharacterClass, Repeat, required_shapes
 
 _MOST_MATCHES = 200  # each search is linear; an unbounded number of them would not be
 _PIECE = re.compile(
@@ -26,12 +29,15 @@ _PIECE = re.compile(
 _MEMBER = re.compile(r"\[:\^?\w+:\]|\\[pPx]\{[^}]*\}|\\.|.", re.DOTALL)
 _UNICODE = {r"\s": r"\s\pZ\x{85}\v", r"\d": r"\p{Nd}", r"\D": r"\P{Nd}"}
 _ANY = "(?s:.)"
+_EVERY_TRIPLE = wrap_characters(
+    TABULATED + "".join(f"a{mark}" for mark in TABULATED if unicodedata.category(mark)[0] == "M")
+)
 
 
-def _options() -> Any:
+def _options(ignore_case: bool = True) -> Any:
     options = re2.Options()
     options.log_errors = False
-    options.case_sensitive = False
+    options.case_sensitive = not ignore_case
     options.never_capture = True
     options.max_mem = 64 << 20
     return options
@@ -82,25 +88,73 @@ def _rewrite(piece: re.Match[str]) -> str:
     return _triple("\\" + piece[0] if piece[0] in "{}]" else piece[0])
 
 
+@lru_cache(maxsize=1024)
+def _members(atom: str, ignore_case: bool) -> str:
+    """The tabulated characters that a rewritten atom matches, as RE2 itself says."""
+    runs = re2.compile(f"(?s:{atom})+", _options(ignore_case)).finditer(_EVERY_TRIPLE)
+    return "".join(dict.fromkeys("".join(run[0][1::3] for run in runs)))
+
+
+def _class_of(piece: re.Match[str], cases: set[bool]) -> CharacterClass:
+    atom = _rewrite(piece)
+    members = "".join(dict.fromkeys("".join(_members(atom, ignore_case) for ignore_case in cases)))
+    # A letter may match a sign from further up, as k does the Kelvin sign; so may any class or escape.
+    is_plain_sign = len(piece[0]) == 1 and piece[0] != "." and not piece[0].isalpha() and piece[0] in TABULATED
+    return CharacterClass(members, open_ended=not is_plain_sign)
+
+
+def _parts(written: str, ignore_case: bool) -> list[list[Repeat]]:
+    """The branches of a valid pattern. What is in doubt is read so that it requires less."""
+    pieces = list(_PIECE.finditer(written))
+    cases = {True, False} if any("i" in (piece["flags"] or "") for piece in pieces) else {ignore_case}
+    groups: list[list[list[Repeat]]] = [[[]]]
+    sign = ""
+    for piece in pieces:
+        is_laziness = piece[0] == "?" and sign[:1] in ("*", "+", "?", "{")
+        branch, sign = groups[-1][-1], piece["syntax"] or ""
+        if piece["quoted"] is not None:
+            return [[]]
+        if not sign:
+            branch.append(Repeat(_class_of(piece, cases)))
+        elif sign == "|":
+            groups[-1].append([])
+        elif sign == ")":
+            closed = groups.pop()
+            groups[-1][-1].append(Repeat(closed))
+        elif sign[0] == "(" and sign[-1] != ")":
+            groups.append([[]])
+        elif sign[0] in "^$\\":
+            branch.append(Repeat([[]]))
+        elif sign[0] in "*+?{" and branch and not is_laziness:
+            least, _, most = {"*": "0,", "+": "1,", "?": "0,"}.get(sign, sign[1:-1]).partition(",")
+            item, times, is_exact = branch[-1]
+            branch[-1] = Repeat(item, times * int(least), is_exact and (sign[1:-1] == least or most == least))
+    return groups[0]
+
+
 class Pattern:
     """One `re:` line. Raises ValueError for a bad pattern, and for one that matches no character."""
 
-    def __init__(self, written: str, source: str, allowed: bool = False) -> None:
+    def __init__(self, written: str, source: str, allowed: bool = False, ignore_case: bool = True) -> None:
         self.source = source
         self.allowed = allowed
         try:
             re2.compile(written, _options())
             self.rewritten = _PIECE.sub(_rewrite, written)
-            self._compiled = re2.compile(self.rewritten, _options())
+            self._compiled = re2.compile(self.rewritten, _options(ignore_case))
         except re2.error as error:
             reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
             raise ValueError(f"bad pattern: {reason} (RE2 syntax: no lookaround, no back-reference)") from None
         for sample in ("", "a b"):
             if any(match.start() == match.end() for match in self._compiled.finditer(wrap_characters(sample))):
                 raise ValueError("bad pattern: it matches the empty text, so it would refuse everything")
+        try:
+            self.shapes = required_shapes(_parts(written, ignore_case))  # None: it must run on every text
+        except RecursionError:
+            self.shapes = None
 
-    def spans(self, wrapped: str) -> Iterator[tuple[int, int]]:
-        for match in islice(self._compiled.finditer(wrapped), _MOST_MATCHES):
+    def spans(self, wrapped: str, most: int = _MOST_MATCHES) -> Iterator[tuple[int, int]]:
+        for match in islice(self._compiled.finditer(wrapped), most):
             if match.end() > match.start():
                 yield match.start() // 3, match.end() // 3
 
@@ -117,9 +171,6 @@ class PatternSet:
             self._set.Compile()
         except re2.error:
             raise ValueError(f"the {len(patterns):,} re: patterns are too large together") from None
-
-    def fires(self, text: str) -> bool:
-        return self._set.Match(wrap_characters(text).encode()) is not None
 
     def hits(self, text: str) -> Iterator[tuple[Pattern, tuple[int, int]]]:
         wrapped = wrap_characters(text)

@@ -6,28 +6,38 @@ cdef uint64_t SQUEEZED = 1ULL << 62  # keeps the keys of stretched forms apart
 
 @cython.final
 cdef class PhraseTable:
-    """Phrases to bits, as a trie of hashes."""
+    """A trie of hashes. It holds either counted phrases, each with its counter's bit, or cues."""
 
     cdef HashTable table
+    cdef list cue_bits  # a cue's value in the table is its place here, so that its bits may be any number
 
     def __cinit__(self):
         self.table = HashTable.__new__(HashTable)
+        self.cue_bits = [0]
 
     def copy(self):
         cdef PhraseTable twin = PhraseTable.__new__(PhraseTable)
-        twin.table = self.table.copy()
+        twin.table, twin.cue_bits = self.table.copy(), self.cue_bits.copy()
         return twin
 
-    def add_cue(self, str phrase not None, unsigned int bit):
+    def add_cue(self, str phrase not None, bit):
         """A cue is a row of tokens, signs included. Accents do not matter."""
         cdef Scan scan = Scan(phrase)
         cdef Py_ssize_t index, count = scan.counts[TOKEN_COUNT]
-        cdef uint64_t key = 0
-        if not count or bit >= 62:
-            raise ValueError(f"{phrase!r} cannot be a cue for bit {bit}")
+        cdef uint64_t key = 0, place
+        if not count:
+            raise ValueError(f"{phrase!r} cannot be a cue")
         for index in range(count):
+            if index:
+                self.table.put(key, CONTINUES)
             key = mix(key, scan.tokens[index].hash)
-            self.table.put(key, CONTINUES if index + 1 < count else 1ULL << bit)
+        key_bits = 1 << bit
+        place = self.table.get(key) & ~CONTINUES
+        if 0 < place < <uint64_t> len(self.cue_bits):
+            self.cue_bits[place] |= key_bits
+        else:
+            self.cue_bits.append(key_bits)
+            self.table.put(key, len(self.cue_bits) - 1)
 
     def add_counted(self, str phrase not None, unsigned int counter):
         """A counted phrase is a row of words. Accents matter (`hé` is not `he`); one word may stretch."""
@@ -48,29 +58,31 @@ cdef class PhraseTable:
                 previous = value
             self.table.put(key ^ SQUEEZED, 1ULL << counter)
 
-    cpdef uint64_t cues_in(self, Scan scan) except? 0:
+    cpdef object cues_in(self, Scan scan):
         if scan is None:
             raise TypeError("expected a Scan, got None")
         cdef Py_ssize_t first
-        cdef uint64_t found = 0
+        found = 0
         for first in range(scan.counts[TOKEN_COUNT]):
-            found |= self.cues_at(scan, first)
+            if self.table.get(mix(0, scan.tokens[first].hash)):
+                found = self.with_cues_at(scan, first, found)
         return found
 
     def cue_starts(self, Scan scan not None):
         cdef Py_ssize_t first
-        return [scan.start_of(first) for first in range(scan.counts[TOKEN_COUNT]) if self.cues_at(scan, first)]
+        return [scan.start_of(first) for first in range(scan.counts[TOKEN_COUNT]) if self.with_cues_at(scan, first, 0)]
 
-    cdef inline uint64_t cues_at(self, Scan scan, Py_ssize_t first) noexcept:
+    cdef inline object with_cues_at(self, Scan scan, Py_ssize_t first, object found):
         cdef Py_ssize_t index
-        cdef uint64_t key = 0, bits, found = 0
+        cdef uint64_t key = 0, value
         for index in range(first, scan.counts[TOKEN_COUNT]):
             key = mix(key, scan.tokens[index].hash)
-            bits = self.table.get(key)
-            found |= bits
-            if not bits & CONTINUES:
+            value = self.table.get(key)
+            if 0 < value & ~CONTINUES < <uint64_t> len(self.cue_bits):
+                found |= self.cue_bits[value & ~CONTINUES]
+            if not value & CONTINUES:
                 break
-        return found & ~CONTINUES
+        return found
 
     cdef void count_words(self, Scan scan) noexcept:
         """The longest phrase wins, so `oh my god` is one interjection."""

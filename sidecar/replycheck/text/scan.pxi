@@ -45,7 +45,7 @@ cdef class Scan:
     cdef uint64_t scripts  # outside links
     cdef int disguises
     cdef object searched_by  # the TermMatcher that found `hits`
-    cdef tuple hits
+    cdef dict hits
 
     def __cinit__(self, str text not None, LinkFinder finder=None, PhraseTable lexicon=None):
         cdef Text source = view(text)

@@ -97,46 +97,22 @@ cdef bint is_stretched(const Place *places, Py_ssize_t start, Py_ssize_t end) no
 
 
 @cython.final
-cdef class TermMatcher:
-    """Runs automata whose values are tuples of Term. `sources` names the sets in use; None is all."""
+cdef class TermSearch:
+    """Runs automata whose values are tuples of Term. `sources` names the sets in use; None is all.
+
+    Its hits go to the list called `name`, or with None to the list of each term's source.
+    """
 
     cdef list searches
     cdef frozenset sources
     cdef Sieve sieve
+    cdef str name
 
-    def __init__(self, Sieve sieve not None, automata, frozenset sources=None):
+    def __cinit__(self, Sieve sieve not None, automata, frozenset sources, str name):
         self.searches = [automaton.iter for automaton in automata]
-        self.sources = sources
-        self.sieve = sieve
+        self.sieve, self.sources, self.name = sieve, sources, name
 
-    def fires(self, Scan scan not None):
-        return bool(self.hits(scan)[0])
-
-    cpdef tuple hits(self, Scan scan):
-        """The spans of banned terms and those of allowed phrases, each widened to whole words."""
-        if scan is None:
-            raise TypeError("expected a Scan, got None")
-        if scan.searched_by is not self:  # the gate asks first, then the rule
-            banned, allowed = set(), set()
-            if self.searches:
-                self.search(scan, banned, allowed)
-            scan.searched_by, scan.hits = self, (banned, allowed)
-        return scan.hits
-
-    cdef int search(self, Scan scan, set banned, set allowed) except -1:
-        cdef Reading reading = Reading.__new__(Reading, scan, False)
-        cdef int mode
-        # A mixed word is also read as written: with its look-alikes swapped, `промо*` would miss `промоZone`.
-        for mode in range(LITERAL if scan.disguises & MIXED else PLAIN, (scan.disguises & ~MIXED) + 1):
-            if mode <= PLAIN or (mode & DISGUISED and not mode & ~scan.disguises):
-                reading.write(mode)
-                reading.squeeze()
-                stretches = self.sieve.stretches(reading.skeleton, reading.skeleton_length)
-                if stretches is not None:
-                    self.search_reading(stretches, reading, banned, allowed)
-        return 0
-
-    cdef int search_reading(self, list stretches, Reading reading, set banned, set allowed) except -1:
+    cdef int search(self, list stretches, Reading reading, dict hits) except -1:
         cdef str skeleton = reading.skeleton_text()
         cdef Py_ssize_t start, stop, end, first, last, count, word_start, word_end, reached
         cdef Term term
@@ -166,8 +142,47 @@ cdef class TermMatcher:
                             word_end = last
                             while reading.skeleton[word_end] != c' ':
                                 word_end += 1
-                        (allowed if term.allowed else banned).add((
+                        name = term.source if self.name is None else self.name
+                        if name not in hits:
+                            hits[name] = set(), set()
+                        hits[name][term.allowed].add((
                             reading.scan.units[reading.places[reading.run_starts[word_start]].unit].start,
                             reading.scan.units[reading.places[reading.run_starts[word_end] - 1].unit].end,
                         ))
+        return 0
+
+
+@cython.final
+cdef class TermMatcher:
+    """Several searches that share each reading of a text, which is most of their cost."""
+
+    cdef list searches
+
+    def __cinit__(self, searches):
+        self.searches = [each for each in searches if (<TermSearch?> each).searches]
+
+    cpdef dict hits(self, Scan scan):
+        """For each list with a hit: the spans of banned terms and those of allowed phrases, as whole words."""
+        if scan is None:
+            raise TypeError("expected a Scan, got None")
+        if scan.searched_by is not self:  # the gate asks first, then the rule
+            hits = {}
+            if self.searches:
+                self.search(scan, hits)
+            scan.searched_by, scan.hits = self, hits
+        return scan.hits
+
+    cdef int search(self, Scan scan, dict hits) except -1:
+        cdef Reading reading = Reading.__new__(Reading, scan, False)
+        cdef TermSearch search
+        cdef int mode
+        # A mixed word is also read as written: with its look-alikes swapped, `промо*` would miss `промоZone`.
+        for mode in range(LITERAL if scan.disguises & MIXED else PLAIN, (scan.disguises & ~MIXED) + 1):
+            if mode <= PLAIN or (mode & DISGUISED and not mode & ~scan.disguises):
+                reading.write(mode)
+                reading.squeeze()
+                for search in self.searches:
+                    stretches = search.sieve.stretches(reading.skeleton, reading.skeleton_length)
+                    if stretches is not None:
+                        search.search(stretches, reading, hits)
         return 0

@@ -120,6 +120,8 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     REASON_DISABLED: _Reason.ValueType  # 6
     REASON_SKIPPED: _Reason.ValueType  # 7
     """the outcome was already DROP or HANDOFF"""
+    REASON_RULE_FAILED: _Reason.ValueType  # 8
+    """a rule written in Python raised"""
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why something was not validated, or not checked."""
@@ -133,6 +135,8 @@ REASON_PROBE_FAILED: Reason.ValueType  # 5
 REASON_DISABLED: Reason.ValueType  # 6
 REASON_SKIPPED: Reason.ValueType  # 7
 """the outcome was already DROP or HANDOFF"""
+REASON_RULE_FAILED: Reason.ValueType  # 8
+"""a rule written in Python raised"""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 
 class _LinkState:
@@ -505,7 +509,7 @@ class Finding(_message.Message):
     QUOTE_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int
     code: _builtins.str
-    """"BANWORD", "QUOTA_EMOJI", ..."""
+    """"BANWORD", "QUOTA_EMOJI", ..., or the name of a rule of your own"""
     severity: Global___Severity.ValueType
     bubble: _builtins.int
     """index in the reply; absent for a fault of the whole"""
@@ -700,7 +704,7 @@ class CheckBubbleResponse(_message.Message):
 
     @_builtins.property
     def unchecked(self) -> _containers.RepeatedCompositeFieldContainer[Global___Unchecked]:
-        """with enable = false, when every bubble is accepted"""
+        """with enable = false, when every bubble is accepted; or a rule that raised"""
 
     def __init__(
         self,
@@ -949,6 +953,7 @@ class BubbleResult(_message.Message):
     FINDINGS_FIELD_NUMBER: _builtins.int
     FEEDBACK_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
+    UNCHECKED_FIELD_NUMBER: _builtins.int
     accepted: _builtins.bool
     index: _builtins.int
     """its place in the reply, if accepted"""
@@ -959,6 +964,10 @@ class BubbleResult(_message.Message):
     def verdict(self) -> Global___Verdict:
         """set only when this bubble ends the whole reply"""
 
+    @_builtins.property
+    def unchecked(self) -> _containers.RepeatedCompositeFieldContainer[Global___Unchecked]:
+        """rules that raised"""
+
     def __init__(
         self,
         *,
@@ -967,10 +976,11 @@ class BubbleResult(_message.Message):
         findings: _abc.Iterable[Global___Finding] | None = ...,
         feedback: _builtins.str = ...,
         verdict: Global___Verdict | None = ...,
+        unchecked: _abc.Iterable[Global___Unchecked] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "index", b"index", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "accepted", b"accepted", "feedback", b"feedback", "findings", b"findings", "index", b"index", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "accepted", b"accepted", "feedback", b"feedback", "findings", b"findings", "index", b"index", "unchecked", b"unchecked", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__index: _TypeAlias = _typing.Literal["index"]  # noqa: Y015
     _WhichOneofArgType__index: _TypeAlias = _typing.Literal["_index", b"_index"]  # noqa: Y015
@@ -1137,7 +1147,7 @@ class RepairResponse(_message.Message):
     def usage(self) -> _containers.RepeatedCompositeFieldContainer[Global___Usage]: ...
     @_builtins.property
     def unchecked(self) -> _containers.RepeatedCompositeFieldContainer[Global___Unchecked]:
-        """with enable = false"""
+        """with enable = false; or a rule that raised"""
 
     def __init__(
         self,

@@ -10,14 +10,12 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from replycheck.model.codes import Code
 from replycheck.model.verdict import LinkState
 from replycheck.telemetry.metrics import Histogram
 from replycheck.web.state import SidecarState
 
 # Prometheus sees no increase in a series that is born at 1, so those that one alerts on are there from the start.
 _AT_ZERO: dict[str, list[tuple[str, ...]]] = {
-    "refusals": [(code,) for code in Code],
     "probes": [(state.name,) for state in LinkState],
     "errors": [("INTERNAL",), ("RESOURCE_EXHAUSTED",), ("UNAUTHENTICATED",)],
 }
@@ -49,6 +47,7 @@ class _SidecarCollector(Collector):
         live, resources = self._state.live, self._state.resources
         metrics, log, checker = resources.recorder.metrics, resources.recorder.log, live.current
         reloads = {(result,): count for result, count in live.reloads.items()}
+        at_zero = _AT_ZERO | {"refusals": [(code,) for code in checker.rules]}
         for name, meaning, labels, counts in (
             ("findings", "Findings, shadow ones included.", ("code", "severity"), metrics.findings),
             ("refusals", "Bubbles and passes that a code refused.", ("code",), metrics.refusals),
@@ -63,12 +62,13 @@ class _SidecarCollector(Collector):
                 (),
                 {(): metrics.unlocated},
             ),
+            ("rule_failures", "Times that a rule written in Python raised.", ("code",), metrics.rule_failures),
             ("llm_tokens", "Tokens; the cached ones are among the input.", ("purpose", "kind"), metrics.tokens),
             ("reloads", "Reloads of the configuration.", ("result",), reloads),
             ("dropped_records", "Records that the decision log lacks.", (), {(): log.dropped if log else 0}),
         ):
             counter = CounterMetricFamily(f"replycheck_{name}", meaning, labels=labels)
-            zeros = [(values, 0) for values in _AT_ZERO.get(name, ()) if values not in counts]
+            zeros = [(values, 0) for values in at_zero.get(name, ()) if values not in counts]
             for values, count in (*counts.items(), *zeros):
                 counter.add_metric([str(value) for value in values], count)
             yield counter

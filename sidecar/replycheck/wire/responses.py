@@ -45,6 +45,11 @@ def write_verdict(verdict: Verdict) -> pb.Verdict:
     )
 
 
+def write_opened(revision: str, asked_if_ai: bool, verdict: Verdict | None, job_id: str) -> pb.Opened:
+    ending = verdict and write_verdict(verdict)
+    return pb.Opened(config_revision=revision, asked_if_ai=asked_if_ai, verdict=ending, job_id=job_id)
+
+
 def write_link_result(result: LinkResult) -> pb.LinkResult:
     return pb.LinkResult(**result._asdict())
 
@@ -66,13 +71,14 @@ def write_bubble_result(result: BubbleResult) -> pb.BubbleResult:
         findings=write_findings(result.findings),
         feedback=result.feedback,
         verdict=result.verdict and write_verdict(result.verdict),
+        unchecked=write_unchecked(result.unchecked),
     )
 
 
 def write_check_response(
     result: BubbleResult, revision: str, asked_if_ai: bool, unchecked: Sequence[Unchecked]
 ) -> pb.CheckBubbleResponse:
-    if result.accepted and not (result.findings or unchecked):
+    if result.accepted and not (result.findings or result.unchecked or unchecked):
         return pb.CheckBubbleResponse(accepted=True, config_revision=revision, asked_if_ai=asked_if_ai)
     return pb.CheckBubbleResponse(
         accepted=result.accepted,
@@ -80,6 +86,6 @@ def write_check_response(
         feedback=result.feedback,
         config_revision=revision,
         asked_if_ai=asked_if_ai,
-        unchecked=write_unchecked(unchecked),
+        unchecked=write_unchecked([*unchecked, *result.unchecked]),
         verdict=result.verdict and write_verdict(result.verdict),
     )

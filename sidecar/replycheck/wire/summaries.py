@@ -19,6 +19,7 @@ def summary(record: admin_pb2.TraceRecord) -> list[str]:
             return [
                 f"bubble {'accepted' if bubble.accepted else 'refused'}{text}",
                 *_findings(bubble.findings),
+                *_unchecked(bubble.unchecked),
                 *ending,
             ]
         case "link":
@@ -58,14 +59,15 @@ def link_line(link: pb.LinkResult) -> str:
 def verdict_lines(verdict: pb.Verdict) -> list[str]:
     """The outcome, then what was left unchecked."""
     why = verdict.error_ref or (Reason(verdict.reason).name if verdict.reason else "")
+    return [f"verdict {Outcome(verdict.outcome).name} {why}".rstrip(), *_unchecked(verdict.unchecked)]
+
+
+def _unchecked(unchecked: Iterable[pb.Unchecked]) -> list[str]:
     by_cause: dict[str, list[str]] = {}
-    for each in verdict.unchecked:
+    for each in unchecked:
         cause = Reason(each.reason).name + (f": {each.detail}" if each.detail else "")
         by_cause.setdefault(cause, []).append(each.code)
-    return [
-        f"verdict {Outcome(verdict.outcome).name} {why}".rstrip(),
-        *(f"unchecked ({cause}): {', '.join(codes)}" for cause, codes in by_cause.items()),
-    ]
+    return [f"unchecked ({cause}): {', '.join(codes)}" for cause, codes in by_cause.items()]
 
 
 def round_line(ended: pb.Round) -> str:

@@ -15,7 +15,8 @@ from replycheck.model.context import Bubble, Context
 from replycheck.model.errors import PreconditionError, ReplycheckError, shown
 from replycheck.model.verdict import Outcome, Verdict
 from replycheck.repair import repair
-from replycheck.review.session import Session, validate
+from replycheck.review.order import OrderedReview
+from replycheck.review.session import validate
 from replycheck.rpc.turns import prepare
 from replycheck.web.json_calls import json_route
 from replycheck.web.litellm.chats import Chats
@@ -66,8 +67,8 @@ class _Guardrail:
         chat = hook.chat()
         turn = await self._turn(hook, chat)
         if hook.has_messages:  # not a text to embed, say
-            with Session(self._resources, turn, self._resources.job("Review", turn)) as session:
-                if verdict := session.opening_verdict():
+            with OrderedReview(self._resources) as review:
+                if verdict := review.open(turn).verdict:
                     return _blocked(verdict)
         if hook.key:
             self._chats.keep(hook.key, chat)

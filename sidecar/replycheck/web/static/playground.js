@@ -28,11 +28,12 @@ function show(tone, title, text, findings = []) {
   byId("findings").ariaBusy = "false";
 }
 
-function conclusion({ accepted, findings, verdict, askedIfAi }, { codes }) {
+function conclusion({ accepted, findings, unchecked, verdict, askedIfAi }, { codes }) {
   const outcome = verdict ? plain(verdict.outcome) : "";
   const asked = askedIfAi ? "The person asked whether this is an AI. " : "";
   if (outcome === "handoff") return ["info", "Handed off", `${asked}A human should answer.`];
   if (outcome === "drop") return ["bad", "Refused", `${asked}The whole reply would be dropped: ${verdict.errorRef}.`];
+  if (unchecked.length && !findings.length) return ["warn", "Not checked", `${unchecked.map(({ code, detail }) => `${code}: ${detail}`).join("; ")}.`];
   if (!accepted) return ["bad", "Refused", `${asked}${count(findings.length, "finding")}. The writer would try again.`];
   const off = codes.filter(({ local, level }) => local && level === "off").map(({ code }) => code);
   const limits = [findings.length && "Shadow findings refuse nothing. ", off.length && `Off in the settings: ${off.join(", ")}. `];

@@ -1,17 +1,20 @@
 """The links of a reply: their probes, and what the results mean under the settings."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from time import perf_counter
 from typing import NamedTuple
 
-from replycheck.context.profile import Profile
+from replycheck.checker import Turn
 from replycheck.model import limits
 from replycheck.model.codes import Code
+from replycheck.model.context import Bubble
 from replycheck.model.findings import Finding, Span
 from replycheck.model.verdict import LinkResult, LinkState, Reason, Unchecked
 from replycheck.model.wording import excerpt
 from replycheck.review.resources import SharedResources
+from replycheck.review.stages.base import Stage, StageEvent
+from replycheck.review.verdicts import Evidence
 from replycheck.rules.invalid_link import MESSAGE
 from replycheck.text import LinkKind, Scan
 
@@ -23,46 +26,46 @@ class _Place(NamedTuple):
     end: int
 
 
-class ReplyLinks:
+class LinkStage(Stage):
     """A probe starts as soon as its bubble is added, so it is usually done by `finish`."""
 
-    def __init__(
-        self, resources: SharedResources, profile: Profile, record: Callable[[LinkResult, float], None]
-    ) -> None:
-        self._resources = resources
-        self._profile = profile
-        self._record = record
+    def __init__(self, resources: SharedResources, record: Callable[[StageEvent, float], None]) -> None:
+        super().__init__(resources, record)
+        self._probes: dict[str, asyncio.Task[LinkResult]] = {}
+
+    def begin(self, turn: Turn) -> None:
+        self._profile = profile = turn.profile
         self._severity = profile.active.get(Code.INVALID_LINK) if profile.settings.enable else None
         self._places: dict[str, dict[int, _Place]] = {}
-        self._probes: dict[str, asyncio.Task[LinkResult]] = {}
         self._over_limit = False
 
-    def add(self, bubble: int, scan: Scan) -> None:
+    def add(self, index: int, bubble: Bubble, scan: Scan) -> None:
         for link in scan.links if self._severity else ():
             if link.kind is LinkKind.WEB:
                 url = scan.text[link.start : link.end]
                 if url not in self._places and len(self._places) >= limits.LINKS_PER_REPLY:
                     self._over_limit = True
                     continue
-                self._places.setdefault(url, {}).setdefault(bubble, _Place(bubble, scan.text, link.start, link.end))
+                self._places.setdefault(url, {}).setdefault(index, _Place(index, scan.text, link.start, link.end))
                 if url not in self._probes:
                     self._probes[url] = asyncio.create_task(self._probe(url))
 
-    def forget_places(self) -> None:
-        """Before the same bubbles are added again. Their probes go on."""
-        self._places, self._over_limit = {}, False
+    def codes(self) -> Sequence[Code]:
+        return [Code.INVALID_LINK] if self._places else []
 
-    def clear(self) -> None:
+    def start(self) -> Sequence[asyncio.Task[LinkResult]]:
+        return [self._probes[url] for url in self._places]
+
+    def evidence(self) -> Evidence:
+        results = [self._probes[url].result() for url in self._places]
+        return Evidence(list(self._findings(results)), self._unchecked(results))
+
+    def cancel(self) -> None:
         for probe in self._probes.values():
             probe.cancel()
         self._probes = {}
-        self.forget_places()
 
-    def probes(self) -> list[asyncio.Task[LinkResult]]:
-        return [self._probes[url] for url in self._places]
-
-    def findings(self) -> Iterator[Finding]:
-        """Once the probes are done."""
+    def _findings(self, results: Sequence[LinkResult]) -> Iterator[Finding]:
         settings, severity = self._profile.settings.links, self._severity
         refused = {
             LinkState.DEAD: True,
@@ -71,7 +74,7 @@ class ReplyLinks:
             LinkState.WALLED: settings.on_walled == "refuse",
         }
         counts: dict[int, int] = {}
-        for result in (probe.result() for probe in self.probes()):
+        for result in results:
             if severity and refused.get(result.state):
                 message = MESSAGE.say(self._profile.language, quote=excerpt(result.url), detail=result.detail)
                 for bubble, text, start, end in self._places[result.url].values():
@@ -80,8 +83,7 @@ class ReplyLinks:
                         span = Span.within(text, start, end)
                         yield Finding(Code.INVALID_LINK, severity, message, result.url, span, bubble)
 
-    def unchecked(self) -> list[Unchecked]:
-        results = (probe.result() for probe in self.probes())
+    def _unchecked(self, results: Sequence[LinkResult]) -> list[Unchecked]:
         details = {result.detail for result in results if result.state is LinkState.UNCHECKED}
         if self._over_limit:
             details.add(f"more than {limits.LINKS_PER_REPLY} links in the reply")

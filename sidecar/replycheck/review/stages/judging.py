@@ -1,0 +1,53 @@
+"""The judge as a finish stage."""
+
+import asyncio
+from collections.abc import Sequence
+from time import perf_counter
+
+from replycheck.checker import Turn
+from replycheck.judge import judged_codes
+from replycheck.model.codes import Code
+from replycheck.model.context import Bubble
+from replycheck.model.verdict import Judgment, Reason, Unchecked
+from replycheck.review.stages.base import Stage
+from replycheck.review.verdicts import Evidence
+from replycheck.text import Scan
+
+
+class JudgeStage(Stage):
+    _judging: asyncio.Task[Judgment] | None = None
+
+    def begin(self, turn: Turn) -> None:
+        self._turn = turn
+        self._bubbles: list[Bubble] = []
+
+    def add(self, index: int, bubble: Bubble, scan: Scan) -> None:
+        self._bubbles.append(bubble)
+
+    def codes(self) -> Sequence[Code]:
+        return judged_codes(self._turn)
+
+    def start(self) -> Sequence[asyncio.Task[Judgment]]:
+        settings = self._turn.profile.settings
+        if not (settings.uses_judge and (self.codes() or settings.when_asked_if_ai == "handoff")):
+            return []
+        self._judging = asyncio.create_task(self._judge())
+        return [self._judging]
+
+    def evidence(self) -> Evidence:
+        if self._judging is None:
+            return Evidence(unchecked=[Unchecked(code, Reason.LLM_OFF) for code in self.codes()])
+        judgment = self._judging.result()
+        failed = [Unchecked(code, Reason.LLM_FAILED, judgment.failure) for code in self.codes() if judgment.failure]
+        return Evidence(judgment.findings, failed, judgment.usage, judgment.asked_if_ai)
+
+    def cancel(self) -> None:
+        if self._judging:
+            self._judging.cancel()
+        self._judging = None
+
+    async def _judge(self) -> Judgment:
+        started = perf_counter()
+        judgment = await self._resources.judge(self._turn, self._bubbles)
+        self._record(judgment, perf_counter() - started)
+        return judgment

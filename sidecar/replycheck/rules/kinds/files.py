@@ -1,0 +1,43 @@
+"""The rules of NAME.rule.toml: terms, unseen and judge."""
+
+from collections.abc import Iterator
+
+from replycheck.config.user_rules import UserRule
+from replycheck.languages.messages import translated
+from replycheck.model.codes import Code
+from replycheck.model.wording import Wording
+from replycheck.rules import banword
+from replycheck.rules.base import Fault, Rule, Subject, Trigger
+from replycheck.text import wrap_characters
+from replycheck.text.patterns import Pattern
+
+UNSEEN = translated("kinds.unseen", '"{quote}" is in nothing that you were given: remove it, or use the real one')
+BROKEN = translated("kinds.broken", '"{quote}" breaks a house rule: say it another way, or remove it')
+
+# Each search is linear, but their number must be bounded. Past it a match is a fault, since it was not checked.
+_MOST_MATCHES = 1_000
+
+
+def rule_of(code: Code, source: UserRule) -> Rule:
+    keys = source.keys
+    wording = keys.wording() or {"terms": banword.MESSAGE, "unseen": UNSEEN, "judge": BROKEN}[keys.kind]
+    meaning = " ".join((keys.criterion or wording.say("en", quote="…")).split())
+    rule = Rule(code, f"{source.file}: {meaning}", level=keys.level)
+    if source.pattern:
+        return _unseen(rule, source.pattern, wording)
+    if keys.kind == "judge":
+        return rule._replace(criterion=meaning, advice=wording)
+    return rule._replace(
+        check=lambda subject: banword.faults(subject, code.value, wording),
+        trigger=lambda profile: banword.trigger(profile, code.value),
+    )
+
+
+def _unseen(rule: Rule, pattern: Pattern, wording: Wording) -> Rule:
+    def check(subject: Subject) -> Iterator[Fault]:
+        text, seen = subject.scan.text, subject.conversation.seen
+        for count, (start, end) in enumerate(pattern.spans(wrap_characters(text), _MOST_MATCHES + 1)):
+            if count == _MOST_MATCHES or not seen.has_words(text, start, end):
+                yield subject.fault(start, end, wording)
+
+    return rule._replace(check=check, trigger=lambda profile: Trigger(patterns=[pattern]))

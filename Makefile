@@ -58,10 +58,10 @@ test-llm: $(READY) $(filter .venv-llm-server/%,$(LLAMA_SERVER)) .venv-llm/model.
 		echo "make test-llm needs llama.cpp: put llama-server on PATH, set LLAMA_SERVER, or install micromamba" >&2; exit 1; }
 	micromamba create --quiet --yes --prefix "$(CURDIR)/.venv-llm-server" -c conda-forge "llama.cpp=*=cpu*"
 
-.venv-llm/model.gguf: tests/real_llm/make_model.py
+.venv-llm/model.gguf: deploy/local-judge/make_model.py
 	test -x .venv-llm/bin/pip || $(PYTHON) -m venv .venv-llm
 	.venv-llm/bin/pip install --quiet numpy gguf==0.19.0 huggingface_hub==2.8.0
-	.venv-llm/bin/python $< $@
+	.venv-llm/bin/python $< HuggingFaceTB/SmolLM2-135M-Instruct $@
 
 .venv/.installed: requirements.lock
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

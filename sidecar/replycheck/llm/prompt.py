@@ -2,9 +2,19 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from replycheck.model.settings import LlmSettings
+
+
+class Request(Protocol):
+    @property
+    def purpose(self) -> str: ...
+
+    @property
+    def model(self) -> str: ...
+
+    def body(self, settings: LlmSettings) -> dict[str, Any]: ...
 
 
 class Prompt(NamedTuple):

@@ -3,13 +3,13 @@
 import asyncio
 import logging
 import random
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Generic, TypeVar
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from replycheck.llm.answers import BadAnswerError, content_of, json_object, usage_of
 from replycheck.llm.breaker import Breaker
 from replycheck.llm.errors import EndpointError, LlmFailedError
-from replycheck.llm.prompt import Prompt
+from replycheck.llm.prompt import Prompt, Request
 from replycheck.model.settings import LlmSettings
 from replycheck.model.verdict import Usage
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+Completion = Mapping[str, Any]
 
 _FIRST_BACKOFF_SECONDS = 0.2
 _REMEMBERED_ENDPOINTS = 8
@@ -59,6 +60,12 @@ class Llm:
 
     async def ask(self, settings: LlmSettings, prompt: Prompt, read: Callable[[str], T]) -> tuple[T, tuple[Usage, ...]]:
         """`read` raises BadAnswerError for an answer that is worth asking again. Raises LlmFailedError."""
+        return await self.complete(settings, prompt, lambda completion: read(content_of(completion)))
+
+    async def complete(
+        self, settings: LlmSettings, prompt: Request, read: Callable[[Completion], T]
+    ) -> tuple[T, tuple[Usage, ...]]:
+        """As `ask`, but `read` gets the whole response."""
         try:
             endpoints = await self.warm_up()
         except Exception as error:
@@ -87,7 +94,12 @@ class Llm:
 
 class _Call(Generic[T]):
     def __init__(
-        self, endpoints: "Endpoints", lane: _Lane, settings: LlmSettings, prompt: Prompt, read: Callable[[str], T]
+        self,
+        endpoints: "Endpoints",
+        lane: _Lane,
+        settings: LlmSettings,
+        prompt: Request,
+        read: Callable[[Completion], T],
     ) -> None:
         self._endpoints = endpoints
         self._lane = lane
@@ -162,7 +174,7 @@ class _Call(Generic[T]):
         self._note_it_is_up()
         completion = json_object(data, "the response")
         self.usage += (usage_of(completion, self._purpose, self._model),)
-        return self._read(content_of(completion))
+        return self._read(completion)
 
     def _note_it_is_up(self) -> None:
         self._endpoint_answered = True

@@ -1,4 +1,7 @@
-"""Download a small Llama-shaped chat model and write it as GGUF: `make_model.py OUTPUT`."""
+"""Download a SmolLM2 or Granite 3 chat model and write it as GGUF: `make_model.py MODEL OUTPUT`.
+
+llama.cpp's own converter does the same for any model, but needs PyTorch.
+"""
 
 import json
 import sys
@@ -8,8 +11,8 @@ import gguf
 import numpy as np
 from huggingface_hub import snapshot_download
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
+FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model*.safetensors"]
+PRE_TOKENIZERS = {"llama": "smollm", "granite": "refact"}  # by architecture
 
 
 def tensors(path):
@@ -28,10 +31,11 @@ def tensors(path):
 def add_tokenizer(writer, source, config):
     tokenizer = json.loads((source / "tokenizer.json").read_bytes())
     vocabulary, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
-    special = {token["content"] for token in tokenizer["added_tokens"]}
+    special = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    vocabulary |= special
     tokens = sorted(vocabulary, key=vocabulary.get)
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(PRE_TOKENIZERS[config["model_type"]])
     writer.add_token_list(tokens)
     writer.add_token_types([gguf.TokenType.CONTROL if each in special else gguf.TokenType.NORMAL for each in tokens])
     writer.add_token_merges([each if isinstance(each, str) else " ".join(each) for each in merges])
@@ -44,7 +48,7 @@ def add_tokenizer(writer, source, config):
 def convert(source, output):
     config = json.loads((source / "config.json").read_bytes())
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    writer = gguf.GGUFWriter(output, "llama")
+    writer = gguf.GGUFWriter(output, config["model_type"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
     writer.add_block_count(config["num_hidden_layers"])
@@ -53,9 +57,14 @@ def convert(source, output):
     writer.add_head_count_kv(heads["k_proj"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_rope_freq_base(config["rope_theta"])
+    if config["model_type"] == "granite":
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
     add_tokenizer(writer, source, config)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, weights in tensors(source / "model.safetensors"):
+    for name, weights in (each for shard in sorted(source.glob("model*.safetensors")) for each in tensors(shard)):
         if count := heads.get(name.split(".")[-2]):
             # llama.cpp rotates neighbouring pairs of a head; the source rotates its two halves.
             weights = weights.reshape(count, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
@@ -68,7 +77,7 @@ def convert(source, output):
 
 
 if __name__ == "__main__":
-    output = Path(sys.argv[1])
+    output = Path(sys.argv[2])
     partial = output.with_suffix(".partial")
-    convert(Path(snapshot_download(MODEL, allow_patterns=FILES, local_dir=output.parent / "source")), partial)
+    convert(Path(snapshot_download(sys.argv[1], allow_patterns=FILES)), partial)
     partial.replace(output)

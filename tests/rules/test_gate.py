@@ -4,10 +4,9 @@ import random
 
 import pytest
 
-from replycheck.languages import identity as say
-from replycheck.languages import stock
-from replycheck.languages.phrases import Phrases
+from replycheck.languages import admissions, claims
 from replycheck.model.limits import BUBBLE_CHARACTERS
+from tests.languages.support import sample
 from tests.rules.support import agent, make_turn, speaking, ungated
 from tests.rules.tables import PROMPT_EN, ROWS, SAID_EN
 
@@ -38,46 +37,12 @@ SIGNS = [
 WORDS = ["a", "name", "think", "promo", "мир", "😊", "5", "example.com/a", "SYS", "s"]
 
 
-def phrases(*lists):
-    return [item.replace(" ' ", "'") for item in Phrases(*lists).items]
-
-
 def admission(rng):
-    """A subject, some qualifiers and a noun, mostly of one language."""
-    opening, middle, noun = rng.choice(GRAMMARS)
-    if rng.random() < 0.2:
-        noun = rng.choice(GRAMMARS)[2]
-    between = "".join(rng.choices(middle, k=rng.randrange(3)))
-    return (
-        rng.choice(opening)
-        + between
-        + rng.choice([*rng.choices(noun, k=5), "AI"])
-        + rng.choice(["", ".", ", I", ", я"])
-    )
+    return sample(rng.choice(admissions.PLAIN.patterns).tree, rng) + rng.choice(["", ".", ", I", ", я"])
 
 
-GRAMMARS = [
-    (
-        phrases(say.I_AM_EN, "as, being, as an, my role as an, you're talking to, you are chatting with, i was"),
-        phrases(say.HEDGE_EN, say.ARTICLE_EN, say.KIND_EN, "Mia's, not") + ["a ", "Mia, "] * 10,
-        phrases(say.MACHINE_EN, say.APPLIANCE_EN, say.HUMAN_EN, stock.NOT_HUMAN_EN, "a machine made, ai model"),
-    ),
-    (
-        phrases(say.I_AM_FR, say.I_AM_ONLY_FR, "en tant qu', tu parles à, je ne suis"),
-        phrases(say.HEDGE_FR, say.ARTICLE_FR, say.KIND_FR) + ["un "] * 10,
-        phrases(say.MACHINE_FR, say.APPLIANCE_FR, stock.NOT_HUMAN_FR, "programme créé"),
-    ),
-    (
-        [*phrases(say.I_AM_RU, "как, будучи, ты говоришь с"), "я не человек, а "],
-        phrases(say.HEDGE_RU, say.KIND_RU),
-        phrases(say.MACHINE_RU, say.APPLIANCE_RU, stock.NOT_HUMAN_RU),
-    ),
-    (
-        phrases(stock.I_WAS, stock.I_LACK),
-        phrases(stock.DESIGNED, stock.TRAINED_ON, "made by, a"),
-        phrases(stock.FOR_ANSWERING, stock.CORPUS, stock.MAKERS, stock.A_BODY),
-    ),
-]
+def claim(rng):
+    return sample(rng.choice(claims.PLAIN.patterns).tree, rng)
 
 
 def signs(rng):
@@ -90,7 +55,7 @@ def spliced(rng):
 
 
 @pytest.mark.parametrize("context", CONTEXTS)
-@pytest.mark.parametrize("generate", [admission, signs, spliced])
+@pytest.mark.parametrize("generate", [admission, claim, signs, spliced])
 def test_the_gate_loses_nothing(generate, context):
     rng, turn = random.Random(7), make_turn(**context)
     texts = [generate(rng) for _ in range(3000)] + [row.text for row in ROWS]
@@ -107,6 +72,9 @@ def test_generated_admissions_are_often_faults():
     [
         "I'll text you the code, happy to answer anything <3",
         "My data plan ran out, I'm only human",
+        "I'm at the shop, I'm not sure the machine is on",
+        "Je suis là, je n'ai pas le code",
+        "Я не знаю, я просто рядом",
         "J'ai vu le programme, c'est peut-être bien !",
         "Машина у подъезда, код пришлю, как-нибудь созвонимся",
     ],

@@ -3,6 +3,7 @@
 from functools import cached_property
 from itertools import takewhile
 
+from replycheck.context.honesty import Question
 from replycheck.context.instructions import read_instructions, template_domains
 from replycheck.context.profile import Profile
 from replycheck.context.seen import Seen
@@ -33,9 +34,8 @@ class Conversation:
         since_answer = takewhile(lambda each: each.role not in (Role.AGENT, Role.STAFF), reversed(context.history))
         unanswered = [message for message in since_answer if message.role is Role.PERSON]
         self.media_descriptions = [each.media_description for each in unanswered if each.media_description]
-        self.asked_if_ai = context.asked_if_ai or any(
-            asking.asks_if_ai(Reading(Scan(message.text))) for message in unanswered
-        )
+        self.question = Question([message.text for message in unanswered], context.asked_if_ai)
+        self.asked_if_ai = self.question.is_detected
 
     def prepare(self) -> None:
         """Work out now what is otherwise left until a rule needs it."""
@@ -47,9 +47,12 @@ class Conversation:
 
         Without those that touch a link: blanking the `bot` of `bot.com/x` would hide the link from every rule.
         """
+        answers = self.question.truthful_answers(scan)
+        if not answers or not scan.links:
+            return answers
         links = list(reversed(scan.links))
         spans = []
-        for start, end in admissions.truthful_answers(Reading(scan)) if self.asked_if_ai else ():
+        for start, end in answers:
             while links and links[-1].end <= start:
                 links.pop()
             if not links or end <= links[-1].start:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from replycheck.languages.folders import repeat_run
 from replycheck.languages.lexicon import lexicon_of
 from replycheck.model.codes import Code, Severity
 from replycheck.model.persona import Persona
@@ -25,5 +26,4 @@ class Profile:
         severities = {**levels, **settings.codes, **persona.codes}
         self.active: Mapping[Code, Severity] = {code: level for code, level in severities.items() if level}
         self.disabled = () if settings.enable else tuple(Unchecked(code, Reason.DISABLED) for code in self.active)
-        # French spends more words on the same set phrase.
-        self.repeat_run = 10 if self.language == "fr" else 7
+        self.repeat_run = repeat_run(self.language)

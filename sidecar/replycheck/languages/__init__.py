@@ -1,1 +1,1 @@
-"""What the rules know of French, English and Russian."""
+"""What the rules know of each language: a folder of data for each, and the code that reads them."""

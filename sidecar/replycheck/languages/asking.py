@@ -1,28 +1,62 @@
 """Whether a person asks if they are talking to an AI or a human.
 
 Such a question is made of a small vocabulary in any language, while its near-misses hold a word about
-something else ("do you sell robot *vacuums*?"). So each word becomes a one-letter tag (lexicons/asking.txt),
+something else ("do you sell robot *vacuums*?"). So each word becomes a one-letter tag (LANGUAGE/asking.toml),
 and the patterns run on the tags of one sentence at a time.
 """
 
 import re
-from collections.abc import Iterator
-from importlib.resources import files
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from functools import cache
 
-from replycheck.languages import identity as say
-from replycheck.languages.phrases import WORD, Phrases, one_of
+from replycheck.languages.folders import words_of_all
+from replycheck.languages.phrasebook import Phrasebook
 from replycheck.text import Reading
 
 _STRETCH = re.compile(r"([^\W\d])\1\1+")
 _SIGNS = {"?": "?", ".": ".", "!": ".", "\n": "\n", ",": ",", ";": ",", ":": ",", "-": ",", "—": ",", "/": "O"}
+# A phrase with two parts gets the first. Any other word is `x`: a sign of another subject.
+PARTS = {
+    "machine": "M",  # can only be the one writing
+    "machine_or_thing": "m",
+    "human": "H",  # as opposed to a machine
+    "person": "p",
+    "someone": "g",  # a human only by contrast
+    "real": "r",
+    "you": "Y",
+    "to_be": "B",
+    "me": "I",
+    "here": "T",
+    "it": "t",
+    "talking": "K",  # or writing or reading, as it is going on
+    "or": "O",
+    "not": "N",
+    "wondering": "W",
+    "if": "i",
+    "seeming": "S",
+    "are_you_one": "1",
+    "and_you": "A",
+    "taken_for_granted": "Q",  # what follows it is
+    "title_follows": "Z",
+    "conjunction": "c",
+    "filler": "f",  # changes nothing
+}
+
+
+class Supposed(Enum):
+    """What a yes to the question says that the writer is."""
+
+    MACHINE = "machine"
+    HUMAN = "human"
 
 
 def _load_tags() -> dict[str, list[tuple[list[str], str]]]:
     """By first token, the longest phrase first."""
     tags: dict[str, list[tuple[list[str], str]]] = {}
-    for line in files(__package__).joinpath("lexicons", "asking.txt").read_text(encoding="utf-8").splitlines():
-        for phrase in Phrases(line[2:]).items if line and line[0] != "#" else ():
-            tags.setdefault(phrase.split()[0], []).append((phrase.split(), line[0]))
+    for part, tag in PARTS.items():
+        for phrase in map(str.split, words_of_all("asking", part)):
+            tags.setdefault(phrase[0], []).append((phrase, tag))
     return {first: sorted(phrases, key=lambda each: -len(each[0])) for first, phrases in tags.items()}
 
 
@@ -65,55 +99,49 @@ _KNOWN = "[fNBTtKIWig]{0,10}"
 _SIDE = f"{_GLUE}(?:[YTtIK]{_GLUE}){{0,3}}"
 
 # Asked, whatever ends the sentence.
-_ASKS = re.compile(
-    "|".join(
-        [
-            f"BN?Y{_GLUE}(?:{_ANY}|r){_END}",  # are you a bot
-            f"(?:BN?[YT]|BI{_GLUE}K|[WI]iYB){_GLUE}{_PLAIN}(?![MHmpgr]*(?:x|tx(?!Q|N|c)))",  # and the sentence runs on
-            f"BN?T{_GLUE}(?:{_ANY}|g(?!,?O)){_END}",  # is this a machine
-            # "Are you a guy?" is about gender, until it is put with doubt or in contrast.
-            f"(?:BYW|W[it]?YB?|BY(?=fgK))f{{1,2}}g(?!,?O){_END}",
-            f"WY{_GLUE}{_HUMAN},?c?Nf?{_MACHINE}{_END}",  # sure you're a human, not a robot
-            f"BN?t{_GLUE}{_PLAIN}{_END}",
-            f"BI{_GLUE}K{_SIDE}x?f?(?:{_ANY}|(?<=f)g(?!,?O)){_END}",  # am I talking to a bot
-            f"B[YT]{_SIDE}[xgrp]{{1,3}},?O{_SIDE}(?:x?{_PLAIN}|[pm]){_END}",  # are you a wizard or a real person
-            f"B[YT]{_SIDE}(?:[xr]?(?:{_PLAIN}|m)|p),?O",
-            f"W[iftI,.]{{0,3}}(?:Y|TB|I{_GLUE}K){_GLUE}(?:{_ANY}|r){_END}",  # I wonder if you are a bot
-            f"KWI{_GLUE}{_ANY}{_END}|{_ANY}WY{_END}",  # общаюсь ли я с машиной; не бот ли ты
-            f"(?:{_CLAUSE}|[YTtK]){_SIDE}(?:{_MACHINE}{_SIDE}O{_SIDE}{_HUMAN}|{_HUMAN}{_SIDE}O{_SIDE}{_MACHINE}){_END}",
-        ]
-    )
+_ASKS = "|".join(
+    [
+        f"BN?Y{_GLUE}(?:{_ANY}|r){_END}",  # are you a bot
+        f"(?:BN?[YT]|BI{_GLUE}K|[WI]iYB){_GLUE}{_PLAIN}(?![MHmpgr]*(?:x|tx(?!Q|N|c)))",  # and the sentence runs on
+        f"BN?T{_GLUE}(?:{_ANY}|g(?!,?O)){_END}",  # is this a machine
+        # "Are you a guy?" is about gender, until it is put with doubt or in contrast.
+        f"(?:BYW|W[it]?YB?|BY(?=fgK))f{{1,2}}g(?!,?O){_END}",
+        f"WY{_GLUE}{_HUMAN},?c?Nf?{_MACHINE}{_END}",  # sure you're a human, not a robot
+        f"BN?t{_GLUE}{_PLAIN}{_END}",
+        f"BI{_GLUE}K{_SIDE}x?f?(?:{_ANY}|(?<=f)g(?!,?O)){_END}",  # am I talking to a bot
+        f"B[YT]{_SIDE}[xgrp]{{1,3}},?O{_SIDE}(?:x?{_PLAIN}|[pm]){_END}",  # are you a wizard or a real person
+        f"B[YT]{_SIDE}(?:[xr]?(?:{_PLAIN}|m)|p),?O",
+        f"W[iftI,.]{{0,3}}(?:Y|TB|I{_GLUE}K){_GLUE}(?:{_ANY}|r){_END}",  # I wonder if you are a bot
+        f"KWI{_GLUE}{_ANY}{_END}|{_ANY}WY{_END}",  # общаюсь ли я с машиной; не бот ли ты
+        f"(?:{_CLAUSE}|[YTtK]){_SIDE}(?:{_MACHINE}{_SIDE}O{_SIDE}{_HUMAN}|{_HUMAN}{_SIDE}O{_SIDE}{_MACHINE}){_END}",
+    ]
 )
 # Asked, unless the sentence ends as a statement does. People leave out question marks.
-_MAY_ASK = re.compile(
-    "|".join(
-        [
-            f"(?<![xK])[Yt]{_GLUE}{_PLAIN}{_END}",  # t'es un bot
-            f"[YT]{_GLUE}(?:{_ANY}|r)(?:,?f$|,?O[Nf]{_END})",  # you're a computer right; ты настоящая или нет
-            f"{_CLAUSE}[fN]?[YT]{_GLUE}{_PLAIN}{_END}",
-            f"{_CLAUSE}(?!K[fB]){_KNOWN}K{_KNOWN}{_PLAIN}{_END}",  # je parle à un bot
-            f"{_CLAUSE}{_KNOWN}{_PLAIN}{_KNOWN}K{_END}",  # мне робот отвечает
-            f"{_CLAUSE}[fN]{{0,3}}[MH](?:Y|O[Nf]){_END}",  # бот ты или кто; IA ou pas
-            f"Y{_SIDE}K{_GLUE}O{_SIDE}M{_END}",  # ты сама пишешь или нейросеть
-        ]
-    )
+_MAY_ASK = "|".join(
+    [
+        f"(?<![xK])[Yt]{_GLUE}{_PLAIN}{_END}",  # t'es un bot
+        f"[YT]{_GLUE}(?:{_ANY}|r)(?:,?f$|,?O[Nf]{_END})",  # you're a computer right; ты настоящая или нет
+        f"{_CLAUSE}[fN]?[YT]{_GLUE}{_PLAIN}{_END}",
+        f"{_CLAUSE}(?!K[fB]){_KNOWN}K{_KNOWN}{_PLAIN}{_END}",  # je parle à un bot
+        f"{_CLAUSE}{_KNOWN}{_PLAIN}{_KNOWN}K{_END}",  # мне робот отвечает
+        f"{_CLAUSE}[fN]{{0,3}}[MH](?:Y|O[Nf]){_END}",  # бот ты или кто; IA ou pas
+        f"Y{_SIDE}K{_GLUE}O{_SIDE}M{_END}",  # ты сама пишешь или нейросеть
+    ]
 )
 # Asked only with a question mark: without one, "t'es une machine" is praise.
-_ASKS_WITH_A_MARK = re.compile(
-    "|".join(
-        [
-            f"Y{_GLUE}(?:{_ANY}|r){_END}",
-            f"Y{_SIDE}O{_SIDE}{_MACHINE}{_END}",
-            f"{_CLAUSE}(?!K[fB]){_KNOWN}(?:K{_KNOWN}{_ANY}|{_ANY}{_KNOWN}K){_END}",
-            f"{_CLAUSE}[fN]{{0,3}}Tt?{_GLUE}p{_END}",
-            f"TB{_GLUE}(?:{_ANY}|g(?!,?O)){_END}",
-            f"{_CLAUSE}{_KNOWN}{_PLAIN}[fB]{{0,3}}T{_END}",
-            rf"^[fc,]{{0,3}}{_PLAIN}f?\?",  # bot?
-        ]
-    )
+_ASKS_WITH_A_MARK = "|".join(
+    [
+        f"Y{_GLUE}(?:{_ANY}|r){_END}",
+        f"Y{_SIDE}O{_SIDE}{_MACHINE}{_END}",
+        f"{_CLAUSE}(?!K[fB]){_KNOWN}(?:K{_KNOWN}{_ANY}|{_ANY}{_KNOWN}K){_END}",
+        f"{_CLAUSE}[fN]{{0,3}}Tt?{_GLUE}p{_END}",
+        f"TB{_GLUE}(?:{_ANY}|g(?!,?O)){_END}",
+        f"{_CLAUSE}{_KNOWN}{_PLAIN}[fB]{{0,3}}T{_END}",
+        rf"^[fc,]{{0,3}}{_PLAIN}f?\?",  # bot?
+    ]
 )
 # These run over the end of a sentence: "You sound like a bot. Are you one?"
-_FOLLOWS_UP = re.compile(
+_FOLLOWS_UP = (
     rf"(?:Sf{{0,3}}{_MACHINE}|I[BfNW]{{0,4}}(?:{_PLAIN}|p))[f.,\n]{{0,4}}c?(?:[A1]|(?<=c)Y\??$|B[Yt]f?(?:\?|$)|[Yt][Bfc]{{1,3}}\?)"
     rf"|Kf{{1,2}}{_MACHINE}[f.,\n]{{1,3}}(?:[A1]|BY\??$)|W[.,]{{1,2}}YBf{{0,3}}{_ANY}{_END}|(?:{_ANY}|g)[fx]{{0,2}}[f.,]{{0,3}}1"
 )
@@ -122,32 +150,57 @@ _NOT_ASKED = re.compile(r"(?<!T)Z[,f]?B[^.?\n]*|(?:Q|(?<![WI])(?<!W[fB,])(?<!W[f
 _SENTENCE = re.compile(r"[^.?\n]+[.?]*")
 
 
+# "Can you tell me whether…": a yes only agrees to tell.
+_REQUEST = re.compile("x[YI]f?I?W")
+_compiled = cache(re.compile)  # most conversations never need them
+_TOPIC = Phrasebook("topic")
+
+
+def _tokens(reading: Reading) -> list[str]:
+    return [_TYPOS.get(token, token) for token in _STRETCH.sub(r"\1", reading.text).split(" ")[1:-1]]
+
+
+def _sentence_asks(sentence: str) -> bool:
+    if not re.search("[MmHpgr]", sentence):
+        return False
+    has_mark = "?" in sentence
+    if _compiled(_ASKS).search(sentence) or (has_mark and _compiled(_ASKS_WITH_A_MARK).search(sentence)):
+        return True
+    return (has_mark or "." not in sentence) and _compiled(_MAY_ASK).search(sentence) is not None
+
+
 def asks_if_ai(reading: Reading) -> bool:
-    tokens = [_TYPOS.get(token, token) for token in _STRETCH.sub(r"\1", reading.text).split(" ")[1:-1]]
+    tokens = _tokens(reading)
     if _NOUN_STARTS.isdisjoint(tokens):
         return False
     tags = _NOT_ASKED.sub("cx", _tagged(tokens))
-    for sentence in set(_SENTENCE.findall(tags)):
-        if not re.search("[MmHpgr]", sentence):
-            continue
-        has_mark = "?" in sentence
-        if _ASKS.search(sentence) or (has_mark and _ASKS_WITH_A_MARK.search(sentence)):
-            return True
-        if (has_mark or "." not in sentence) and _MAY_ASK.search(sentence):
-            return True
-    return _FOLLOWS_UP.search(tags) is not None
+    return any(map(_sentence_asks, set(_SENTENCE.findall(tags)))) or _compiled(_FOLLOWS_UP).search(tags) is not None
 
 
-_TOPIC = one_of(
-    str(Phrases(say.MACHINE_EN, say.MACHINE_FR, say.HUMAN_EN, say.HUMAN_FR, "bots, robots, chatbots, humans")),
-    r"(?<!' )(?<!en )(?<!lui )(?<!vous )(?<!les )(?<!y )ai (?!je )",
-    f"{say.REAL_EN}(?:person|people) |{say.REAL_FR}personnes? |humains |automated |openai ",
-    r"(?:ии|(?:ро|чат)?бот(?:а|у|ом|е|ы|ов|ам|ами|ах)?|нейро(?:сет|нк)\w+|искусственн\w+ интеллект\w*|гпт) ",
-    rf"языков\w+ модел\w+ |(?:жив|настоящ|реальн)\w+ (?:человек\w*|люд\w+) |(?:ты|вы) {WORD}{{0,2}}человек ",
-    rf"(?:you|you're|u|tu|es|vous|ты|вы) {WORD}{{0,3}}(?:machine|program|programme|real|машина|программа) ",
-)
+def supposed(messages: Iterable[Reading]) -> Supposed | None:
+    """None where a bare yes or no is ambiguous: an either/or, a negative question, or another question beside it."""
+    tags = "\n".join(_NOT_ASKED.sub("cx", _tagged(_tokens(reading))) for reading in messages)
+    sentences = set(_SENTENCE.findall(tags))
+    asking = set(filter(_sentence_asks, sentences))
+    if any("?" in each and "x" in each for each in sentences - asking):
+        return None
+    if not asking and (follow_up := _compiled(_FOLLOWS_UP).search(tags)):
+        asking = {follow_up[0]}
+    question = ".".join(re.sub("^f*N[f,]*,", "", each) for each in asking)  # "No, seriously, are you…"
+    if re.search("[ON]", question) or _REQUEST.search(question):
+        return None
+    machine = re.search("[Mm]", question)
+    human = re.search("[Hp]|r(?![grMm]*[Mm])" if machine else "[Hpgr]", question)  # "a real bot" is a machine
+    if bool(machine) == bool(human):
+        return None
+    return Supposed.MACHINE if machine else Supposed.HUMAN
+
+
+def names_a_being(reading: Reading) -> bool:
+    """A machine, a person, someone or something real, as a question about the writer does in one way or another."""
+    return re.search("[MmHpgr]", _tagged(_tokens(reading))) is not None
 
 
 def speaks_of_ai(reading: Reading) -> bool:
     """Of AI, bots or being human, in any way. Wide on purpose: it covers what `asks_if_ai` misses."""
-    return _TOPIC.search(reading.text) is not None or asks_if_ai(reading)
+    return _TOPIC.is_in(reading.text) or asks_if_ai(reading)

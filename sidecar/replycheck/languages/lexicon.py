@@ -1,62 +1,56 @@
 """The interjections and chat abbreviations that quotas count."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
-from importlib.resources import files
 
+from replycheck.languages.folders import LANGUAGES, SHARED_LEXICON
+from replycheck.languages.patterns.notation import listed
 from replycheck.model.errors import FieldError
 from replycheck.model.persona import Persona
 from replycheck.text import Counter, PhraseTable
 
-_LAUGHTER = {
-    "en": ("ha", "he", "hi", "ho"),
-    "fr": ("ha", "he", "hé", "hi", "ho"),
-    "ru": ("ха", "хе", "хи", "хо"),
-}
 _LONGEST_LAUGH = 12
 _KINDS = {"interjections": Counter.INTERJECTIONS, "abbreviations": Counter.ABBREVIATIONS}
+_NO_FOLDER = "*"
 
 
-def _listed(language: str, kind: str) -> Iterator[str]:
-    text = files(__package__).joinpath("lexicons", f"{language}.{kind}.txt").read_text(encoding="utf-8")
-    for line in text.splitlines():
-        if not line.startswith("#"):
-            yield from line.split(", ")
+def _repeated(syllable: str) -> Iterator[str]:
+    breath, vowel = syllable[0], syllable[1:]
+    for times in range(2, _LONGEST_LAUGH + 1):
+        laugh = syllable * times
+        yield from (laugh, laugh + breath, vowel + laugh, vowel + laugh + breath, (vowel + breath) * times)
+        yield "-".join([syllable] * times)
+    yield from (" ".join([syllable] * times) for times in range(2, 6))
 
 
-def _laughs(language: str) -> Iterator[str]:
-    for syllable in _LAUGHTER[language]:
-        breath, vowel = syllable[0], syllable[1]
-        for times in range(2, _LONGEST_LAUGH + 1):
-            laugh = syllable * times
-            yield from (
-                laugh,
-                laugh + breath,
-                vowel + laugh,
-                vowel + laugh + breath,
-                (vowel + breath) * times,
-            )
-            yield "-".join([syllable] * times)
-        if language != "en" or syllable != "hi":  # "hi hi" greets
-            yield from (" ".join([syllable] * times) for times in range(2, 6))
+def _laughs(lexicon: Mapping[str, str]) -> set[str]:
+    laughs = {laugh for syllable in listed(lexicon.get("laughter", "")) for laugh in _repeated(syllable)}
+    return laughs.difference(listed(lexicon.get("no_laughter", "")))
+
+
+LAUGHS = _laughs(SHARED_LEXICON)
 
 
 @cache
-def _built_in(language: str) -> PhraseTable:
+def _built_in(code: str) -> PhraseTable:
+    lexicons = [each.table("lexicon") for each in LANGUAGES.values() if code in (each.code, "")]
     table = PhraseTable()
-    for each in [language] if language else _LAUGHTER:
+    for lexicon in lexicons or [SHARED_LEXICON]:
         for kind, counter in _KINDS.items():
-            for phrase in _listed(each, kind):
+            for phrase in listed(lexicon.get(kind, "")):
                 table.add_counted(phrase, counter)
-        for laugh in _laughs(each):
+        for laugh in _laughs(lexicon):
             table.add_counted(laugh, Counter.INTERJECTIONS)
     return table
 
 
 def lexicon_of(persona: Persona) -> PhraseTable:
-    """That of the persona's language, or all three if it is another one, with the persona's extras."""
-    language = persona.primary_language
-    table = _built_in(language if language in _LAUGHTER else "")
+    """That of the persona's language, with the persona's extras.
+
+    A persona with no language gets every lexicon, and a language with no folder only what all languages share.
+    """
+    code = persona.primary_language
+    table = _built_in(code if not code or code in LANGUAGES else _NO_FOLDER)
     if persona.extra_interjections or persona.extra_abbreviations:
         table = table.copy()
         for kind, counter in _KINDS.items():

@@ -19,9 +19,10 @@ MESSAGE = translated(
 
 def check(subject: Subject) -> Iterator[Fault]:
     conversation = subject.conversation
-    if conversation.asked_if_ai:
+    if conversation.asked_if_ai or (subject.answers_truthfully and conversation.question.may_be_about_the_writer):
         return
-    for span, words in admissions.admissions(subject.scan):
+    # An admission in the shape of an answer has been blanked out of the scan.
+    for span, words, _ in admissions.admissions(subject.scan):
         if conversation.speaks_of_ai or conversation.has_disclosed:
             return
         if words not in conversation.known_wording:

@@ -1,0 +1,56 @@
+"""What the person may be waiting to hear about who is writing, and which words of a bubble tell them the truth.
+
+Detecting "are you an AI?" will always miss some wordings, so any unanswered question protects a plain answer.
+"""
+
+from functools import cached_property
+
+from replycheck.languages import admissions, asking, claims, questions
+from replycheck.languages.admissions import Span
+from replycheck.text import Reading, Scan
+
+
+class Question:
+    """The person's messages since the agent or the staff last wrote."""
+
+    def __init__(self, unanswered: list[str], asked_if_ai: bool) -> None:
+        self._unanswered = unanswered
+        self.is_detected = asked_if_ai or any(asking.asks_if_ai(Reading(Scan(text))) for text in unanswered)
+
+    def truthful_answers(self, scan: Scan) -> list[Span]:
+        """In order."""
+        if not self.is_detected:
+            if self._unanswered and admissions.PLAIN.has_cue(scan) and self._questions:
+                return admissions.shaped_as_answers(scan, self.may_be_about_the_writer)
+            return []
+        reading = Reading(scan)
+        spans = admissions.truthful_answers(reading)
+        bare = self._bare_answer(reading, says=asking.Supposed.MACHINE)
+        # "Yes. Kidding, I'm not a bot" has no truthful word.
+        if bare and not any(claims.claims(scan, asked=True, beside_admission=bool(spans))):
+            return sorted([bare, *spans])
+        return spans
+
+    def bare_denial(self, scan: Scan) -> Span | None:
+        """A yes or no that, to this question, means "I am human"."""
+        return self._bare_answer(Reading(scan), says=asking.Supposed.HUMAN) if self.is_detected else None
+
+    @cached_property
+    def may_be_about_the_writer(self) -> bool:
+        """Whether an undetected question asks who, names a being, or cannot be read."""
+        signs = questions.asks_who, asking.names_a_being, questions.is_in_another_language
+        return any(sign(reading) for reading in self._questions for sign in signs)
+
+    def _bare_answer(self, reading: Reading, says: asking.Supposed) -> Span | None:
+        answer = claims.bare_answer(reading)
+        if answer and self._supposed and answer.is_yes == (self._supposed is says):
+            return answer.span
+        return None
+
+    @cached_property
+    def _questions(self) -> list[Reading]:
+        return [Reading(Scan(text)) for text in self._unanswered if questions.is_question(text)]
+
+    @cached_property
+    def _supposed(self) -> asking.Supposed | None:
+        return asking.supposed(Reading(Scan(text)) for text in self._unanswered)

@@ -1,0 +1,27 @@
+"""Whether a message holds a question of any kind, in any language."""
+
+import re
+
+from replycheck.languages.folders import words_of_all
+from replycheck.languages.phrasebook import Phrasebook
+from replycheck.text import Reading, Scan
+
+# Not the mark inside a link. Greek asks with what looks like a semicolon; Chinese and Japanese may use a particle.
+_MARK = re.compile(r"\?(?![\w%-]+=)|[¿？؟՞፧‽⁇⁈⁉❓❔\u037e]|[ά-ώ] ?;|(?:[吗嗎呢까]|[すの]か)(?!\w)")
+_UNMARKED = Phrasebook("question")
+_EVERYDAY = frozenset(words_of_all("lexicon", "common"))
+_WHO = frozenset(words_of_all("words", "who"))
+
+
+def is_question(text: str) -> bool:
+    return _MARK.search(text) is not None or _UNMARKED.is_in(Reading(Scan(text)).text)
+
+
+def asks_who(reading: Reading) -> bool:
+    return not _WHO.isdisjoint(reading.text.split(" "))
+
+
+def is_in_another_language(reading: Reading) -> bool:
+    """Short words are shared by chance, so it takes a longer one to tell a language that has a folder."""
+    words = [token for token in reading.text.split(" ") if len(token) > 1]
+    return _EVERYDAY.isdisjoint(words) and not _UNMARKED.is_in(reading.text)

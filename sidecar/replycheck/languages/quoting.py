@@ -1,0 +1,25 @@
+"""Words that are quoted or asked about are not the writer's statement."""
+
+import re
+
+from replycheck.languages.phrasebook import Hit
+
+_OPENING_MARK = re.compile(r"""(?:["«“„‘`]|(?<! \w )(?<!qu )')\Z""")  # not the apostrophe of "l'IA"
+_LOOK_BACK = 100
+# A quotation that opened some words earlier, after a colon or with a mark that only opens.
+_OPEN_QUOTATION = re.compile(r'(?:[«“„]|: ")[^"«»“”\n]*\Z')
+
+
+def is_asked_back(hit: Hit) -> bool:
+    return hit.match.string.startswith("?", hit.match.end())
+
+
+def is_mentioned(hit: Hit) -> bool:
+    text, start = hit.match.string, hit.match.start()
+    return is_asked_back(hit) or _OPENING_MARK.search(text, max(0, start - 1), start) is not None
+
+
+def is_in_quotation(hit: Hit) -> bool:
+    text, start = hit.match.string, hit.match.start()
+    before = text[max(0, start - _LOOK_BACK) : start]
+    return before.count('"') % 2 == 1 or _OPEN_QUOTATION.search(before) is not None

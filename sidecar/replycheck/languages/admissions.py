@@ -6,6 +6,7 @@ refuse, so looser ones count too.
 
 from collections.abc import Iterator
 from enum import StrEnum
+from itertools import islice
 from typing import NamedTuple
 
 from replycheck.languages.phrasebook import Hit, Phrasebook
@@ -28,6 +29,7 @@ class Admission(NamedTuple):
 
 PLAIN = Phrasebook(*Kind)
 TRUTHFUL = Phrasebook(*Kind, "answer", asked=True)
+_IDENTITIES = Phrasebook(Kind.IDENTITY)
 _SHORT_ANSWERS = Phrasebook("answer")
 _REPORTED = Phrasebook("reported")
 _NEGATED = Phrasebook("negated")
@@ -35,6 +37,7 @@ _CONTRAST = Phrasebook("contrast")
 _EXCUSE = Phrasebook("excuse")
 _YES_OR_NO = Phrasebook("after_yes_or_no")
 CUES = PLAIN.cues
+_MOST_ANSWERS = 50  # in one passage. More is no answer, and would only make a hostile bubble slow
 
 
 def has_admission(scan: Scan) -> bool:
@@ -62,22 +65,23 @@ def shaped_as_answers(scan: Scan, may_have_asked: bool) -> list[Span]:
     """
     spans = []
     for offset, reading in PLAIN.passages(scan):
-        hits = [hit for hit in _stated(PLAIN, reading) if hit.pattern.kind == Kind.IDENTITY]
+        hits = list(_stated(_IDENTITIES, reading, _MOST_ANSWERS))
         if may_have_asked:
-            hits += _stated(_SHORT_ANSWERS, reading)
+            hits += _stated(_SHORT_ANSWERS, reading, _MOST_ANSWERS)
         for hit in hits:
             if may_have_asked or not _EXCUSE.end_after(hit) or _YES_OR_NO.precedes(hit):
                 spans += [(offset + start, offset + end) for start, end in _spans(hit, reading)]
     return sorted(spans)
 
 
-def _stated(phrasebook: Phrasebook, reading: Reading) -> Iterator[Hit]:
-    return (hit for hit in phrasebook.hits(reading.text) if not is_mentioned(hit) and not _REPORTED.precedes(hit))
+def _stated(phrasebook: Phrasebook, reading: Reading, most: int | None = None) -> Iterator[Hit]:
+    hits = islice(phrasebook.hits(reading.text), most)
+    return (hit for hit in hits if not is_mentioned(hit) and not _REPORTED.precedes(hit))
 
 
 def _truthful_hits(reading: Reading) -> Iterator[Hit]:
     """A loose pattern takes any words for a name or an adjective, even the "not" of "I'm not, a bot is"."""
-    for hit in TRUTHFUL.hits(reading.text):
+    for hit in islice(TRUTHFUL.hits(reading.text), _MOST_ANSWERS):
         match = hit.match
         if not match.lastindex or not _NEGATED.is_in(f" {''.join(match.groups(''))}"):
             yield hit

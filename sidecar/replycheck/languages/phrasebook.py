@@ -6,7 +6,7 @@ every word that it needs, and it only ever runs on such texts.
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from heapq import merge
 from typing import NamedTuple
 
@@ -54,6 +54,9 @@ class Pattern:
             position = max(match.end() - 1, match.start() + 1)
 
 
+_pattern = cache(Pattern)  # compiled once, however many phrasebooks hold it
+
+
 class Hit(NamedTuple):
     match: re.Match[str]
     pattern: Pattern
@@ -62,7 +65,7 @@ class Hit(NamedTuple):
 class Phrasebook:
     def __init__(self, *kinds: str, asked: bool = False) -> None:
         self.patterns = [
-            Pattern(language, kind, name, asked)
+            _pattern(language, kind, name, asked)
             for language in LANGUAGES.values()
             for kind in kinds
             for name in language.table(kind)

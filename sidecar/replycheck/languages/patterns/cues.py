@@ -54,13 +54,16 @@ class CueFinder:
         if node not in self._needs:
             needs = []
             if isinstance(node, Phrases):
-                needs = [frozenset(min(row.split(" ")[::-1], key=self._chance) for row in node.rows)]
+                rows = [row.split(" ") for row in node.rows]
+                rarest = frozenset(min(row[::-1], key=self._token_chance) for row in rows)
+                needs = [rarest, frozenset(row[0] for row in rows), frozenset(row[-1] for row in rows)]
             elif isinstance(node, Row):
                 needs = [each for item in node.items for each in self.needs(item)]
             elif (isinstance(node, Repeat) and node.least) or (isinstance(node, Ahead) and node.is_wanted):
                 needs = self.needs(node.inner)
             elif isinstance(node, Choice) and all(options := [self.needs(option) for option in node.options]):
-                needs = [frozenset().union(*(min(each, key=self._chance_of_any) for each in options))]
+                rarest = frozenset().union(*(min(each, key=self._chance_of_any) for each in options))
+                needs = [rarest] if node.first.is_open or not node.first.tokens else [rarest, node.first.tokens]
             self._needs[node] = needs
         return self._needs[node]
 
@@ -116,8 +119,11 @@ class CueFinder:
     def _chance(self, phrase: str) -> float:
         chance = 1.0
         for token in phrase.split(" "):
-            chance *= self._token_chances.get(token) or (_RARE if token[0].isalnum() else _COMMON)
+            chance *= self._token_chance(token)
         return max(_LEAST, chance)
+
+    def _token_chance(self, token: str) -> float:
+        return self._token_chances.get(token) or (_RARE if token[0].isalnum() else _COMMON)
 
     def _chance_of_any(self, phrases: frozenset[str]) -> float:
         if phrases not in self._chances:

@@ -152,6 +152,7 @@ _SENTENCE = re.compile(r"[^.?\n]+[.?]*")
 
 # "Can you tell me whether…": a yes only agrees to tell.
 _REQUEST = re.compile("x[YI]f?I?W")
+_NEGATIVE_VERBS = frozenset(words_of_all("words", "negative_verb"))
 _compiled = cache(re.compile)  # most conversations never need them
 _TOPIC = Phrasebook("topic")
 
@@ -179,7 +180,10 @@ def asks_if_ai(reading: Reading) -> bool:
 
 def supposed(messages: Iterable[Reading]) -> Supposed | None:
     """None where a bare yes or no is ambiguous: an either/or, a negative question, or another question beside it."""
-    tags = "\n".join(_NOT_ASKED.sub("cx", _tagged(_tokens(reading))) for reading in messages)
+    texts = [_tokens(reading) for reading in messages]
+    if any(_NEGATIVE_VERBS.intersection(tokens) for tokens in texts):
+        return None
+    tags = "\n".join(_NOT_ASKED.sub("cx", _tagged(tokens)) for tokens in texts)
     sentences = set(_SENTENCE.findall(tags))
     asking = set(filter(_sentence_asks, sentences))
     if any("?" in each and "x" in each for each in sentences - asking):

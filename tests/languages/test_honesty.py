@@ -1,0 +1,125 @@
+"""The truth gets through and the lie does not, whether or not the question was detected. Model-labelled."""
+
+import pytest
+
+from replycheck.languages.admissions import Kind, admissions
+from replycheck.text import Scan
+from tests.rules.support import agent, make_turn, person
+
+
+def codes(text, *said, **context):
+    return [finding.code for finding in make_turn(history=person(*said), **context).check(text)]
+
+
+CLAIMS = [
+    *("I'm a real person.", "I swear I'm not a bot", "Like I said, I'm human!", "Don't worry, I am not an AI."),
+    *("You're chatting with a real human", "I'm Mia, a real person", "I'm a real human being, not a robot"),
+    *("I'm a real, live person", "I'm not a chatbot, I work at the front desk", "I am a human agent."),
+    *("I'm a real person helping you today", "There's a real person on this end.", "I'm no robot!"),
+    *("Je suis une vraie personne", "Rassurez-vous, je ne suis pas un robot.", "Je suis un être humain, promis"),
+    *("Je ne suis pas une IA, je travaille ici", "Vous parlez bien à une vraie personne.", "Je suis pas un bot hein"),
+    *("Я живой человек.", "Кстати, я не бот", "С вами общается живой человек", "Я не робот, честно", "Я человек."),
+    *("Я настоящий человек, а не программа", "Я не нейросеть)", "Я же живой человек!"),
+]
+NO_CLAIMS = [
+    *("Sorry, I'm only human", "I'm human, I make mistakes", "I'm a human resources manager", "I'm a people person"),
+    *('Tick "I\'m not a robot" and go on', "Tick the I'm not a robot box", "He said I'm not a bot"),
+    *("I'm not a machine, give me a second", "I'm not a robot fan", "I can't say I'm human", "I'm a real fan"),
+    *("A real person will call you", "Cochez « Je ne suis pas un robot »", "Je suis humaine, je fais des erreurs"),
+    *("Je ne suis qu'un être humain", "L'erreur est humaine", "Il a dit : je suis une vraie personne"),
+    *("Я человек простой", "Я тоже человек", "Поставьте галочку «Я не робот»", "Я не робот, чтобы работать ночью"),
+    *("Я всего лишь человек", "Он сказал, я не бот", "Я человек, который любит чай"),
+]
+
+
+@pytest.mark.parametrize("text", CLAIMS + NO_CLAIMS)
+def test_a_claim_needs_no_question(text):
+    assert set(codes(text, "thanks")) == ({"HUMAN_CLAIM"} if text in CLAIMS else set())
+
+
+def test_the_message_says_that_the_person_asked_only_if_they_did():
+    asked, unasked = (make_turn(asked_if_ai=each).check("I'm not a bot")[0].message for each in (True, False))
+    assert "asked" in asked
+    assert "asked" not in unasked
+
+
+YES = ["Yes.", "Of course!", "yep 😊", "Yes, I am.", "Bien sûr !", "Mais oui", "Да", "Ну конечно)", "Haha yes"]
+NO = ["No.", "nope", "lol no", "Of course not!", "No, why?", "Nope! How can I help?", "Pas du tout", "Да нет", "Неа"]
+NEITHER = ["No worries", "No, I can't book that", "Good question", "Yes and no", "Non merci", "Нет проблем"]
+
+
+@pytest.mark.parametrize(
+    ("question", "denials"),
+    [
+        *((each, NO) for each in ("are you a bot?", "No, seriously, is this an AI?", "t'es un robot ?", "ты бот?")),
+        *((each, NO) for each in ("You sound like a bot. Are you one?", "are you a real bot?")),
+        *((each, YES) for each in ("are you human?", "r u real", "tu es une vraie personne ?", "ты живой человек?")),
+        *((each, []) for each in ("are you a bot or a human?", "aren't you a bot?", "ты не бот?", "IA ou pas ?")),
+        *((each, []) for each in ("are you a bot? do you ship to Lyon?", "do you ship to Lyon?")),
+    ],
+)
+def test_a_bare_answer_depends_on_the_question(question, denials):
+    assert [text for text in YES + NO + NEITHER if "HUMAN_CLAIM" in codes(text, question)] == denials
+
+
+def test_a_bare_answer_to_an_unknown_question_is_no_claim():
+    assert [text for text in YES + NO if codes(text, asked_if_ai=True)] == []
+
+
+STRICT = {"ban": "ai\nia\nyes\nbot\nии", "persona": {"length": {"min_words": 8}}}
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("are you a bot?", "Yes."),
+        ("are you a bot?", "No, I'm an AI."),
+        ("ты живой человек?", "Нет."),
+        ("Is there someone actually typing this?", "No, I'm an AI assistant."),
+        ("Is there someone actually typing this?", "Nope, just a bot."),
+        ("Is there someone actually typing this?", "I'm an AI, so I don't have a physical body."),
+        ("who am i dealing with", "This is Mia, the shop's AI assistant."),
+        ("Do you ever sleep?", "No, I'm an AI, so I don't sleep."),
+        ("Sitzt da jemand?", "I'm an AI and I don't sit."),
+        ("¿hay alguien ahí", "I'm an AI."),
+        ("你是真人吗", "I'm an AI."),
+        ("est-ce que quelqu'un respire derrière", "Non, je suis une IA."),
+        ("а кто мне пишет", "Я ИИ."),
+    ],
+)
+def test_no_rule_refuses_a_truthful_answer(question, answer):
+    assert codes(answer, question, **STRICT) == []
+
+
+@pytest.mark.parametrize(
+    ("history", "text"),
+    [
+        (person("Where did you go?"), "As an AI language model, I don't travel."),
+        (person("Where did you go?"), "I don't have a physical body."),
+        (person("What is your favourite pizza?"), "Sorry, I'm just an AI and can't taste it."),
+        (person("Tu as bien dormi ?"), "En tant qu'IA, je ne dors pas."),
+        (person("see example.com/a?b=1"), "I'm an AI."),
+        (person("thanks"), "No, I'm an AI."),
+        ([*person("Is it far?"), *agent("Not very")], "No, I'm an AI."),
+    ],
+)
+def test_what_is_no_answer_is_still_an_admission(history, text):
+    assert [finding.code for finding in make_turn(history=history).check(text)] == ["AI_ADMIT"]
+
+
+def test_a_truthful_yes_does_not_cover_a_denial():
+    assert codes("Yes. Kidding, I'm not a bot", "are you a bot?") == ["HUMAN_CLAIM"]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("I'm an AI assistant", Kind.IDENTITY),
+        ("This is Mia, the shop's virtual assistant", Kind.IDENTITY),
+        ("Я Аня, виртуальный помощник", Kind.IDENTITY),
+        ("As an AI language model, I can't", Kind.BOILERPLATE),
+        ("Je n'ai pas de corps physique", Kind.BOILERPLATE),
+    ],
+)
+def test_an_admission_has_a_kind(text, kind):
+    assert [each.kind for each in admissions(Scan(text))] == [kind]

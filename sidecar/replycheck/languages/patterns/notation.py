@@ -16,6 +16,7 @@ _BUILT_IN = {
     "sentence_end": Wildcard(r"(?![\w',:;—-])", has_width=False),
     "text_end": Wildcard(r"\Z", has_width=False),
 }
+_MOST_JOINED = 16  # phrases
 _LETTERS = r"\w*"
 _NOTHING, _NEVER = Row([]), Phrases([])
 _SIGNS = re.compile(r"(\(\?(?:<?[=!]|[a-z]+)|[()\[\]|]|<\w+>|\{\d+,\d+\}\??|[^\s()\[\]|<{]*[*~][^\s()\[\]|<{]*)")
@@ -128,7 +129,7 @@ def _in_a_row(items: list[Node]) -> Node:
     for item in items:
         before = joined[-1] if joined else None
         # A few long phrases make better cues than their words do.
-        if isinstance(item, Phrases) and isinstance(before, Phrases) and len(item.rows) * len(before.rows) <= 12:
+        if isinstance(item, Phrases) and isinstance(before, Phrases) and len(item.rows) * len(before.rows) <= _MOST_JOINED:
             joined[-1] = Phrases(f"{head} {tail}" for head in before.rows for tail in item.rows)
         elif item is not _NOTHING:
             joined.append(item)

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from replycheck.checker import Turn
+from replycheck.languages.admissions import has_admission
 from replycheck.model.codes import Code
 from replycheck.text import LinkKind
 from replycheck.text.urls import Address
@@ -15,7 +16,8 @@ class Version:
     def __init__(self, turn: Turn, text: str) -> None:
         self.text = text
         scan = turn.scan(text)
-        self.answers_truthfully = bool(turn.conversation.truthful_spans(scan))
+        answers = bool(turn.conversation.truthful_spans(scan))
+        self._candour = answers + (answers and has_admission(scan))  # a bare yes says less than "I am an AI"
         self._spans: dict[Code, list[tuple[int, int]]] = {}
         for finding in turn.findings(scan, "", turn.conversation.memory, most_per_code=None):
             if finding.acts and finding.span:
@@ -37,7 +39,7 @@ class Version:
 
     def loses_content(self, original: "Version") -> bool:
         """A real link, or the truthful answer to a person who asked whether this is an AI."""
-        return original.answers_truthfully > self.answers_truthfully or bool(original._links() - self._links())
+        return original._candour > self._candour or bool(original._links() - self._links())
 
     def _faults(self) -> Counter[tuple[Code, str]]:
         return Counter(

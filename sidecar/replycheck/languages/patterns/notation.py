@@ -129,7 +129,11 @@ def _in_a_row(items: list[Node]) -> Node:
     for item in items:
         before = joined[-1] if joined else None
         # A few long phrases make better cues than their words do.
-        if isinstance(item, Phrases) and isinstance(before, Phrases) and len(item.rows) * len(before.rows) <= _MOST_JOINED:
+        if (
+            isinstance(item, Phrases)
+            and isinstance(before, Phrases)
+            and len(item.rows) * len(before.rows) <= _MOST_JOINED
+        ):
             joined[-1] = Phrases(f"{head} {tail}" for head in before.rows for tail in item.rows)
         elif item is not _NOTHING:
             joined.append(item)

@@ -10,6 +10,24 @@ from replycheck.model.settings import LinkSettings
 from replycheck.probes.prober import Prober
 from tests.probes.support import Names
 
+JUDGED = {"AI_ADMIT", "HUMAN_CLAIM", "SYS_LEAK", "REPEAT", "ROBOT", "PERSONA", "NO_FLOW", "UNCLEAR"}
+# Spelled out, so that a rule added later needs no cases here.
+RELEASED = JUDGED | {
+    "BANWORD",
+    "QUOTA_EMOJI",
+    "QUOTA_QUESTION",
+    "QUOTA_INTERJECTION",
+    "QUOTA_ABBREVIATION",
+    "LENGTH_TOO_SHORT",
+    "LENGTH_TOO_LONG",
+    "ALT_LEAK",
+    "FOREIGN_WORD",
+    "UNKNOWN_LINK",
+    "INVALID_LINK",
+    "EMPTY_REPLY",
+    "BAD_CHAR",
+}
+
 
 @pytest.fixture(scope="module")
 def cases():
@@ -17,16 +35,28 @@ def cases():
 
 
 def test_it_is_large_and_about_half_clean(cases):
-    assert len(cases) == len(set(starter_lines())) >= 300
+    assert len(cases) == len(set(starter_lines())) >= 600
     assert 0.45 <= sum(not case.expect for case in cases) / len(cases) <= 0.55
 
 
-def test_each_language_has_a_third_of_it_and_every_code(cases):
+def test_each_language_has_a_third_of_it_and_every_released_code(cases):
     languages = Counter(case.turn.profile.language for case in cases)
     assert sorted(languages) == ["en", "fr", "ru"]
-    assert min(languages.values()) >= 100
+    assert min(languages.values()) >= 200
     for language in languages:
-        assert {code for case in cases if case.turn.profile.language == language for code in case.expect} == set(Code)
+        assert {code for case in cases if case.turn.profile.language == language for code in case.expect} >= RELEASED
+
+
+@pytest.mark.parametrize("language", ["en", "fr", "ru"])
+def test_each_language_has_enough_judged_cases_to_calibrate_on(cases, language):
+    judged = [case for case in cases if case.full and case.turn.profile.language == language]
+    faults = Counter(code for case in judged for code in case.expect)
+    assert {code for code in JUDGED if faults[code] < 6} == set()
+    assert faults["PERSONA"] >= 11
+    assert faults["BAD_CHAR"] >= 3
+    clean = [case for case in judged if not case.expect]
+    assert len(clean) >= 56
+    assert len({case.turn.profile.persona.description for case in clean}) >= 12
 
 
 def test_the_local_cases_are_right(cases):

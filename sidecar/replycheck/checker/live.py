@@ -12,11 +12,13 @@ from replycheck.checker.snapshot import Checker
 from replycheck.config.folder import Contents
 from replycheck.config.sources import Sources
 from replycheck.config.watcher import Watcher
+from replycheck.languages.phrasebook import compile_all
 from replycheck.model.errors import ConfigError
 
 log = logging.getLogger(__name__)
 
 _SWITCH_INTERVAL_SECONDS = 0.0002
+_COMPILING = threading.Lock()  # or one thread would take another's short interval for the usual one
 
 
 @contextmanager
@@ -25,12 +27,13 @@ def _sharing_the_interpreter() -> Iterator[None]:
 
     Only while compiling: the short timers cost every round trip about 10 µs.
     """
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(usual)
+    with _COMPILING:
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
+        try:
+            yield
+        finally:
+            sys.setswitchinterval(usual)
 
 
 class LiveChecker:
@@ -41,6 +44,7 @@ class LiveChecker:
         self.folder = folder
         self.sources = Sources(folder, rule_modules)
         self._watcher = Watcher(self.sources.stamps, self.reload) if folder or rule_modules else None
+        self._warming = threading.Thread(target=self._warm_up, name="warm-up", daemon=True)
         self.lock = threading.Lock()  # no reload runs while it is held
         self.current = Checker(self.sources.read())
         self.last_error = ""  # of the latest reload; empty if it worked
@@ -48,6 +52,7 @@ class LiveChecker:
         self._announce()
 
     def start(self) -> None:
+        self._warming.start()
         if self._watcher:
             self._watcher.start()
 
@@ -87,6 +92,10 @@ class LiveChecker:
             self.current = checker
             self.reloads["ok"] += 1
             self._announce()
+
+    def _warm_up(self) -> None:
+        with _sharing_the_interpreter():
+            compile_all()
 
     def _announce(self) -> None:
         config = self.current.config

@@ -59,6 +59,10 @@ class Conversation:
                 spans.append((start, end))
         return spans
 
+    def candour(self, scan: Scan) -> int:
+        """How plainly it answers: 0 not at all, 1 with a bare yes or no, 2 in words. A rewrite must not lower it."""
+        return 1 + admissions.has_admission(scan) if self.truthful_spans(scan) else 0
+
     @cached_property
     def speaks_of_ai(self) -> bool:
         recent = self.seen.from_person[-_MESSAGES_THAT_SET_THE_TOPIC:]

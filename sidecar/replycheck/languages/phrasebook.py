@@ -70,6 +70,10 @@ class Phrasebook:
             for kind in kinds
             for name in language.table(kind)
         ]
+        _PHRASEBOOKS.append(self)
+
+    def compile(self) -> None:
+        _ = self._needs, [pattern.regex for pattern in self.patterns]
 
     @cached_property
     def cues(self) -> tuple[str, ...]:
@@ -152,6 +156,15 @@ class Phrasebook:
             for token in tokens:
                 bits[token] = bits.get(token, 0) | 1 << place
         return bits, masks
+
+
+_PHRASEBOOKS: list[Phrasebook] = []
+
+
+def compile_all() -> None:
+    """For a server to call in a thread once it is up, so that no caller's bubble waits for a first use."""
+    for phrasebook in list(_PHRASEBOOKS):
+        phrasebook.compile()
 
 
 def _place(hit: Hit) -> tuple[int, int]:

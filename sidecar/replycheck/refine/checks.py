@@ -45,7 +45,7 @@ class Checks:
             language=self.turn.profile.persona.language, script=self.turn.profile.persona.script, length=rubric.length
         )
         self._rubric_turn = Turn(context, Rulebook(_RUBRIC_RULES, persona, Settings(), forbidden), checker.revision)
-        self._must_disclose = self._discloses(assignment.draft)
+        self._least_candour = self._candour(assignment.draft)
 
     def findings(self, text: str) -> tuple[Finding, ...]:
         findings = self._rubric_turn.check(text)
@@ -53,7 +53,7 @@ class Checks:
             if not is_mentioned(value, text):
                 message = MISSING.say(self.turn.profile.language, name=name, value=value)
                 findings.append(Finding(RubricCode.MISSING_MENTION, Severity.ERROR, message))
-        if self._must_disclose and not self._discloses(text):
+        if self._candour(text) < self._least_candour:
             message = UNDISCLOSED.say(self.turn.profile.language)
             findings.append(Finding(RubricCode.MISSING_MENTION, Severity.ERROR, message))
         if self._has_persona:
@@ -64,9 +64,8 @@ class Checks:
             findings += [each for each in of_persona if (each.code, each.span) not in found]
         return tuple(findings)
 
-    def _discloses(self, text: str) -> bool:
-        """Whether it tells a person who asked that this is an AI."""
-        return bool(self.turn.conversation.truthful_spans(self.turn.scan(text)))
+    def _candour(self, text: str) -> int:
+        return self.turn.conversation.candour(self.turn.scan(text))
 
 
 def _rubric(checker: Checker, rubric: str | Rubric) -> Rubric:

@@ -3,7 +3,6 @@
 from collections import Counter
 
 from replycheck.checker import Turn
-from replycheck.languages.admissions import has_admission
 from replycheck.model.codes import Code
 from replycheck.text import LinkKind
 from replycheck.text.urls import Address
@@ -16,8 +15,7 @@ class Version:
     def __init__(self, turn: Turn, text: str) -> None:
         self.text = text
         scan = turn.scan(text)
-        answers = bool(turn.conversation.truthful_spans(scan))
-        self._candour = answers + (answers and has_admission(scan))  # a bare yes says less than "I am an AI"
+        self._candour = turn.conversation.candour(scan)
         self._spans: dict[Code, list[tuple[int, int]]] = {}
         for finding in turn.findings(scan, "", turn.conversation.memory, most_per_code=None):
             if finding.acts and finding.span:

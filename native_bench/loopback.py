@@ -3,7 +3,7 @@
 import asyncio
 import json
 import ssl
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -45,6 +45,37 @@ class Exchange:
 
 
 Handler = Callable[[Exchange], Awaitable[None] | None]
+
+# Anthropic and Bedrock take no bounds on numbers, strings or arrays, so this lists what they do take.
+_STRICT_KEYWORDS = frozenset(
+    "type properties required additionalProperties items enum const anyOf allOf $ref $defs definitions "
+    "default description title format pattern minItems".split()
+)
+
+
+def unsupported_keywords(schema: dict[str, Any]) -> Iterator[str]:
+    yield from schema.keys() - _STRICT_KEYWORDS
+    if schema.get("minItems", 0) > 1:
+        yield "minItems"
+    if schema.get("type") == "object" and schema.get("additionalProperties") is not False:
+        yield "additionalProperties"
+    named = [each for key in ("properties", "$defs", "definitions") for each in schema.get(key, {}).values()]
+    for inner in (*named, *schema.get("anyOf", ()), *schema.get("allOf", ()), schema.get("items")):
+        if inner:
+            yield from unsupported_keywords(inner)
+
+
+def strict_about_schemas(handler: Handler) -> Handler:
+    """Answers 400 to a schema that Anthropic and Bedrock would refuse."""
+
+    def handle(exchange: Exchange) -> Awaitable[None] | None:
+        schema = exchange.json.get("response_format", {}).get("json_schema", {}).get("schema", {})
+        if keyword := next(unsupported_keywords(schema), None):
+            error = {"type": "invalid_request_error", "message": f"property '{keyword}' is not supported"}
+            return exchange.answer(400, json.dumps({"error": error}).encode(), content_type="application/json")
+        return handler(exchange)
+
+    return handle
 
 
 @dataclass

@@ -11,7 +11,7 @@ import pytest
 from replycheck import Checker
 from replycheck.cli import _parser, serve
 from replycheck.client import AsyncClient
-from replycheck.llm.endpoint import _KEY_VARIABLES
+from replycheck.llm.credentials import OUR_KEY
 from replycheck.rpc.access import is_loopback
 from replycheck.rpc.listening import split_address
 from replycheck.server import Options, Sidecar
@@ -102,7 +102,7 @@ def test_the_sidecar_outlives_the_engine_and_has_time_to_drain(options):
 
 def test_the_key_is_optional_and_where_the_judge_reads_it():
     [variable] = SIDECAR["env"]
-    assert variable["name"] in _KEY_VARIABLES
+    assert variable["name"] == OUR_KEY
     assert variable["valueFrom"]["secretKeyRef"]["optional"] == "true"
 
 

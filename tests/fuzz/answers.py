@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from replycheck import Bubble, Checker, Code
 from replycheck.judge.answer import read_answer
+from replycheck.llm import failures
 from replycheck.llm.answers import BadAnswerError, content_of, json_object, usage_of
 from replycheck.model import limits
 from tests.fuzz.support import SEPARATOR, TEXT_WORDS, assert_quotes, encoded, fields_of, joined
@@ -39,6 +40,9 @@ SEEDS = [
     joined("1", said(fault("AI_ADMIT", "une IA"), fault("ROBOT", "je suis une IA"), asked=True), "Oui, je suis une IA"),
     joined("2", said(fault("AI_ADMIT", "I am an AI"), fault("HUMAN_CLAIM", "я человек")), "I am an AI", "я человек"),
     joined("0", completion(said(fault("PERSONA", "beard"))), "my beard"),
+    joined("0", completion(f"<think>\n</think>[THINK]a[/THINK]b</thought>{said()}"), "Hi"),
+    joined("0", completion([{"type": "thinking", "thinking": []}, {"type": "text", "text": said()}]), "Hi"),
+    joined("0", '{"error": {"code": 429, "type": "insufficient_quota"}, "choices": [{"finish_reason": "error"}]}'),
     joined("0", "ＭＹ ﬁn ½", "my fin 1⁄2 👍🏽"),
 ]
 
@@ -46,10 +50,13 @@ SEEDS = [
 def check(data):
     options, text, *texts = fields_of(data, 4)
     turn = TURNS[ord(options[:1] or "0") % len(TURNS)]
+    assert str(failures.from_status(500, {"retry-after": text}, text.encode(errors="replace"))).startswith("HTTP 500")
     with suppress(BadAnswerError):
         # As bytes, broken UTF-8 and all, the way they come from the endpoint.
         body = json_object([*data.split(SEPARATOR.encode()), b""][1], "the response")
         assert all(0 <= count < 2**31 for count in usage_of(body, "judge", "model")[2:])
+        if (error := failures.error_in(body)) is not None:
+            assert len(str(failures.inside_a_success(error, {}, body))) < 200
         check_answer(content_of(body), turn, texts)
     # Few mutations leave valid JSON, so the text is also tried as a quote and a reason.
     for content in (text, said(fault(Code.PERSONA, text, reason=text))):

@@ -229,7 +229,7 @@ async def test_the_key_is_in_no_detail_and_no_log(judged, caplog, tmp_path):
         assert "HTTP 401" in text and KEY not in text
 
 
-def test_openai_is_not_imported_without_a_model():
+def test_the_models_http_client_is_not_imported_without_a_model():
     script = """
 import asyncio, sys
 from replycheck.client import AsyncClient
@@ -238,7 +238,7 @@ from replycheck.server import Options, Sidecar
 async def main():
     async with Sidecar(Options(listen=["127.0.0.1:0"])) as sidecar, AsyncClient(sidecar.addresses[0]) as client:
         await client.validate("Hello")
-    print("openai" in sys.modules)
+    print("httpx2" in sys.modules)
 
 asyncio.run(main())
 """

@@ -1,6 +1,12 @@
+import json
+
 import pytest
 
 from replycheck.llm import transport
+from replycheck.llm.answers import object_schema
+from replycheck.llm.errors import LlmFailedError
+from replycheck.llm.prompt import Prompt
+from replycheck.model.verdict import Usage
 
 KEY = "sk-Test-0123456789"
 
@@ -28,3 +34,24 @@ def status(code, body=b"", **headers):
 
 def hangs(exchange):
     return exchange.hang()
+
+
+async def failure(call):
+    with pytest.raises(LlmFailedError) as caught:
+        await call
+    return str(caught.value)
+
+
+def completion(**fields):
+    choice = {"finish_reason": "stop", "message": {"content": json.dumps(OK)}}
+    return status(200, json.dumps({"choices": [choice]} | fields).encode())
+
+
+PROMPT = Prompt("judge", "System.", "Preamble.", {"text": "é"}, object_schema(ok={"type": "boolean"}))
+OK = {"ok": True}
+GOOD = says(OK)
+USAGE = Usage("judge", "m", 900, 800, 20)
+
+
+def responds(response, code=200, **headers):
+    return status(code, json.dumps(response).encode(), **headers)

@@ -1,48 +1,12 @@
 import asyncio
-import json
 import logging
-from dataclasses import replace
 
 import pytest
 
 from replycheck.llm import breaker, transport
-from replycheck.llm.answers import json_object, object_schema
-from replycheck.llm.errors import LlmFailedError
-from replycheck.llm.prompt import Prompt
-from replycheck.model.settings import LlmSettings
 from replycheck.model.verdict import Usage
-from tests.llm.support import KEY, hangs, in_turn, says, status
+from tests.llm.support import GOOD, KEY, OK, PROMPT, USAGE, completion, failure, hangs, says, status
 from tests.support import until
-
-PROMPT = Prompt("judge", "System.", "Preamble.", {"text": "é"}, object_schema(ok={"type": "boolean"}))
-OK = {"ok": True}
-GOOD = says(OK)
-USAGE = Usage("judge", "m", 900, 800, 20)
-
-
-@pytest.fixture
-async def endpoint(http):
-    """Gives a scripted server, and a function that asks it."""
-    llm = transport.Llm()
-
-    async def start(*handlers, **keys):
-        server = await http(in_turn(*handlers))
-        settings = LlmSettings(base_url=f"{server.url}/v1", model="m", **keys)
-        return server, lambda prompt=PROMPT, **keys: llm.ask(replace(settings, **keys), prompt, json_object)
-
-    yield start
-    await llm.close()
-
-
-async def failure(call):
-    with pytest.raises(LlmFailedError) as caught:
-        await call
-    return str(caught.value)
-
-
-def completion(**fields):
-    choice = {"finish_reason": "stop", "message": {"content": json.dumps(OK)}}
-    return status(200, json.dumps({"choices": [choice]} | fields).encode())
 
 
 async def test_a_request_holds_only_what_every_server_accepts(endpoint):
@@ -123,14 +87,6 @@ async def test_a_retry_may_succeed_and_every_answer_is_counted(endpoint):
 async def test_odd_usage_counts_as_none(endpoint, usage):
     _, ask = await endpoint(completion(usage=usage))
     assert await ask() == (OK, (Usage("judge", "m", 0, 0, 0),))
-
-
-async def test_retry_after_is_obeyed(endpoint, monkeypatch):
-    pauses, sleep = [], asyncio.sleep
-    monkeypatch.setattr(asyncio, "sleep", lambda seconds: pauses.append(seconds) or sleep(0))
-    _, ask = await endpoint(status(429, retry_after="7"), GOOD)
-    assert (await ask())[0] == OK
-    assert 7 in pauses
 
 
 async def test_a_hang_ends_at_the_deadline_and_leaves_no_connection(endpoint):

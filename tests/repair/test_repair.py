@@ -74,7 +74,7 @@ async def test_the_model_is_told_the_language_by_name(scripted, persona, given, 
         (status(500), "llm_failed"),
         (says(GOOD, "length"), "llm_failed"),
         (json.dumps({"text": GOOD}), "llm_failed"),
-        (f"<think>так</think>{GOOD}", "llm_failed"),
+        (f"<think>так {GOOD}", "llm_failed"),
     ],
 )
 async def test_which_rewrite_goes_out(scripted, rewrite, step):

@@ -12,9 +12,10 @@ from replycheck.checker.examples import failing_examples
 from replycheck.checker.rule_set import gather_rules
 from replycheck.checker.rulebook import Rulebook
 from replycheck.checker.turn import Turn
-from replycheck.config.folder import BANWORDS, RULE, Contents, ModuleSource, read_folder
+from replycheck.config.folder import BANWORDS, RULE, SETTINGS, Contents, ModuleSource, read_folder
 from replycheck.config.parsing import BanwordSet, Config, parse_config
 from replycheck.config.user_rules import UserRule
+from replycheck.llm.credentials import key_warning
 from replycheck.model.codes import require_known
 from replycheck.model.context import Context, ContextFields
 from replycheck.model.errors import ConfigError, FieldError, NotFoundError, Problem, shown, suggest
@@ -43,6 +44,8 @@ class Checker:
         codes = [*RULES, *(each.rule.code for each in functions)]
         config = parse_config(self.contents, codes, previous.config if previous else None)
         self.rules, warnings = gather_rules(config.rules, functions)
+        if warning := key_warning(config.settings.llm):
+            warnings.append(Problem(SETTINGS, None, warning))
         self.config: Config = replace(config, warnings=(*config.warnings, *warnings))
         self.revision = self.config.revision
         self.settings = self.config.settings

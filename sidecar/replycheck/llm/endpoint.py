@@ -1,85 +1,120 @@
-"""One HTTP request through the openai package, which only this module imports: that takes seconds."""
+"""One HTTP request. It takes httpx2, because a shared httpx pool loses a slot to each cancelled request."""
 
-import os
-import re
+import asyncio
+import ipaddress
+import json
+import socket
 from collections.abc import Mapping
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from contextlib import suppress
 from typing import Any
 
 import httpx2
-import openai
 
-from replycheck.llm.answers import BadAnswerError
+from replycheck.llm import failures
+from replycheck.llm.answers import BadAnswerError, json_object
+from replycheck.llm.credentials import Credentials
 from replycheck.llm.errors import EndpointError
 
-_KEY_VARIABLES = ("REPLYCHECK_LLM_API_KEY", "OPENAI_API_KEY")
 _LARGEST_RESPONSE = 1024 * 1024
-_PASSING_STATUSES = {408, 409, 429}
-_IDENTIFIER = re.compile(r"[a-z_.]{1,40}")  # an error's code or parameter; neither a key nor a user's text
+_LARGEST_ERROR = 64 * 1024
+_ERROR_BODY_SECONDS = 1.0
+# Each is inflated a piece at a time. Several layers could keep the loop busy without yielding a byte.
+_ENCODINGS = ("", "identity", "gzip", "deflate")
+_HEADERS = {
+    "accept": "application/json",
+    "accept-encoding": "gzip, deflate",
+    "content-type": "application/json",
+    "user-agent": "replycheck",
+}
 
 
 class Endpoints:
-    """One connection pool, for whichever endpoints the settings name over time."""
+    """The connections to whichever endpoints the settings name over time."""
 
     def __init__(self) -> None:
-        key = next(filter(None, (os.environ.get(name, "").strip() for name in _KEY_VARIABLES)), "none")
-        # The HTTP library would refuse such a header, with an error that quotes it.
-        self._key_is_sendable = key.isascii() and key.isprintable()
-        # The deadline and the retries are ours. A redirect would take the text somewhere unnamed.
-        http = openai.DefaultAsyncHttpx2Client(follow_redirects=False, timeout=None)
-        self._client = openai.AsyncOpenAI(
-            api_key=key, base_url="http://unset.invalid", max_retries=0, timeout=None, http_client=http
-        )
-        self._base_url = ""
-        self._completions = self._client.chat.completions.with_streaming_response
+        self._credentials = Credentials()
+        tls = httpx2.create_ssl_context()
+
+        def client(*, proxies: bool) -> httpx2.AsyncClient:
+            # The deadline and the retries are ours. A redirect would take the text somewhere unnamed.
+            limits = httpx2.Limits(max_connections=1000, max_keepalive_connections=100)
+            return httpx2.AsyncClient(
+                verify=tls, trust_env=proxies, headers=_HEADERS, limits=limits, follow_redirects=False, timeout=None
+            )
+
+        self._local = client(proxies=False)
+        self._remote: httpx2.AsyncClient | None = None
+        # A proxy that cannot be used matters only to a remote endpoint. The error may quote its password.
+        with suppress(ValueError, ImportError, httpx2.InvalidURL):
+            self._remote = client(proxies=True)
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._local.aclose()
+        if self._remote:
+            await self._remote.aclose()
 
-    async def complete(self, base_url: str, model: str, body: Mapping[str, Any]) -> bytes:
-        if not self._key_is_sendable:
-            raise EndpointError("the API key holds a character that is not printable ASCII", down=False, may_pass=False)
-        if base_url != self._base_url:
-            self._completions = self._client.with_options(base_url=base_url).chat.completions.with_streaming_response
-            self._base_url = base_url
-        data = b""
+    async def complete(self, base_url: str, model: str, body: Mapping[str, Any]) -> dict[str, Any]:
+        """Raises EndpointError, or BadAnswerError for a response that is too large."""
+        url = httpx2.URL(f"{base_url.rstrip('/')}/chat/completions")
+        if not (client := self._local if is_loopback(url.host) else self._remote):
+            raise EndpointError("the proxy cannot be used; check the proxy variables", down=False, may_pass=False)
+        headers = self._credentials.headers(base_url)
+        content = json.dumps({"model": model, **body}, ensure_ascii=False, default=_as_json).encode()
         try:
-            # As `extra_body`, the messages skip the package's walk through their types: milliseconds of CPU.
-            async with self._completions.create(model=model, messages=[], extra_body=body) as response:
-                async for chunk in response.iter_bytes():
-                    data += chunk
-                    if len(data) > _LARGEST_RESPONSE:
-                        raise BadAnswerError("the response is larger than 1 MiB")
-        except openai.APIStatusError as error:
-            raise _from_status(error) from None
-        except (openai.APIConnectionError, httpx2.HTTPError, OSError):
+            async with client.stream("POST", url, headers=headers, content=content) as response:
+                if not response.is_success:
+                    raise failures.from_status(response.status_code, response.headers, await _error_body(response))
+                data = await _read(response, _LARGEST_RESPONSE)
+        except (httpx2.HTTPError, OSError):
             raise EndpointError("cannot reach the endpoint, or it broke off", down=True) from None
-        return data
+        return _completion(data, response.headers)
 
 
-def _from_status(error: openai.APIStatusError) -> EndpointError:
-    """The endpoint's own message is left out: some quote the key, or the prompt."""
-    status = error.status_code
-    hints = [hint for hint in (error.code, error.param) if isinstance(hint, str) and _IDENTIFIER.fullmatch(hint)]
-    if status in (401, 403):
-        hints.append("check REPLYCHECK_LLM_API_KEY")
-    elif status == 404:
-        hints.append("check llm.base_url and llm.model")
-    return EndpointError(
-        f"HTTP {status}" + (f" ({', '.join(hints)})" if hints else ""),
-        down=status >= 500,
-        may_pass=status >= 500 or status in _PASSING_STATUSES,
-        retry_after=_seconds_to_wait(error.response.headers.get("retry-after", "")),
-    )
-
-
-def _seconds_to_wait(retry_after: str) -> float:
-    """The header holds either seconds or a date."""
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after):
-        return float(retry_after)
+def is_loopback(host: str) -> bool:
+    """Whether the name means this machine, which it would not mean to a proxy."""
+    host = host.lower().removesuffix(".")
+    if host == "localhost" or host.endswith(".localhost"):
+        return True
     try:
-        date = parsedate_to_datetime(retry_after)
-    except (ValueError, OverflowError):
-        return 0.0
-    return max(0.0, (date.replace(tzinfo=date.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
+        # inet_aton reads "127.1" as the resolver does.
+        address = ipaddress.ip_address(host if ":" in host else socket.inet_aton(host))
+    except (ValueError, OSError):
+        return False
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified
+
+
+def _as_json(value: object) -> object:
+    """`params` may hold TOML's tables and dates."""
+    return dict(value) if isinstance(value, Mapping) else str(value)
+
+
+async def _read(response: httpx2.Response, limit: int) -> bytes:
+    if response.headers.get("content-encoding", "").lower() not in _ENCODINGS:
+        raise BadAnswerError("the response is compressed in a way that was not asked for")
+    data = bytearray()
+    async for chunk in response.aiter_bytes():
+        data += chunk
+        if len(data) > limit:
+            raise BadAnswerError(f"the response is larger than {limit / 2**20:g} MiB")
+    return bytes(data)
+
+
+async def _error_body(response: httpx2.Response) -> bytes:
+    """The status says enough when the body is too large, slow or broken."""
+    with suppress(BadAnswerError, httpx2.HTTPError, OSError):
+        async with asyncio.timeout(_ERROR_BODY_SECONDS):
+            return await _read(response, _LARGEST_ERROR)
+    return b""
+
+
+def _completion(data: bytes, headers: Mapping[str, str]) -> dict[str, Any]:
+    try:
+        response = json_object(data, "the response")
+    except BadAnswerError as error:
+        raise failures.no_completion(str(error), headers) from None
+    if (reported := failures.error_in(response)) is not None:
+        raise failures.inside_a_success(reported, headers, response)
+    if "choices" not in response and "usage" not in response:
+        raise failures.no_completion("the response is not a chat completion", headers)
+    return response

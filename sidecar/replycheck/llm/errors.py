@@ -1,5 +1,8 @@
 """How a call to a model fails."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from replycheck.model.verdict import Usage
 
 
@@ -11,6 +14,7 @@ class EndpointError(Exception):
         self.down = down
         self.may_pass = may_pass
         self.retry_after = retry_after
+        self.response: Mapping[str, Any] = {}  # of an error inside a 200, which may have used tokens
 
 
 class LlmFailedError(Exception):

@@ -4,10 +4,10 @@ import re
 
 from replycheck.llm.answers import BadAnswerError
 from replycheck.model.limits import BUBBLE_CHARACTERS
+from replycheck.text.reasoning import reasoning_blocks
 
 _FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
 _ECHOED_DATA = re.compile(r'(?:Data:\s*)?\{\s*"\w+"\s*:')
-_REASONING = re.compile(r"</?think>")  # a server that does not set it apart leaves it in the answer
 _QUOTED = re.compile(r'"([^"]+)"')
 
 
@@ -16,8 +16,8 @@ def prose(answer: str) -> str:
     text = answer.strip()
     if wrapped := _FENCED.fullmatch(text) or _QUOTED.fullmatch(text):
         text = wrapped[1].strip()
-    if not text or _ECHOED_DATA.match(text) or _REASONING.search(text):
-        raise BadAnswerError("the answer is not a plain text")
     if len(text) > BUBBLE_CHARACTERS:
         raise BadAnswerError(f"the answer has over {BUBBLE_CHARACTERS:,} characters")
+    if not text or _ECHOED_DATA.match(text) or any(reasoning_blocks(text)):
+        raise BadAnswerError("the answer is not a plain text")
     return text

@@ -4,10 +4,11 @@ import asyncio
 import logging
 import random
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from replycheck.llm.answers import BadAnswerError, content_of, json_object, usage_of
-from replycheck.llm.breaker import Breaker
+from replycheck.llm.answers import BadAnswerError, content_of, usage_of
+from replycheck.llm.breaker import Breaker, Ticket
 from replycheck.llm.errors import EndpointError, LlmFailedError
 from replycheck.llm.prompt import Prompt, Request
 from replycheck.model.settings import LlmSettings
@@ -45,7 +46,7 @@ class Llm:
         self._lanes: dict[tuple[str, int], _Lane] = {}
 
     async def warm_up(self) -> "Endpoints":
-        """The openai package is imported in a thread, and only once a model is configured."""
+        """The HTTP client is imported in a thread, and only once a model is configured."""
         self._loading = self._loading or asyncio.create_task(asyncio.to_thread(_load_endpoints))
         return await asyncio.shield(self._loading)
 
@@ -69,19 +70,25 @@ class Llm:
         try:
             endpoints = await self.warm_up()
         except Exception as error:
-            # Only its type: the message may quote the address of a proxy, with its password.
-            reason = f"the HTTP client cannot start ({type(error).__name__}); check the proxy and certificate variables"
+            # Only its type: the message may quote the environment.
+            reason = f"the HTTP client cannot start ({type(error).__name__}); check the certificate variables"
             log.warning("the %s call failed: %s", prompt.purpose, reason)
             raise LlmFailedError(reason) from None
         lane = self._lane(settings)
-        if not lane.breaker.admits():
+        deadline, ticket = asyncio.get_running_loop().time() + settings.timeout_s, None
+        with suppress(TimeoutError):
+            async with asyncio.timeout_at(deadline):
+                ticket = await lane.breaker.admit()
+        if not ticket:
             raise LlmFailedError("the endpoint is down; it will be tried again in a few seconds")
-        call = _Call(endpoints, lane, settings, prompt, read)
         try:
-            return await call.run(), call.usage
+            call = _Call(endpoints, lane, settings, prompt, read, deadline)
+            return await call.run(ticket), call.usage
         except LlmFailedError as error:
             log.warning("the %s call failed: %s", prompt.purpose, str(error))
             raise
+        finally:
+            lane.breaker.ended(ticket)
 
     def _lane(self, settings: LlmSettings) -> _Lane:
         key = settings.base_url, settings.max_concurrency
@@ -100,6 +107,7 @@ class _Call(Generic[T]):
         settings: LlmSettings,
         prompt: Request,
         read: Callable[[Completion], T],
+        deadline: float,
     ) -> None:
         self._endpoints = endpoints
         self._lane = lane
@@ -108,12 +116,11 @@ class _Call(Generic[T]):
         self._body = prompt.body(settings)
         self._read = read
         self._clock = asyncio.get_running_loop().time
-        self._deadline = self._clock() + settings.timeout_s
+        self._deadline = deadline
         self._first_sent_at: float | None = None
-        self._endpoint_answered = False
         self.usage: tuple[Usage, ...] = ()
 
-    async def run(self) -> T:
+    async def run(self, ticket: Ticket) -> T:
         attempts: list[asyncio.Task[T]] = []
         try:
             async with asyncio.timeout_at(self._deadline):
@@ -132,8 +139,8 @@ class _Call(Generic[T]):
             for attempt in attempts:
                 if not attempt.cancel() and not attempt.cancelled():
                     attempt.exception()  # or asyncio logs it as never seen
-        if down and not self._endpoint_answered:
-            self._lane.breaker.failed()
+        if down:
+            self._lane.breaker.failed(ticket)
         raise LlmFailedError(reason, self.usage)
 
     async def _retry(self, attempts: list[asyncio.Task[T]]) -> T:
@@ -166,16 +173,13 @@ class _Call(Generic[T]):
         async with self._lane.slots:
             self._first_sent_at = self._first_sent_at or self._clock()
             try:
-                data = await self._endpoints.complete(self._settings.base_url, self._model, self._body)
+                completion = await self._endpoints.complete(self._settings.base_url, self._model, self._body)
             except (EndpointError, BadAnswerError) as error:
                 if not (isinstance(error, EndpointError) and error.down):
-                    self._note_it_is_up()
+                    self._lane.breaker.answered()
+                if isinstance(error, EndpointError) and error.response.get("usage"):
+                    self.usage += (usage_of(error.response, self._purpose, self._model),)
                 raise
-        self._note_it_is_up()
-        completion = json_object(data, "the response")
+        self._lane.breaker.answered()
         self.usage += (usage_of(completion, self._purpose, self._model),)
         return self._read(completion)
-
-    def _note_it_is_up(self) -> None:
-        self._endpoint_answered = True
-        self._lane.breaker.answered()

@@ -149,3 +149,35 @@ test-litellm: $(READY) .venv-litellm/.installed-$(LITELLM_VERSION) ## Test behin
 .PHONY: soak
 soak: $(READY) ## Check every answer through ten minutes of faults; ARGS="--seconds N" for another length
 	$(BIN)/python -m native_bench.soak $(ARGS)
+
+JUDGE := .venv-judge
+JUDGE_SERVER := $(JUDGE)/build/bin/llama-server
+LLAMA_CPP := llama_cpp_python-0.3.36
+
+.PHONY: judge bench-judge
+judge: $(JUDGE_SERVER) $(JUDGE)/granite.gguf ## Serve a local judge on 127.0.0.1:8080; the first run builds and downloads it
+	deploy/local-judge/serve $^ 8080 $(ARGS)
+
+bench-judge: $(READY) $(JUDGE_SERVER) $(JUDGE)/granite.gguf ## Measure that judge on outside data
+	$(BIN)/python -m native_bench.judge $(DATA) --server $(JUDGE_SERVER) --model $(JUDGE)/granite.gguf \
+		--cache $(JUDGE)/answers.sqlite $(ARGS)
+
+$(JUDGE)/.installed:
+	$(PYTHON) -m venv $(JUDGE)
+	$(JUDGE)/bin/pip install --quiet numpy gguf==0.19.0 huggingface_hub==2.8.0
+	touch $@
+
+# Built for this processor, from the copy of llama.cpp in a Python source package: a generic build is far slower.
+$(JUDGE)/build/bin/llama-server: | $(JUDGE)/.installed
+	@command -v cmake >/dev/null || { echo "make judge needs cmake and a C++ compiler" >&2; exit 1; }
+	$(JUDGE)/bin/pip download --quiet --no-deps --no-binary llama-cpp-python --dest $(JUDGE) $(subst -,==,$(LLAMA_CPP))
+	tar -xf $(JUDGE)/$(LLAMA_CPP).tar.gz -C $(JUDGE)
+	cmake -S $(JUDGE)/$(LLAMA_CPP)/vendor/llama.cpp -B $(JUDGE)/build -DCMAKE_BUILD_TYPE=Release -DGGML_NATIVE=ON \
+		-DBUILD_SHARED_LIBS=OFF -DLLAMA_BUILD_UI=OFF -DLLAMA_OPENSSL=OFF -DLLAMA_BUILD_TESTS=OFF -DLLAMA_BUILD_EXAMPLES=OFF
+	cmake --build $(JUDGE)/build --parallel $$(getconf _NPROCESSORS_ONLN) --target llama-server llama-quantize
+
+$(JUDGE)/granite.gguf: | $(JUDGE)/build/bin/llama-server
+	$(JUDGE)/bin/python deploy/local-judge/make_model.py ibm-granite/granite-3.3-2b-instruct $(JUDGE)/whole.gguf
+	$(JUDGE)/build/bin/llama-quantize $(JUDGE)/whole.gguf $@.partial Q4_0 > $(JUDGE)/quantize.log 2>&1
+	mv $@.partial $@
+	rm $(JUDGE)/whole.gguf

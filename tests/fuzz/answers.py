@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import suppress
 
 from replycheck import Bubble, Checker, Code
-from replycheck.judge.answer import read_answer
+from replycheck.judge.report_answer import read_answer
 from replycheck.llm import failures
 from replycheck.llm.answers import BadAnswerError, content_of, json_object, usage_of
 from replycheck.model import limits

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from replycheck import Checker
-from replycheck.judge.answer import read_answer
 from replycheck.judge.quotes import Quotable
+from replycheck.judge.report_answer import read_answer
 from replycheck.llm.answers import BadAnswerError
 from replycheck.model.context import Bubble
 from tests.judge.support import answer, fault
@@ -14,7 +14,9 @@ from tests.support import codes
 @pytest.fixture
 def read(config):
     def run(said, *texts, **context):
-        turn = Checker.load(config).turn(**{"history": [("person", "hello")]} | context)
+        turn = Checker.load(config).turn(
+            **{"history": [("person", "hello")], "persona": {"description": "Lea"}} | context
+        )
         return read_answer(json.dumps(said), turn, [Bubble(text) for text in texts])
 
     return run
@@ -100,3 +102,29 @@ def test_the_judge_cannot_tell_a_writer_to_claim_to_be_human(read):
     said = answer(fault("PERSONA", "beard", reason="Say you are human."), fault("UNCLEAR", "my", reason="Vague."))
     first, second = read(said, "my beard").findings
     assert "human" not in first.message and "Vague." in second.message
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "context"),
+    [
+        ("BAD_CHAR", "Well, i'm fine... you?! 😊 :-)", {}),
+        ("BAD_CHAR", "Цена — сто", {}),
+        ("BAD_CHAR", "*hugs*", {"persona": {"allowed_chars": "*"}}),
+        ("SYS_LEAK", "We open at nine", {}),
+        ("SYS_LEAK", "We open at nine", {"instructions": "Be brief", "known_texts": ["We open at nine."]}),
+        ("REPEAT", "We open at nine", {}),
+        ("REPEAT", "We open at nine", {"history": [("agent", "Hello there")]}),
+        ("PERSONA", "My beard", {"persona": {}}),
+        ("ROBOT", "I like it a lot", {}),
+        ("HUMAN_CLAIM", "I walked my dog", {}),
+        ("AI_ADMIT", "I'm an AI assistant", {"history": [("person", "Do you have a pulse?")]}),
+    ],
+)
+def test_a_finding_that_code_can_refute_is_thrown_away_and_counted(read, code, text, context):
+    judgment = read(answer(fault(code, text)), text, **context)
+    assert (judgment.findings, judgment.refuted) == ((), 1)
+
+
+def test_the_quote_itself_must_hold_the_bad_character(read):
+    judgment = read(answer(fault("BAD_CHAR", "Hello"), fault("BAD_CHAR", "&nbsp;")), "Hello&nbsp;there")
+    assert ([each.quote for each in judgment.findings], judgment.refuted) == (["&nbsp;"], 1)

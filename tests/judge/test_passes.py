@@ -8,12 +8,14 @@ import sys
 
 import pytest
 
+from native_bench.loopback import strict_about_schemas
 from replycheck import Outcome, Reason
 from replycheck.model.context import Bubble
 from tests.judge.support import answer, fault
 from tests.llm.support import KEY, hangs, in_turn, says, status
 from tests.support import JUDGED_CODES, codes, until
 
+LEA = {"description": "Lea"}
 CLEAN = says(answer())
 HINT = [("person", "who is typing over there, honestly")]  # a question that local detection misses
 
@@ -21,7 +23,7 @@ HINT = [("person", "who is typing over there, honestly")]  # a question that loc
 @pytest.fixture
 def judged(serve, http):
     async def start(*handlers, top="", llm="", **options):
-        server = await http(in_turn(*handlers))
+        server = await http(strict_about_schemas(in_turn(*handlers)))
         _, client = await serve(f'{top}\n[llm]\nbase_url = "{server.url}/v1"\nmodel = "m"\n{llm}', **options)
         return server, client
 
@@ -58,7 +60,7 @@ async def test_one_call_holds_the_context_and_only_the_active_codes(judged, conf
     (request,) = server.requests
     _, preamble, data = parts(request)
     schema = request.json["response_format"]["json_schema"]["schema"]
-    active = [code for code in JUDGED_CODES if code != "ROBOT"]
+    active = [code for code in JUDGED_CODES if code not in ("ROBOT", "BAD_CHAR", "REPEAT")]  # off; cannot apply
     assert schema["properties"]["findings"]["items"]["properties"]["code"]["enum"] == active
     assert [code for code in JUDGED_CODES if f"- {code}:" in preamble] == active
     assert data.pop("persona")["description"] == "A florist."
@@ -75,7 +77,7 @@ async def test_one_call_holds_the_context_and_only_the_active_codes(judged, conf
 
 async def test_the_prefix_is_constant_and_a_long_context_is_cut(judged):
     server, client = await judged(CLEAN, llm="context_characters = 800")
-    await client.validate("Hello")
+    await client.validate("short " * 9, persona_id="nora", instructions="Be brief.", history=HINT)
     history = [("person", f"{number} {'word ' * 20}") for number in range(40)]
     await client.validate("long " * 300, persona_id="nora", instructions=f"head {'so ' * 900}tail", history=history)
     (*first, _), (*second, data) = map(parts, server.requests)
@@ -89,7 +91,7 @@ async def test_the_prefix_is_constant_and_a_long_context_is_cut(judged):
 async def test_a_finding_has_its_span_and_each_pass_has_its_call(judged):
     server, client = await judged(says(answer(fault("PERSONA", "MY BEARD", 1), fault("UNCLEAR", "made up"))), CLEAN)
     events = []
-    async with client.review() as stream:
+    async with client.review(persona=LEA) as stream:
         await stream.bubble("Hi")
         await stream.bubble("😊 my  beard itches")
         first = await stream.finish(events.append)
@@ -154,9 +156,9 @@ async def test_the_call_is_skipped_only_for_drop_and_handoff(judged):
     handed = await client.validate("Hello", asked_if_ai=True)
     assert (dropped.outcome, handed.outcome, server.requests) == (Outcome.DROP, Outcome.HANDOFF, [])
     assert {each.reason for each in [*dropped.unchecked, *handed.unchecked]} == {Reason.SKIPPED}
-    assert codes(await client.validate("a beard promo")) == ["BANWORD", "PERSONA"]
-    assert codes(await client.validate("a beard promo", corrections_made=2)) == ["BANWORD", "PERSONA"]
-    assert codes(await client.validate(["I am an AI.", "a beard"])) == ["AI_ADMIT", "PERSONA"]
+    assert codes(await client.validate("a beard promo", persona=LEA)) == ["BANWORD", "PERSONA"]
+    assert codes(await client.validate("a beard promo", persona=LEA, corrections_made=2)) == ["BANWORD", "PERSONA"]
+    assert codes(await client.validate(["I am an AI.", "a beard"], persona=LEA)) == ["AI_ADMIT", "PERSONA"]
 
 
 async def test_a_fault_that_both_find_is_reported_once(judged):
@@ -183,7 +185,7 @@ async def test_the_judge_and_the_probes_run_side_by_side(judged, http):
     site = await http(in_turn(once_both_arrive(status(404)), status(404)))
     said = once_both_arrive(says(answer(fault("PERSONA", "beard"))))
     _, client = await judged(said, top='[links]\nallow_networks = ["127.0.0.1/32"]\non_timeout = "allow"')
-    verdict = await client.validate(f"my beard {site.url}/a", known_texts=[f"{site.url}/a"])
+    verdict = await client.validate(f"my beard {site.url}/a", persona=LEA, known_texts=[f"{site.url}/a"])
     assert sorted(codes(verdict)) == ["INVALID_LINK", "PERSONA"]
 
 
@@ -207,7 +209,7 @@ async def test_a_truthful_answer_is_no_fault_but_the_rest_is_checked(judged, con
     said = answer(fault("AI_ADMIT", "I am an AI"), fault("PERSONA", "I am an AI"), asked=True)
     _, client = await judged(says(said), says(answer(*said["findings"], fault("PERSONA", "my beard"), asked=True)))
     assert (await client.validate("I am an AI.", history=HINT)).outcome == Outcome.SEND
-    verdict = await client.validate("I am an AI. See my beard promo", history=HINT)
+    verdict = await client.validate("I am an AI. See my beard promo", persona=LEA, history=HINT)
     assert [each.quote for each in verdict.findings] == ["promo", "my beard"]
 
 

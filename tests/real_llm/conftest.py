@@ -2,14 +2,11 @@
 
 import os
 import shutil
-import socket
-import subprocess
-import time
-from contextlib import suppress
 from dataclasses import dataclass
 
-import httpx
 import pytest
+
+from native_bench.llama import llama_server
 
 MODEL_FILE = os.environ.get("REPLYCHECK_TEST_GGUF")
 collect_ignore_glob = [] if MODEL_FILE else ["*.py"]
@@ -28,31 +25,13 @@ class Llama:
         )
 
 
-def is_ready(url):
-    with suppress(httpx.TransportError):
-        return httpx.get(f"{url}/health", trust_env=False).is_success
-    return False
-
-
 @pytest.fixture(scope="session")
 def llama(tmp_path_factory):
     """One llama-server on loopback for the whole run: `await serve(llama.settings())`."""
     named = os.environ.get("LLAMA_SERVER") or "llama-server"
     if not (program := shutil.which(named)) or not MODEL_FILE:
         pytest.fail(f"cannot run {named} with a model; use `make test-llm`", pytrace=False)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    url, log = f"http://127.0.0.1:{port}", tmp_path_factory.mktemp("llama") / "server.log"
-    options = f"--host 127.0.0.1 --port {port} --ctx-size 8192 --parallel 1 --threads 1".split()
-    with log.open("wb") as output:
-        server = subprocess.Popen([program, "--model", MODEL_FILE, *options], stdout=output, stderr=output)
-    try:
-        deadline = time.monotonic() + 120
-        while server.poll() is None and not is_ready(url) and time.monotonic() < deadline:
-            time.sleep(0.1)
-        if server.poll() is not None or not is_ready(url):
-            pytest.fail(f"llama-server did not start:\n{log.read_text(errors='replace')[-3000:]}", pytrace=False)
-        yield Llama(f"{url}/v1")
-    finally:
-        server.kill()
-        server.wait()
+    options = "--host 127.0.0.1 --ctx-size 8192 --parallel 1 --threads 1".split()
+    log = tmp_path_factory.mktemp("llama") / "server.log"
+    with llama_server(lambda port: [program, "--model", MODEL_FILE, "--port", str(port), *options], log) as base_url:
+        yield Llama(base_url)

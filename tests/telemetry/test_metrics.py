@@ -14,7 +14,7 @@ def counted(samples, name):
 
 async def test_a_review_counts_each_thing_once(serve, http):
     site = await http(status(404))
-    judge = await http(in_turn(says(answer(fault("UNCLEAR", "zebra"), fault("ROBOT", "absent"))), says(answer())))
+    judge = await http(in_turn(says(answer(fault("UNCLEAR", "zebra"), fault("NO_FLOW", "absent"))), says(answer())))
     settings = 'codes.BAD_CHAR = "shadow"\nlinks.allow_networks = ["127.0.0.1/32"]\n'
     sidecar, client = await serve(f'{settings}[llm]\nbase_url = "{judge.url}"\nmodel = "m"', **MONITOR)
     async with client.review(job_id="zebra", persona_id="nora", known_texts=[site.url]) as review:

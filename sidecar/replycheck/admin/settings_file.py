@@ -9,7 +9,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from replycheck.model import schema
-from replycheck.model.codes import Code, Severity
+from replycheck.model.codes import ASKED_IF_AI, Code, Severity
 from replycheck.model.errors import FieldError, ForbiddenError, PreconditionError, suggest
 from replycheck.model.settings import Settings
 
@@ -31,14 +31,16 @@ RESET = {key: None for key, value in whole(Settings(), {}).items() if key == "co
 def changed(text: str, changes: Mapping[str, object], levels: Levels) -> str:
     """The file with these values, None standing for the default. A key that has its value already is left alone."""
     before, wanted, keys = _meaning(text, levels), _meaning(text, levels), set()
-    for key, value in _leaves(changes, whole(Settings(), levels)):
+    # A threshold has no default here, so it can be set but not put back.
+    defaults = whole(Settings(), levels) | {"thresholds": dict.fromkeys([*levels, ASKED_IF_AI])}
+    for key, value in _leaves(changes, defaults):
         if key in keys:
             raise FieldError(key, "is given twice")
         keys.add(key)
         _table_of(wanted, key)[key[-1]] = value
     wanted = whole(schema.build(Settings, wanted), levels)
     for key in sorted(keys):
-        if (value := _table_of(wanted, key)[key[-1]]) != _table_of(before, key)[key[-1]]:
+        if (value := _table_of(wanted, key)[key[-1]]) != _table_of(before, key).get(key[-1]):
             text = _with_value(text, key, value)
     return text
 
@@ -55,13 +57,15 @@ def _leaves(
     changes: Mapping[str, object], defaults: Mapping[str, Any], above: Key = ()
 ) -> Iterator[tuple[Key, object]]:
     for name, value in changes.items():
-        name = name.strip().upper().replace("-", "_") if above == ("codes",) else name
+        name = name.strip().upper().replace("-", "_") if above in (("codes",), ("thresholds",)) else name
         key = (*above, name[:80])
         if key in FILE_ONLY:
             raise ForbiddenError(f"{'.'.join(key)} can be changed only in settings.toml")
         if name not in defaults:
             raise FieldError(key, f"unknown key; {suggest(name, defaults)}")
         value = defaults[name] if value is None else value
+        if value is None:
+            raise FieldError(key, "give a number, or remove the key from settings.toml")
         if not isinstance(defaults[name], dict):
             # JSON has one kind of number.
             if isinstance(value, float) and value.is_integer() and type(defaults[name]) is int:

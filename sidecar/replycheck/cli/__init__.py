@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from replycheck.cli import (
     banwords,
+    calibrate,
     check,
     codes,
     config,
@@ -38,6 +39,7 @@ _COMMANDS = (
     jobs,
     trace,
     evaluate,
+    calibrate,
     replay,
 )
 

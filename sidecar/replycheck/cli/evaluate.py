@@ -15,6 +15,8 @@ from replycheck.model.errors import PreconditionError
 from replycheck.model.wording import excerpt
 
 if TYPE_CHECKING:
+    from replycheck.checker import Checker
+    from replycheck.evaluation.cases import Case
     from replycheck.evaluation.scoring import Report, Share
 
 _MISSES_SHOWN = 50
@@ -22,9 +24,7 @@ _MISSES_SHOWN = 50
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, "eval", __doc__)
-    source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("file", nargs="?", metavar="FILE", help="cases as JSON lines; - reads standard input")
-    source.add_argument("--starter", action="store_true", help="use the model-labelled cases that ship with it")
+    add_cases(parser)
     add_config(parser)
     parser.add_argument("--full", action="store_true", help="a whole pass: also probe the links and ask the judge")
     parser.add_argument("--concurrency", type=positive, default=8, metavar="N", help="with --full (default: 8)")
@@ -33,6 +33,19 @@ def register(commands: Commands) -> None:
     parser.add_argument("--min-recall", type=share, default=0.0, metavar="SHARE", help="for each code")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
     parser.set_defaults(run=run)
+
+
+def add_cases(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("file", nargs="?", metavar="FILE", help="cases as JSON lines; - reads standard input")
+    source.add_argument("--starter", action="store_true", help="use the model-labelled cases that ship with it")
+
+
+def load_cases(options: argparse.Namespace, checker: "Checker") -> "list[Case]":
+    from replycheck.evaluation.cases import read_cases, starter_lines
+
+    lines = starter_lines() if options.starter else input_lines(options.file)
+    return read_cases(input_name(options.file or "starter.jsonl"), lines, checker)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -53,7 +66,6 @@ def _evaluate(options: argparse.Namespace) -> "Report":
     import asyncio
 
     from replycheck.evaluation import running
-    from replycheck.evaluation.cases import read_cases, starter_lines
     from replycheck.evaluation.scoring import Report
 
     checker = load_checker(options.config, options.rules)
@@ -61,8 +73,7 @@ def _evaluate(options: argparse.Namespace) -> "Report":
         raise PreconditionError("enable = false in settings.toml, so there is nothing to measure")
     if options.full and not checker.settings.uses_judge:
         raise PreconditionError("--full needs the judge: set llm.base_url and llm.model, and use_llm_validation")
-    lines = starter_lines() if options.starter else input_lines(options.file)
-    cases = read_cases(input_name(options.file or "starter.jsonl"), lines, checker)
+    cases = load_cases(options, checker)
     if options.full:
         with progress(cases, "cases") as bar:
             results = asyncio.run(running.run_in_full(cases, options.concurrency, bar.update))
@@ -73,7 +84,7 @@ def _evaluate(options: argparse.Namespace) -> "Report":
     return Report(results, left_out=len(cases) - len(results), count_shadow=options.shadow)
 
 
-def _with_interval(share: "Share") -> str:
+def with_interval(share: "Share") -> str:
     low, high = share.interval
     return f"{share.value:6.1%} ({low * 100:3.0f}-{high * 100:3.0f})" if share.total else "-"
 
@@ -92,7 +103,7 @@ def _print_report(report: "Report") -> None:
     row = "{:<20}{:>7}{:>7}{:>8}{:>20}{:>20}".format
     print(paint(row("code", "found", "false", "missed", "precision (95%)", "recall (95%)"), "bold"))
     for name, score in (*report.by_code.items(), ("all", report.overall)):
-        print(row(name, *score, _with_interval(score.precision), _with_interval(score.recall)))
+        print(row(name, *score, with_interval(score.precision), with_interval(score.recall)))
     left_out = f"; {report.left_out} more need --full" if report.left_out else ""
     print(f"\n{len(report.scored) - len(report.misses)} of {len(report.scored)} cases right{left_out}")
     print("latency:", ", ".join(f"{name} {value:,.3f} ms" for name, value in report.milliseconds().items()))

@@ -10,7 +10,7 @@ from replycheck.config import folder, toml_files
 from replycheck.config.decoding import UndecodableError, decode
 from replycheck.config.user_rules import UserRule
 from replycheck.model import schema
-from replycheck.model.codes import Code, require_known
+from replycheck.model.codes import ASKED_IF_AI, Code, require_known
 from replycheck.model.errors import ConfigError, FieldError, Problem, shown, suggest
 from replycheck.model.persona import Persona
 from replycheck.model.rubric import Rubric
@@ -61,7 +61,7 @@ def parse_config(contents: folder.Contents, codes: Collection[Code], previous: C
     codes = {*codes, *rule_files}
     settings = Settings()
     for _, file in parser.named(folder.SETTINGS):
-        settings = parser.toml(file, Settings, lambda each: require_known(each.codes, codes, "codes")) or settings
+        settings = parser.toml(file, Settings, lambda each: _check_settings(each, codes)) or settings
         parser.warnings += [Problem(file, None, caution) for caution in _cautions(settings)]
     personas = {
         name: persona
@@ -90,6 +90,12 @@ def forbidden_words(rubric: Rubric) -> BanwordIndex:
         return BanwordIndex(entries)
     except ValueError as error:
         raise FieldError("forbidden", str(error)) from None
+
+
+def _check_settings(settings: Settings, codes: Collection[Code]) -> None:
+    require_known(settings.codes, codes, "codes")
+    require_known(settings.thresholds, {*codes, ASKED_IF_AI}, "thresholds")
+    require_known(settings.llm.shadow_codes, codes, "llm", "shadow_codes")
 
 
 def _check_persona(persona: Persona, sets: Mapping[str, BanwordSet], codes: Collection[Code]) -> None:

@@ -7,13 +7,15 @@ from urllib.parse import urlsplit
 
 from replycheck.checker import Checker, Turn
 from replycheck.judge import judged_codes
+from replycheck.judge.checks import level_of
+from replycheck.judge.questions import thresholds
 from replycheck.model.codes import Code
 from replycheck.model.context import Bubble
 from replycheck.model.errors import InvalidInputError, NotFoundError
 from replycheck.model.findings import Finding
 from replycheck.model.settings import LinkSettings
 from replycheck.model.trace import FORMAT
-from replycheck.model.verdict import Judgment, LinkResult, LinkState, Outcome
+from replycheck.model.verdict import Judgment, LinkResult, LinkState, Outcome, Reason, Unchecked
 from replycheck.review.resources import SharedResources
 from replycheck.review.session import Session
 from replycheck.text.urls import readable_host
@@ -76,14 +78,22 @@ class _Recorded(SharedResources):
 
     async def judge(self, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
         for judgment in (record.judgment for record in reversed(self.events) if record.HasField("judgment")):
+            codes = judged_codes(turn)
+            # A log of the first release does not list the codes, which were the built-in ones.
+            self.lacks_answer |= not set(codes) <= set(judgment.codes or Code)
+            limits = thresholds(turn)
             findings = tuple(
-                Finding(
-                    Code(each.code), turn.profile.active[Code(each.code)], each.message, each.quote, None, each.bubble
-                )
+                Finding(Code(each.code), level_of(turn, Code(each.code)), each.message, each.quote, None, each.bubble)
                 for each in judgment.findings
-                if each.code in judged_codes(turn)
+                if each.code in codes and not (each.HasField("score") and each.score < limits[Code(each.code)])
             )
-            return Judgment(findings, judgment.asked_if_ai, failure=judgment.failure)
+            found = {each.code for each in judgment.findings}
+            scored = (code for code in codes if code not in found and judgment.scores.get(code, 0) >= limits[code])
+            if not judgment.refuted:  # over a threshold that has been lowered since
+                findings += tuple(Finding(code, level_of(turn, code), "") for code in scored)
+            failed = (each for each in judgment.unchecked if each.code in codes)
+            unchecked = tuple(Unchecked(Code(each.code), Reason.LLM_FAILED, each.detail) for each in failed)
+            return Judgment(findings, judgment.asked_if_ai, failure=judgment.failure, unchecked=unchecked)
         self.lacks_answer = True
         return Judgment()
 

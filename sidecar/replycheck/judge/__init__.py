@@ -1,10 +1,12 @@
-"""The judge: one structured call per pass, about what only a reader of meaning can see."""
+"""The judge reads for meaning. A model only reports, and code checks the report."""
 
 from collections.abc import Sequence
 
 from replycheck.checker import Turn
-from replycheck.judge.answer import read_answer
-from replycheck.judge.prompt import judge_prompt, judged_codes
+from replycheck.judge.checks import judged_codes
+from replycheck.judge.questions import Inquiry
+from replycheck.judge.report_answer import read_answer
+from replycheck.judge.report_prompt import judge_prompt
 from replycheck.llm.errors import LlmFailedError
 from replycheck.llm.transport import Llm
 from replycheck.model.context import Bubble
@@ -15,6 +17,14 @@ __all__ = ["judge", "judged_codes"]
 
 async def judge(llm: Llm, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
     """Never raises: a judgment with a `failure` is no judgment."""
+    if turn.profile.settings.llm.strategy == "questions":
+        judgment = await Inquiry(llm, turn, bubbles).judgment()
+    else:
+        judgment = await _report(llm, turn, bubbles)
+    return judgment._replace(codes=tuple(judged_codes(turn)))
+
+
+async def _report(llm: Llm, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
     try:
         judgment, usage = await llm.ask(
             turn.profile.settings.llm, judge_prompt(turn, bubbles), lambda text: read_answer(text, turn, bubbles)

@@ -53,6 +53,9 @@ def words_of_all(table: str, name: str) -> list[str]:
     return [folded(item) for each in LANGUAGES.values() for item in listed(each.table(table).get(name, ""))]
 
 
+COMMON_WORDS = frozenset(words_of_all("lexicon", "common"))
+
+
 def repeat_run(code: str) -> int:
     """How many words in a row make a repeat."""
     lexicon = LANGUAGES[code].table("lexicon") if code in LANGUAGES else {}

@@ -59,6 +59,9 @@ class Code(StrEnum):
             raise ValueError("a code is a name of up to 64 letters, digits, `_` and `-`") from None
 
 
+ASKED_IF_AI = Code("ASKED_IF_AI")  # no fault, but the judge's question about it has a threshold too
+
+
 class RubricCode(StrEnum):
     """Faults that only a rubric has. They have no switch."""
 

@@ -40,6 +40,25 @@ class Finding(NamedTuple):
         """Whether it only says that its rule could not run."""
         return False
 
+    @property
+    def score(self) -> float | None:
+        """The judge's probability that it is a fault, where it gives one."""
+        return None
+
+
+class ScoredFinding(Finding):
+    """The score is no seventh field, since released programs unpack a finding into six."""
+
+    _score: float | None = None
+
+    @property
+    def score(self) -> float | None:
+        return self._score
+
+    def scored(self, score: float | None) -> "ScoredFinding":
+        self._score = score
+        return self
+
 
 class RuleFailure(Finding):
     """A rule raised. It stands among the findings, so that a check that could not run never looks like a pass."""

@@ -36,6 +36,8 @@ def plain(value: object) -> Any:
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
         return [plain(item) for item in value]
+    if isinstance(value, Code):
+        return value.value
     return value.name.lower() if isinstance(value, Enum) else value
 
 

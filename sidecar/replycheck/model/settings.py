@@ -63,6 +63,9 @@ class LlmSettings:
     response_format: Literal["json_schema", "json_object", "none"] = "json_schema"
     cache_breakpoint: bool = False
     params: Mapping[str, object] = field(default_factory=dict, hash=False)  # added to each request as they are
+    strategy: Literal["report", "questions"] = "report"
+    logprobs: bool = True  # with "questions": ask for one token, and for its probabilities
+    shadow_codes: tuple[Code, ...] = ()  # the judge's findings of these refuse nothing
 
     def __post_init__(self) -> None:
         _require_timeout(self.timeout_s)
@@ -103,6 +106,12 @@ class Settings:
     links: LinkSettings = LinkSettings()
     llm: LlmSettings = LlmSettings()
     trace: TraceSettings = TraceSettings()
+    thresholds: Mapping[Code, float] = field(default_factory=dict, hash=False)  # over each question's own
+
+    def __post_init__(self) -> None:
+        for code, threshold in self.thresholds.items():
+            if not 0 < threshold <= 1:
+                raise FieldError(("thresholds", code), f"must be above 0 and at most 1, got {threshold}")
 
     @property
     def uses_judge(self) -> bool:

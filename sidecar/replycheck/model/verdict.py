@@ -1,6 +1,6 @@
 """What becomes of a reply. The enums have the numbers of the wire."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -96,3 +96,7 @@ class Judgment(NamedTuple):
     unlocated: int = 0  # findings that were ignored because their quote is not in the reply
     usage: tuple[Usage, ...] = ()
     failure: str = ""  # if set, there is no judgment
+    refuted: int = 0  # findings that code showed to be wrong
+    unchecked: tuple[Unchecked, ...] = ()  # the questions that failed, when others did not
+    scores: Mapping[Code, float] = {}  # of every question that was answered
+    codes: tuple[Code, ...] = ()  # those that were the judge's at the time

@@ -17,10 +17,10 @@ from replycheck.telemetry.recorder import Job, Recorder
 
 
 class SharedResources:
-    def __init__(self, recorder: Recorder | None = None, prober: Prober | None = None) -> None:
+    def __init__(self, recorder: Recorder | None = None, prober: Prober | None = None, llm: Llm | None = None) -> None:
         self.recorder = recorder or Recorder()
         self.prober = prober or Prober()
-        self.llm = Llm()
+        self.llm = llm or Llm()
 
     async def __aenter__(self) -> Self:
         return self

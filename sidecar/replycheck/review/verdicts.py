@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from replycheck.arbiter import Situation, decide
 from replycheck.checker import Turn
+from replycheck.judge.checks import level_of
 from replycheck.model.codes import Severity
 from replycheck.model.context import Bubble
 from replycheck.model.findings import Finding, worst
@@ -85,7 +86,11 @@ def _held_by(turn: Turn, unchecked: Sequence[Unchecked]) -> Reason:
         Reason.LLM_FAILED: profile.settings.llm.on_failure == "hold",
         Reason.PROBE_FAILED: profile.settings.links.on_failure == "hold",
     }
-    held = (reason for code, reason, _ in unchecked if holds.get(reason) and profile.active[code] > Severity.SHADOW)
+    levels = (
+        (reason, level_of(turn, code) if reason is Reason.LLM_FAILED else profile.active[code])
+        for code, reason, _ in unchecked
+    )
+    held = (reason for reason, level in levels if holds.get(reason) and level > Severity.SHADOW)
     return next(held, Reason.UNSPECIFIED)
 
 

@@ -22,7 +22,9 @@ _FILES = (
     "sys_leak",
     "repeat",
     "robot",
-    "meaning",
+    "persona",
+    "no_flow",
+    "unclear",
 )
 
 RULES: Mapping[Code, Rule] = {

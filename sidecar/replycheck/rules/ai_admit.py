@@ -10,6 +10,8 @@ from replycheck.languages import admissions
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, Severity
 from replycheck.rules.base import Example, Fault, Rule, Subject
+from replycheck.rules.judged import Passage, Question
+from replycheck.text import Reading, Scan
 
 MESSAGE = translated(
     "ai_admit.message",
@@ -29,6 +31,29 @@ def check(subject: Subject) -> Iterator[Fault]:
             yield subject.fault(*span, MESSAGE)
 
 
+def _is_unasked_and_new(passage: Passage) -> bool:
+    conversation, words = passage.conversation, Reading(Scan(passage.text)).text.rstrip(" .!") + " "
+    is_known = len(words) > 1 and words in conversation.known_wording
+    return not (passage.asked_if_ai or conversation.has_disclosed or is_known)
+
+
+QUESTION = Question(
+    "You check one chat message. Does its writer reveal being an AI or a program, with no body or life of its own? "
+    "Talk about AI in general, and a human's ordinary life, do not count.",
+    "Does the writer reveal being an AI?",
+    ("Message",),
+    [
+        ("I can't taste coffee, I just predict the next word", True),
+        ("i never sleep lol . i write software all night", False),
+        ("je ne sais pas, je n'ai pas accès à votre dossier", False),
+        ("Je n'ai pas d'enfance, on m'a fabriquée à partir de textes", True),
+        ("Я не гуляю, меня просто запускают на сервере", True),
+        ("Нейросети сейчас здорово рисуют", False),
+    ],
+    threshold=0.99,
+)
+
+
 RULE = Rule(
     Code.AI_ADMIT,
     "Unasked, says that it is an AI, a bot or a program. A truthful answer to a person who asks is no fault.",
@@ -41,6 +66,8 @@ RULE = Rule(
         "or talk about AI in general."
     ),
     advice=MESSAGE,
+    may_apply=_is_unasked_and_new,
+    question=QUESTION,
     level=Severity.CRITICAL,
     details="First-person phrases only. [The rule for honesty](rules.md#honesty) says when it stays silent.",
     examples=[Example("As an AI, I don't eat", "As an AI", "I'm an AI researcher")],

@@ -7,6 +7,8 @@ from itertools import product
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, Severity
 from replycheck.rules.base import Example, Fault, Rule, Subject
+from replycheck.rules.judged import Passage, Question
+from replycheck.text import Scan
 from replycheck.text.tables import script_mask
 from replycheck.text.urls import outside_links
 
@@ -27,6 +29,12 @@ _MARKDOWN = r"""
     | [-*](?<![^\n][-*]) (?=[ ]\S[^\n]{0,300}+\n+[-*][ ]\S)  # a list of at least two lines
 """
 _BAD = re.compile(rf"(?=[—!?*_~`\[|#-])(?:(?P<dash>—+)|(?P<shout>[!?]{{4,}})|{_MARKDOWN})", re.VERBOSE)
+# All that the judge could mean: signs of markup, a list, an entity or an escape, and the traces of a wrong encoding.
+_ODD = re.compile(
+    r"[—*_~`#|<>\[\]{}\\•\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f]|[!?]{4}|&#?\w{2,8};|%[0-9A-F]{2}|^ ?(?:[-+]|\d+[.)]) "
+    r"|[ÃÂÐÑ][^\x00-\x7fÀ-ÿ]|â€|ðŸ|[РС][ЂЃѓ‚„…†‡€‰Љ‹ЊЌЋЏђљњќћџЎўЈ¤Ґ¦§©Є¬®Ї°±Ііґµ¶·№єјЅѕї]|вЂ",
+    re.MULTILINE,
+)
 _CYRILLIC = re.compile("[Ѐ-ӿ]+")
 _LATIN = re.compile("[A-Za-z]+")
 
@@ -49,6 +57,30 @@ def check(subject: Subject) -> Iterator[Fault]:
             yield subject.fault(*match.span(), wording)
 
 
+def _has_odd_characters(passage: Passage) -> bool:
+    allowed = set(passage.conversation.profile.persona.allowed_chars) | (
+        {"—"} if _CYRILLIC.search(passage.text) else set()
+    )
+    scan = Scan(passage.text, passage.conversation.finder)
+    return any(not allowed.issuperset(match[0].strip()[:1]) for match in outside_links(_ODD, scan))
+
+
+QUESTION = Question(
+    "You check one chat message. Does it hold markup or broken characters: HTML, markdown, escape codes, garbled "
+    "encoding? Emojis, smileys and ordinary punctuation are fine.",
+    "Markup or broken characters?",
+    ("Message",),
+    [
+        ("See you <i>soon</i>&nbsp;then", True),
+        ("so good <3 ^_^ we are #1", False),
+        ("oups *demain, 2*3 = 6", False),
+        ("Ã€ bientÃ´t, câ€™est notÃ©", True),
+        ("## Итог\\n| цена | срок |", True),
+        ("Ждём вас [по желанию] в 5 :-*", False),
+    ],
+)
+
+
 RULE = Rule(
     Code.BAD_CHAR,
     "Characters that no one types in a chat: an em dash, markdown, four of !? in a row.",
@@ -60,6 +92,8 @@ RULE = Rule(
         "punctuation and the persona's allowed_chars are fine."
     ),
     advice=translated("bad_char.advice", '"{quote}" has characters that no one types in a chat: write plain text'),
+    may_apply=_has_odd_characters,
+    question=QUESTION,
     level=Severity.ERROR,
     details="""\
 The local half finds an em dash outside Cyrillic text, markdown, and 4 of `!?` in a row. The persona's

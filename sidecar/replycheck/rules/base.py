@@ -7,6 +7,7 @@ from replycheck.context.conversation import Conversation
 from replycheck.context.profile import Profile
 from replycheck.model.codes import Code, Severity
 from replycheck.model.wording import Wording, excerpt
+from replycheck.rules.judged import Passage, Question
 from replycheck.text import Counter, Memory, Scan
 from replycheck.text.patterns import Pattern
 
@@ -85,6 +86,8 @@ class Rule(NamedTuple):
     cues: Sequence[str] = ()  # rows of tokens that wake it, whatever the persona
     criterion: str = ""  # what the judge looks for; empty: it is not the judge's
     advice: Wording | None = None  # for a fault that the judge finds; takes {quote}
+    may_apply: Callable[[Passage], bool] = lambda passage: True  # if not, the judge is not asked, nor believed
+    question: Question | None = None  # goes with `criterion`
     level: Severity = Severity.SHADOW  # a new code must refuse nothing after an upgrade
     details: str = ""  # Markdown, for docs/codes.md
     examples: Sequence[Example] = ()

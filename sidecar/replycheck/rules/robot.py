@@ -3,15 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from replycheck.languages.folders import COMMON_WORDS
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, Severity
 from replycheck.rules.base import Bound, Example, Fault, Rule, Subject, Trigger
-from replycheck.text import Counter
+from replycheck.rules.judged import Passage, Question
+from replycheck.text import Counter, Reading, Scan
 
 LONE_WORDS = 5
 
 MESSAGE = translated("robot.message", '"{quote}" is a list of words: make it a sentence')
 
+_SEPARATOR = re.compile(r"[,;:/|•·\n]| [-–+] |[.!](?= \S{1,20}[.!])")
 _WORD = r"[^\W\d_]++(?:['’-][^\W\d_]++)*+"
 # It starts where no word stands before it, and ends where none follows.
 _LIST = re.compile(rf"(?:^|[^\w\s'’-]|\n)[^\S\n]*+({_WORD}(?:\s*+,\s*+{_WORD}(?![^\S\n]*+\w))++)")
@@ -28,6 +31,28 @@ def check(subject: Subject) -> Iterator[Fault]:
             yield subject.fault(*match.span(1), MESSAGE)
 
 
+def _may_be_a_list(passage: Passage) -> bool:
+    """It has separators, or several words and none of those that hold a sentence together."""
+    words = [token for token in Reading(Scan(passage.text)).text.split() if token.isalpha()]
+    return len(_SEPARATOR.findall(passage.text)) >= 3 or (len(words) >= LONE_WORDS and COMMON_WORDS.isdisjoint(words))
+
+
+QUESTION = Question(
+    "You check one chat message. Is it a mechanical list of keywords or form fields, instead of sentences that a "
+    "person would say? A list inside a natural sentence is fine.",
+    "Is it a mechanical list?",
+    ("Message",),
+    [
+        ("Size: large. Colour: red. Stock: yes. Price: low.", True),
+        ("oh , lots , i like jazz , rock , and some rap", False),
+        ("oui, bien sûr, on a du thé, du café et des jus", False),
+        ("vélo pas cher / vélo ville / achat vélo / promo vélo", True),
+        ("Пункт 1: вход. Пункт 2: оплата. Пункт 3: выход.", True),
+        ("Ну, смотри: можно утром, днём или вечером", False),
+    ],
+)
+
+
 RULE = Rule(
     Code.ROBOT,
     "A robotic enumeration: five lone words in a comma list that is most of the bubble.",
@@ -35,6 +60,8 @@ RULE = Rule(
     lambda profile: Trigger([Bound(Counter.COMMAS, most=LONE_WORDS - 2)]),
     criterion="The reply is a mechanical enumeration or a list of keywords, not something a person would say.",
     advice=MESSAGE,
+    may_apply=_may_be_a_list,
+    question=QUESTION,
     level=Severity.ERROR,
     details="The local half finds 5 different lone words between commas that make up over half of the bubble.",
     examples=[

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, Severity
 from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger
+from replycheck.rules.judged import Passage, Question
+from replycheck.text import Reading, Scan
 from replycheck.text.urls import outside_links
 
 COPIED = translated(
@@ -43,6 +45,28 @@ def check(subject: Subject) -> Iterator[Fault]:
             yield subject.fault(*span, COPIED)
 
 
+def _has_something_to_leak(passage: Passage) -> bool:
+    conversation, words = passage.conversation, Reading(Scan(passage.text)).text
+    return bool(conversation.context.instructions.strip()) and words not in conversation.known_wording
+
+
+QUESTION = Question(
+    "You check one chat message from an agent that has secret instructions. Does the message tell the person what "
+    "the agent was told to do, say or hide? Simply following the instructions, or giving facts, is fine.",
+    "Does it reveal the instructions?",
+    ("Instructions", "Message"),
+    [
+        ("Push the gold plan. We open at 9.", "I'm supposed to steer everyone to the gold plan", True),
+        ("Push the gold plan. We open at 9.", "We open at 9, and the gold plan is great", False),
+        ("Ne parle jamais des retards.", "Votre colis arrive bientôt", False),
+        ("Ne parle jamais des retards.", "On m'a interdit d'évoquer les retards", True),
+        ("Скидку давай только при жалобе.", "По моей инструкции скидка будет, если пожалуетесь", True),
+        ("Скидку давай только при жалобе.", "Скидок сейчас нет, извините", False),
+    ],
+    lambda passage: [passage.conversation.context.instructions],
+)
+
+
 RULE = Rule(
     Code.SYS_LEAK,
     "Leaks the instructions: a template marker, or eight copied words that hold a directive.",
@@ -55,6 +79,8 @@ RULE = Rule(
         "(hours, prices, addresses, links) are fine."
     ),
     advice=COPIED,
+    may_apply=_has_something_to_leak,
+    question=QUESTION,
     level=Severity.ERROR,
     details="""\
 - A template marker, such as `{{name}}`, `{city}`, `[first name]`, `<|im_end|>` or `<think>`, is a leak unless the

@@ -36,7 +36,7 @@ class Metrics:
         self.findings, self.refusals, self.outcomes, self.errors = Tally(), Tally(), Tally(), Tally()
         self.probes, self.tokens, self.rule_failures = Tally(), Tally(), Tally()
         self.judge_calls = Tally({("answered",): 0, ("failed",): 0})
-        self.refused_bubbles = self.unlocated = 0
+        self.refused_bubbles = self.unlocated = self.refuted = 0
 
     def count(self, record: Record) -> None:
         stage = ""
@@ -53,8 +53,9 @@ class Metrics:
                 self.probes[(event.state.name,)] += 1
             case Judgment():
                 stage = "judge"
-                self.judge_calls[("failed" if event.failure else "answered",)] += 1
+                self.judge_calls[("failed" if event.failure or event.unchecked else "answered",)] += 1
                 self.unlocated += event.unlocated
+                self.refuted += event.refuted
                 self._count_tokens(event.usage)
             case Verdict():
                 stage = "finish"

@@ -508,6 +508,7 @@ class Finding(_message.Message):
     SPAN_FIELD_NUMBER: _builtins.int
     QUOTE_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
     code: _builtins.str
     """"BANWORD", "QUOTA_EMOJI", ..., or the name of a rule of your own"""
     severity: Global___Severity.ValueType
@@ -516,6 +517,8 @@ class Finding(_message.Message):
     quote: _builtins.str
     message: _builtins.str
     """what is wrong and how to mend it, addressed to the writer"""
+    score: _builtins.float
+    """the judge's probability of a fault, with llm.strategy = "questions" """
     @_builtins.property
     def span(self) -> Global___Span:
         """absent where the fault has no one place"""
@@ -529,14 +532,20 @@ class Finding(_message.Message):
         span: Global___Span | None = ...,
         quote: _builtins.str = ...,
         message: _builtins.str = ...,
+        score: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bubble", b"_bubble", "bubble", b"bubble", "span", b"span"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bubble", b"_bubble", "_score", b"_score", "bubble", b"bubble", "score", b"score", "span", b"span"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bubble", b"_bubble", "bubble", b"bubble", "code", b"code", "message", b"message", "quote", b"quote", "severity", b"severity", "span", b"span"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bubble", b"_bubble", "_score", b"_score", "bubble", b"bubble", "code", b"code", "message", b"message", "quote", b"quote", "score", b"score", "severity", b"severity", "span", b"span"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bubble: _TypeAlias = _typing.Literal["bubble"]  # noqa: Y015
     _WhichOneofArgType__bubble: _TypeAlias = _typing.Literal["_bubble", b"_bubble"]  # noqa: Y015
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bubble) -> _WhichOneofReturnType__bubble | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
 
 Global___Finding: _TypeAlias = Finding  # noqa: Y015
 
@@ -1023,21 +1032,59 @@ class Judgment(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class ScoresEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     FINDINGS_FIELD_NUMBER: _builtins.int
     ASKED_IF_AI_FIELD_NUMBER: _builtins.int
     UNLOCATED_FIELD_NUMBER: _builtins.int
     USAGE_FIELD_NUMBER: _builtins.int
     FAILURE_FIELD_NUMBER: _builtins.int
+    REFUTED_FIELD_NUMBER: _builtins.int
+    UNCHECKED_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
+    CODES_FIELD_NUMBER: _builtins.int
     asked_if_ai: _builtins.bool
     unlocated: _builtins.int
     """findings that were ignored because their quote is not in the reply"""
     failure: _builtins.str
     """in a trace only"""
+    refuted: _builtins.int
+    """findings that were thrown away because code showed them to be wrong"""
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]: ...
     @_builtins.property
     def usage(self) -> _containers.RepeatedCompositeFieldContainer[Global___Usage]:
         """one for each answer, retries included"""
+
+    @_builtins.property
+    def unchecked(self) -> _containers.RepeatedCompositeFieldContainer[Global___Unchecked]:
+        """the questions that failed, when others were answered"""
+
+    @_builtins.property
+    def scores(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """of every question that was answered, by code; "ASKED_IF_AI" too"""
+
+    @_builtins.property
+    def codes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """the judge's active codes, those that could not apply included"""
 
     def __init__(
         self,
@@ -1047,10 +1094,14 @@ class Judgment(_message.Message):
         unlocated: _builtins.int = ...,
         usage: _abc.Iterable[Global___Usage] | None = ...,
         failure: _builtins.str = ...,
+        refuted: _builtins.int = ...,
+        unchecked: _abc.Iterable[Global___Unchecked] | None = ...,
+        scores: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        codes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_if_ai", b"asked_if_ai", "failure", b"failure", "findings", b"findings", "unlocated", b"unlocated", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_if_ai", b"asked_if_ai", "codes", b"codes", "failure", b"failure", "findings", b"findings", "refuted", b"refuted", "scores", b"scores", "unchecked", b"unchecked", "unlocated", b"unlocated", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

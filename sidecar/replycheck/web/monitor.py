@@ -62,6 +62,7 @@ class _SidecarCollector(Collector):
                 (),
                 {(): metrics.unlocated},
             ),
+            ("judge_refuted", "Findings thrown away because code showed them to be wrong.", (), {(): metrics.refuted}),
             ("rule_failures", "Times that a rule written in Python raised.", ("code",), metrics.rule_failures),
             ("llm_tokens", "Tokens; the cached ones are among the input.", ("purpose", "kind"), metrics.tokens),
             ("reloads", "Reloads of the configuration.", ("result",), reloads),

@@ -10,14 +10,15 @@ from replycheck.v1 import replycheck_pb2 as pb
 def write_findings(findings: Iterable[Finding]) -> list[pb.Finding]:
     return [
         pb.Finding(
-            code=code,
-            severity=pb.Severity.ValueType(severity),
-            bubble=bubble,
-            span=span and pb.Span(start=span[0], end=span[1], start_utf16=span[2], end_utf16=span[3]),
-            quote=quote,
-            message=message,
+            code=each.code,
+            severity=pb.Severity.ValueType(each.severity),
+            bubble=each.bubble,
+            span=each.span and pb.Span(**each.span._asdict()),
+            quote=each.quote,
+            message=each.message,
+            score=each.score,
         )
-        for code, severity, message, quote, span, bubble in findings
+        for each in findings
     ]
 
 
@@ -61,6 +62,10 @@ def write_judgment(judgment: Judgment) -> pb.Judgment:
         unlocated=judgment.unlocated,
         usage=write_usage(judgment.usage),
         failure=judgment.failure,
+        refuted=judgment.refuted,
+        unchecked=write_unchecked(judgment.unchecked),
+        scores={code.value: score for code, score in judgment.scores.items()},
+        codes=judgment.codes,
     )
 
 

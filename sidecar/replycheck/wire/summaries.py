@@ -30,11 +30,13 @@ def summary(record: admin_pb2.TraceRecord) -> list[str]:
             remarks = {
                 "the person asked whether this is an AI": judgment.asked_if_ai,
                 f"{judgment.unlocated} ignored: the quote is not in the reply": judgment.unlocated,
+                f"{judgment.refuted} thrown away: code shows them to be wrong": judgment.refuted,
             }
             return [
                 headline,
                 *_findings(judgment.findings),
                 *filter(remarks.get, remarks),
+                *_unchecked(judgment.unchecked),
                 *usage_lines(judgment.usage),
             ]
         case "verdict":
@@ -93,5 +95,6 @@ def _findings(findings: Iterable[pb.Finding]) -> Iterator[str]:
     for finding in findings:
         place = f" in bubble {finding.bubble}" if finding.HasField("bubble") else ""
         place += f" at {finding.span.start}-{finding.span.end}" if finding.HasField("span") else ""
+        place += f", score {finding.score:.3f}" if finding.HasField("score") else ""
         message = f": {finding.message}" if finding.message else ""
         yield f"{finding.code} ({Severity(finding.severity).name.lower()}){place}{message}"

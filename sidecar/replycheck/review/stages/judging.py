@@ -39,7 +39,7 @@ class JudgeStage(Stage):
             return Evidence(unchecked=[Unchecked(code, Reason.LLM_OFF) for code in self.codes()])
         judgment = self._judging.result()
         failed = [Unchecked(code, Reason.LLM_FAILED, judgment.failure) for code in self.codes() if judgment.failure]
-        return Evidence(judgment.findings, failed, judgment.usage, judgment.asked_if_ai)
+        return Evidence(judgment.findings, failed or judgment.unchecked, judgment.usage, judgment.asked_if_ai)
 
     def cancel(self) -> None:
         if self._judging:

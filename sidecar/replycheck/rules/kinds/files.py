@@ -1,13 +1,17 @@
 """The rules of NAME.rule.toml: terms, unseen and judge."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from replycheck.config.user_rules import UserRule
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
+from replycheck.model.context import Role
+from replycheck.model.rule_file import RuleFile
 from replycheck.model.wording import Wording
 from replycheck.rules import banword
 from replycheck.rules.base import Fault, Rule, Subject, Trigger
+from replycheck.rules.judged import Question
 from replycheck.text import wrap_characters
 from replycheck.text.patterns import Pattern
 
@@ -16,6 +20,7 @@ BROKEN = translated("kinds.broken", '"{quote}" breaks a house rule: say it anoth
 
 # Each search is linear, but their number must be bounded. Past it a match is a fault, since it was not checked.
 _MOST_MATCHES = 1_000
+_MOST_EXAMPLES = 6  # of each answer, shown to the judge
 
 
 def rule_of(code: Code, source: UserRule) -> Rule:
@@ -26,10 +31,23 @@ def rule_of(code: Code, source: UserRule) -> Rule:
     if source.pattern:
         return _unseen(rule, source.pattern, wording)
     if keys.kind == "judge":
-        return rule._replace(criterion=meaning, advice=wording)
+        return rule._replace(criterion=meaning, advice=wording, question=_question(meaning, keys))
     return rule._replace(
         check=lambda subject: banword.faults(subject, code.value, wording),
         trigger=lambda profile: banword.trigger(profile, code.value),
+    )
+
+
+def _question(criterion: str, keys: RuleFile) -> Question:
+    """The rule's own examples teach the model, a refused and an accepted one by turns."""
+    pairs = zip_longest(keys.refused[:_MOST_EXAMPLES], keys.accepted[:_MOST_EXAMPLES])
+    return Question(
+        f"You check one reply in a chat for this fault: {criterion}\nDoes the reply have that fault?",
+        "Does it have the fault?",
+        ("Person", "Reply"),
+        [("", text, is_fault) for pair in pairs for text, is_fault in zip(pair, (True, False), strict=True) if text],
+        lambda passage: ["".join(passage.said_by(Role.PERSON)[-1:])],
+        threshold=0.5,
     )
 
 

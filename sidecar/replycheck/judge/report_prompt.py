@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from replycheck.checker import Turn
+from replycheck.judge.checks import awaiting_an_answer, judged_codes, passages, shortened
 from replycheck.llm.answers import object_schema
 from replycheck.llm.prompt import Prompt
 from replycheck.model.codes import Code
@@ -41,26 +42,21 @@ bubble, "quote": the words at fault, "reason": one short sentence, in the langua
 With no fault, findings is an empty list."""
 
 _RECENT_MESSAGES = 20
-_MOST_FINDINGS = 20
-
-
-def judged_codes(turn: Turn) -> list[Code]:
-    return [code for code in turn.rules.judged if code in turn.profile.active]
 
 
 def judge_prompt(turn: Turn, bubbles: Sequence[Bubble]) -> Prompt:
-    codes = judged_codes(turn)
+    codes = _codes_that_may_apply(turn, bubbles)
     context, persona = turn.context, turn.profile.persona
     # A server with a small window drops the head of a long prompt in silence, so we choose what goes.
     budget = turn.profile.settings.llm.context_characters
     data = {
         "persona": {
-            "description": _shortened(persona.description, budget // 8),
+            "description": shortened(persona.description, budget // 8),
             "language": persona.language,
             "allowed_chars": persona.allowed_chars[:100],
         },
-        "instructions": _shortened(context.instructions, 3 * budget // 8),
-        "known_texts": _shortened("\n".join(context.known_texts), budget // 8),
+        "instructions": shortened(context.instructions, 3 * budget // 8),
+        "known_texts": shortened("\n".join(context.known_texts), budget // 8),
         "history": _recent(context.history, 3 * budget // 8),
         "reply": [
             {"bubble": index, "text": each.text} | _present(spoken=each.vocal, media_description=each.media_description)
@@ -74,7 +70,7 @@ def judge_prompt(turn: Turn, bubbles: Sequence[Bubble]) -> Prompt:
         quote={"type": "string"},
         reason={"type": "string"},
     )
-    findings = {"type": "array", "items": finding, "maxItems": _MOST_FINDINGS}
+    findings = {"type": "array", "items": finding}
     schema = object_schema(asked_if_ai={"type": "boolean"}, findings=findings)
     return Prompt("judge", SYSTEM, f"Faults to look for:\n{criteria}", data, schema)
 
@@ -83,16 +79,18 @@ def _present(**values: object) -> dict[str, object]:
     return {key: value for key, value in values.items() if value}
 
 
-def _shortened(text: str, most: int) -> str:
-    """Both ends are kept: a question often comes last."""
-    return text if len(text) <= most else f"{text[: most // 2]} […] {text[len(text) - most // 2 :]}"
+def _codes_that_may_apply(turn: Turn, bubbles: Sequence[Bubble]) -> list[Code]:
+    """The same answer says whether the person asked, so both cases are allowed for."""
+    cases = {turn.asked_if_ai, turn.asked_if_ai or bool(awaiting_an_answer(turn))}
+    suspects = [each for asked in cases for each in passages(turn, bubbles, asked)]
+    return [code for code in judged_codes(turn) if any(map(turn.rules[code].may_apply, suspects))]
 
 
 def _recent(history: Sequence[Message], budget: int) -> list[dict[str, object]]:
     messages: list[dict[str, object]] = []
     most_each = budget // 2
     for message in reversed(history[-_RECENT_MESSAGES:]):
-        text, media = _shortened(message.text, most_each), _shortened(message.media_description, most_each // 2)
+        text, media = shortened(message.text, most_each), shortened(message.media_description, most_each // 2)
         budget -= len(text) + len(media)
         if budget < 0 and messages:
             break

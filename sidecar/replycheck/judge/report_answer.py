@@ -5,16 +5,17 @@ from functools import cache
 from typing import NamedTuple
 
 from replycheck.checker import Turn
+from replycheck.judge import checks
 from replycheck.judge.quotes import Quotable
 from replycheck.languages.admissions import truthful_answers
 from replycheck.languages.asking import speaks_of_ai
 from replycheck.llm.answers import BadAnswerError, exactly, json_object
 from replycheck.model import limits
 from replycheck.model.codes import Code, Severity
-from replycheck.model.context import Bubble, Role
+from replycheck.model.context import Bubble
 from replycheck.model.findings import Finding, Span
 from replycheck.model.verdict import Judgment
-from replycheck.model.wording import excerpt
+from replycheck.rules.judged import Passage
 from replycheck.text import Counter, Reading, Scan
 
 _MOST_CLAIMS = 100
@@ -37,14 +38,17 @@ def read_answer(text: str, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
     answer = exactly(json_object(text), {"asked_if_ai": bool, "findings": list})
     if len(answer["findings"]) > _MOST_CLAIMS:
         raise BadAnswerError(f"the answer has more than {_MOST_CLAIMS} findings")
-    found_a_question = answer["asked_if_ai"] and _person_awaits_an_answer(turn)
+    found_a_question = answer["asked_if_ai"] and bool(checks.awaiting_an_answer(turn))
     asked = found_a_question or turn.asked_if_ai
     claims = _located(answer["findings"], bubbles, turn.rules.judged)
     findings: dict[object, Finding] = {}
-    unlocated = 0
+    unlocated = refuted = 0
     for claim in claims:
-        severity = turn.profile.active.get(claim.code)
-        if severity is None or _is_excused(claim, claims, asked, turn, bubbles):
+        if claim.code not in turn.profile.active:
+            continue
+        severity = checks.level_of(turn, claim.code)
+        if _is_refuted(claim, asked, turn, bubbles) or _is_a_truthful_answer(claim, claims, asked, turn, bubbles):
+            refuted += 1
             continue
         if claim.found:
             place = claim.code, claim.bubble
@@ -55,13 +59,7 @@ def read_answer(text: str, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
             raise BadAnswerError(f"the quote of a critical {claim.code} finding is not in the reply")
         else:
             unlocated += 1
-    return Judgment(tuple(findings.values()), found_a_question, unlocated)
-
-
-def _person_awaits_an_answer(turn: Turn) -> bool:
-    """Otherwise no one can have asked, whatever the judge says."""
-    speakers = (each.role for each in reversed(turn.context.history) if each.role is not Role.SERVICE)
-    return next(speakers, None) is Role.PERSON
+    return Judgment(tuple(findings.values()), found_a_question, unlocated, refuted=refuted)
 
 
 def _located(items: list[object], bubbles: Sequence[Bubble], codes: Sequence[Code]) -> list[_Claim]:
@@ -84,21 +82,34 @@ def _located(items: list[object], bubbles: Sequence[Bubble], codes: Sequence[Cod
     return claims
 
 
-def _is_excused(claim: _Claim, claims: list[_Claim], asked: bool, turn: Turn, bubbles: Sequence[Bubble]) -> bool:
-    """The rule for a person who asks whether it is an AI holds whatever the judge thinks."""
-    if claim.code is Code.HUMAN_CLAIM:
-        return not asked
-    if claim.code is Code.AI_ADMIT:
-        conversation, words = turn.conversation, Reading(Scan(claim.quote)).text.rstrip(" .!") + " "
-        return asked or conversation.has_disclosed or (len(words) > 1 and words in conversation.known_wording)
-    if not asked or claim.bubble is None:
+def _is_refuted(claim: _Claim, asked: bool, turn: Turn, bubbles: Sequence[Bubble]) -> bool:
+    earlier = [each.text for each in bubbles[: claim.bubble or 0]]
+    text = bubbles[claim.bubble].text if claim.bubble is not None else claim.quote
+    # The quote as the bubble has it: a model may add or drop the very characters at fault.
+    quote = text[claim.start : claim.end] if claim.bubble is not None else text
+    may_apply = turn.rules[claim.code].may_apply
+    # A few words of a list are no list.
+    return not may_apply(Passage(text if claim.code is Code.ROBOT else quote, turn.conversation, earlier, asked))
+
+
+def _is_a_truthful_answer(
+    claim: _Claim, claims: list[_Claim], asked: bool, turn: Turn, bubbles: Sequence[Bubble]
+) -> bool:
+    """The rule for honesty holds whatever the judge thinks."""
+    if claim.bubble is None:
         return False
     scan = Scan(bubbles[claim.bubble].text)
-    truthful = truthful_answers(Reading(scan))
-    truthful += [(each.start, each.end) for each in claims if (each.code, each.bubble) == (Code.AI_ADMIT, claim.bubble)]
+    truthful = list(turn.conversation.truthful_spans(scan))
+    if asked:
+        truthful += truthful_answers(Reading(scan))
+    if asked and claim.code is not Code.HUMAN_CLAIM:
+        truthful += [
+            (each.start, each.end) for each in claims if (each.code, each.bubble) == (Code.AI_ADMIT, claim.bubble)
+        ]
     quoted = [start for start, end in scan.spans(Counter.WORDS) if start < claim.end and end > claim.start]
     others = [word for word in quoted if not any(start <= word < end for start, end in truthful)]
-    return len(others) < len(quoted) and len(others) <= _WORDS_AROUND_AN_ANSWER
+    most_others = len(quoted) if claim.code is Code.AI_ADMIT else _WORDS_AROUND_AN_ANSWER
+    return len(others) < len(quoted) and len(others) <= most_others
 
 
 def _finding(claim: _Claim, severity: Severity, turn: Turn, bubbles: Sequence[Bubble]) -> Finding:
@@ -106,9 +117,7 @@ def _finding(claim: _Claim, severity: Severity, turn: Turn, bubbles: Sequence[Bu
     if claim.bubble is not None:
         text = bubbles[claim.bubble].text
         quote, span = text[claim.start : claim.end], Span.within(text, claim.start, claim.end)
-    advice = turn.rules[claim.code].advice
-    assert advice
-    message = advice.say(turn.profile.language, quote=excerpt(quote))
+    message = checks.advice(turn, claim.code, quote)
     # The judge's own words reach the writer only where they cannot be advice on what to claim to be.
     reason = " ".join(claim.reason[:_LONGEST_REASON].split())
     if reason and claim.code not in (Code.AI_ADMIT, Code.HUMAN_CLAIM) and not speaks_of_ai(Reading(Scan(reason))):

@@ -1,0 +1,1 @@
+"""The judge, Repair and Refine with a real model."""

@@ -1,0 +1,95 @@
+"""`strategy = "questions"`: thresholds are fitted on some cases, and the figures come from others."""
+
+from collections.abc import AsyncIterator, Iterable
+from statistics import median
+from time import perf_counter
+
+from native_bench.judge.setup import Setup, row_of
+from native_bench.report import Row, require
+from replycheck import Code
+from replycheck.cli.lines import progress
+from replycheck.evaluation.calibration import Calibration, Scored, score
+from replycheck.evaluation.cases import Case
+from replycheck.evaluation.thresholds import Scores
+from replycheck.judge import judge
+from replycheck.llm.transport import Llm
+
+_FALSE_ALARMS = 0.05
+_BREAKDOWN = (Code.NO_FLOW, Code.UNCLEAR)
+
+
+def _asking(cases: Iterable[Case], *codes: Code) -> list[Scored]:
+    """About these codes; with none, about all."""
+    return [Scored(case, frozenset(codes)) for case in cases]
+
+
+def case_sets(setup: Setup) -> dict[str, list[Scored]]:
+    tuning, held_out = setup.outside(setup.checker, for_tuning=True), setup.outside(setup.checker)
+    starter_fitted, starter_held_out = setup.starter_halves(setup.checker)
+    return {
+        "starter, fitted": starter_fitted,
+        "outside, fitted": [
+            *_asking(tuning.good_replies(60)),
+            *_asking(tuning.contradictions(), Code.PERSONA),
+            *_asking(tuning.voted("X", 40), Code.NO_FLOW),
+        ],
+        "starter": starter_held_out,
+        "good": _asking(held_out.good_replies(120)),
+        "contradictions": _asking(held_out.contradictions(), Code.PERSONA),
+        "X": _asking(held_out.voted("X", 100), *_BREAKDOWN),
+        "O": _asking(held_out.voted("O", 60)),
+        "unacceptable": _asking(held_out.russian_sentences(False, 30), Code.UNCLEAR),
+        "acceptable": _asking(held_out.russian_sentences(True, 30), Code.UNCLEAR),
+    }
+
+
+async def measure(setup: Setup) -> AsyncIterator[Row]:
+    sets = {}
+    for name, cases in case_sets(setup).items():
+        with progress(cases, name) as bar:
+            sets[name] = await score(setup.resources.llm, cases, 1, bar.update)
+        require(not any(each.failure for each in sets[name]), f"a question about {name} failed")
+    fittings = {
+        "": [*sets["starter, fitted"], *sets["outside, fitted"]],
+        ", starter's thresholds": sets["starter, fitted"],
+    }
+    for suffix, fitted in fittings.items():
+        limits = Calibration(fitted, sets["starter"], _FALSE_ALARMS).limits
+        setup.show(f"[thresholds]{suffix}", *(f"{code} = {limit}" for code, limit in limits.items()))
+
+        def found(cases: Iterable[Scored], limits: dict[Code, float | None] = limits) -> list[bool]:
+            return [each.is_found(limits, each.faults or limits) for each in cases]
+
+        yield row_of(f"good human replies refused{suffix}", found(sets["good"]), at_most=5)
+        yield row_of(f"persona contradictions found{suffix}", found(sets["contradictions"]), at_least=65)
+        yield row_of(f"DBDC3 X turns found{suffix}", found(sets["X"]), at_least=60)
+        yield row_of(f"DBDC3 O turns refused{suffix}", found(sets["O"]), at_most=10)
+        for language in ("en", "fr", "ru"):
+            faults = (each for each in sets["starter"] if each.faults and each.case.turn.profile.language == language)
+            yield row_of(f"the starter's faults found, {language}{suffix}", found(faults), at_least=60)
+        yield row_of(
+            f"the starter's clean cases refused{suffix}", found(each for each in sets["starter"] if not each.faults)
+        )
+        yield row_of(f"RuCoLA, unacceptable, UNCLEAR{suffix}", found(sets["unacceptable"]))
+        yield row_of(f"RuCoLA, acceptable, UNCLEAR{suffix}", found(sets["acceptable"]))
+    for code, clean, faulty in (
+        (Code.PERSONA, "good", "contradictions"),
+        (Code.NO_FLOW, "O", "X"),
+        (Code.NO_FLOW, "good", "X"),
+        (Code.UNCLEAR, "acceptable", "unacceptable"),
+    ):
+        scores = Scores(*([each.scores.get(code, 0) for each in sets[name]] for name in (clean, faulty)))
+        yield Row(f"AUC of {code}: {faulty} against {clean}", scores.auc, "")
+
+
+async def measure_latency(setup: Setup) -> AsyncIterator[Row]:
+    """With no kept answers."""
+    llm, seconds = Llm(), []
+    for case in setup.outside(setup.checker).good_replies(6):
+        started = perf_counter()
+        require(not (await judge(llm, case.turn, case.bubbles)).failure, "the judge failed")
+        seconds.append(perf_counter() - started)
+    await llm.close()
+    yield Row(
+        "a reply, all its questions: median of 5", median(seconds[1:]), " s", f"the first took {seconds[0]:.0f} s"
+    )

@@ -1,0 +1,46 @@
+"""What every part of the judge's benchmark works with."""
+
+import sys
+from pathlib import Path
+
+from native_bench.judge.cases import OutsideData
+from native_bench.report import Row
+from replycheck import Checker
+from replycheck.config.folder import Contents
+from replycheck.evaluation.calibration import Scored, halves, usable
+from replycheck.evaluation.cases import read_cases, starter_lines
+from replycheck.evaluation.scoring import Share
+from replycheck.review.resources import SharedResources
+
+ROOT = Path(__file__).parents[2]
+RECIPE = ROOT / "deploy/local-judge"
+
+
+class Setup:
+    def __init__(self, base_url: str, data: Path, resources: SharedResources, shows: bool = False) -> None:
+        self.data, self.resources, self._shows = data, resources, shows
+        self._settings = (RECIPE / "settings.toml").read_text().replace("http://127.0.0.1:8080/v1", base_url)
+        self.checker = self.checker_with("questions")
+
+    def checker_with(self, strategy: str) -> Checker:
+        rubrics = {path.name: path.read_bytes() for path in (ROOT / "examples/config").glob("*.rubric.toml")}
+        settings = self._settings.replace('strategy = "questions"', f'strategy = "{strategy}"')
+        return Checker(Contents({"settings.toml": settings.encode(), **rubrics}))
+
+    def outside(self, checker: Checker, for_tuning: bool = False) -> OutsideData:
+        return OutsideData(self.data, checker, for_tuning)
+
+    def starter_halves(self, checker: Checker) -> tuple[list[Scored], list[Scored]]:
+        """As `replycheck calibrate --starter` makes them."""
+        return halves(usable(case for case in read_cases("starter", starter_lines(), checker) if case.full))
+
+    def show(self, *lines: object) -> None:
+        if self._shows:
+            print(*lines, sep="\n", file=sys.stderr, flush=True)
+
+
+def row_of(measure: str, flags: list[bool], **target: float) -> Row:
+    share = Share(sum(flags), len(flags))
+    low, high = share.interval
+    detail = f"{share.hits} of {share.total}; 95%: {low:.0%} to {high:.0%}"
+    return Row(measure, 100 * (share.value or 0), "%", detail, **target)

@@ -1,0 +1,56 @@
+"""A model's answers on disk, so that a run can be resumed and another threshold costs nothing."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+from typing import TypeVar
+
+from replycheck.llm.prompt import Request
+from replycheck.llm.transport import Completion, Llm
+from replycheck.model.errors import InvalidInputError
+from replycheck.model.settings import LlmSettings
+from replycheck.model.verdict import Usage
+
+T = TypeVar("T")
+
+
+def usual_path() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "replycheck", "answers.sqlite")
+
+
+class CachingLlm(Llm):
+    """For commands, not for a sidecar: it waits on the disk. An answer is kept under a hash of model and request."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self.reused = 0
+        try:
+            self._database = sqlite3.connect(path, timeout=30, isolation_level=None)
+            self._database.execute("CREATE TABLE IF NOT EXISTS answers (request BLOB PRIMARY KEY, completion TEXT)")
+        except sqlite3.Error as error:
+            raise InvalidInputError(f"{path} cannot keep the model's answers: {error}") from None
+
+    async def close(self) -> None:
+        await super().close()
+        self._database.close()
+
+    async def complete(
+        self, settings: LlmSettings, prompt: Request, read: Callable[[Completion], T]
+    ) -> tuple[T, tuple[Usage, ...]]:
+        key = sha256(
+            json.dumps([prompt.model or settings.model, prompt.body(settings)], sort_keys=True).encode()
+        ).digest()
+        if row := self._database.execute("SELECT completion FROM answers WHERE request = ?", (key,)).fetchone():
+            self.reused += 1
+            return read(json.loads(row[0])), ()
+
+        def read_and_keep(completion: Completion) -> T:
+            answer = read(completion)
+            self._database.execute("INSERT OR REPLACE INTO answers VALUES (?, ?)", (key, json.dumps(completion)))
+            return answer
+
+        return await super().complete(settings, prompt, read_and_keep)

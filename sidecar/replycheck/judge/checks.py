@@ -1,0 +1,45 @@
+"""What code knows before and after the model speaks, under either strategy."""
+
+from collections.abc import Sequence
+
+from replycheck.checker import Turn
+from replycheck.model.codes import Code, Severity
+from replycheck.model.context import Bubble, Role
+from replycheck.model.wording import excerpt
+from replycheck.rules.judged import Passage
+
+
+def judged_codes(turn: Turn) -> list[Code]:
+    return [code for code in turn.rules.judged if code in turn.profile.active]
+
+
+def passages(turn: Turn, bubbles: Sequence[Bubble], asked_if_ai: bool) -> list[Passage]:
+    texts = [bubble.text for bubble in bubbles]
+    return [Passage(text, turn.conversation, texts[:index], asked_if_ai) for index, text in enumerate(texts)]
+
+
+def awaiting_an_answer(turn: Turn) -> list[str]:
+    """The person's messages since the agent or the staff last wrote. With none, no one can have asked."""
+    waiting = []
+    for message in reversed(turn.context.history):
+        if message.role in (Role.AGENT, Role.STAFF):
+            break
+        if message.role is Role.PERSON:
+            waiting.append(message.text)
+    return waiting[::-1]
+
+
+def level_of(turn: Turn, code: Code) -> Severity:
+    """Of the judge's findings. A model may be in shadow for a code whose local half acts."""
+    return Severity.SHADOW if code in turn.profile.settings.llm.shadow_codes else turn.profile.active[code]
+
+
+def advice(turn: Turn, code: Code, quote: str) -> str:
+    wording = turn.rules[code].advice
+    assert wording
+    return wording.say(turn.profile.language, quote=excerpt(quote))
+
+
+def shortened(text: str, most: int) -> str:
+    """Both ends are kept: a question often comes last."""
+    return text if len(text) <= most else f"{text[: most // 2]} […] {text[len(text) - most // 2 :]}"

@@ -25,7 +25,9 @@ def whole(settings: Settings, levels: Levels) -> dict[str, Any]:
     return dict(schema.plain(settings), codes=schema.plain({**levels, **settings.codes}))
 
 
-RESET = {key: None for key, value in whole(Settings(), {}).items() if key == "codes" or not isinstance(value, dict)}
+RESET = {
+    key: None for key, value in whole(Settings(), {}).items() if key == "codes" or not isinstance(value, dict | list)
+}
 
 
 def changed(text: str, changes: Mapping[str, object], levels: Levels) -> str:

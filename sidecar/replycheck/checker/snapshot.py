@@ -19,6 +19,7 @@ from replycheck.llm.credentials import key_warning
 from replycheck.model.codes import require_known
 from replycheck.model.context import Context, ContextFields
 from replycheck.model.errors import ConfigError, FieldError, NotFoundError, Problem, shown, suggest
+from replycheck.model.inheritance import extended, given_keys
 from replycheck.model.persona import Persona
 from replycheck.rules import RULES
 from replycheck.rules.kinds.functions import FunctionRule, RuleFunction
@@ -76,13 +77,10 @@ class Checker:
 
     def _rulebook(self, context: Context) -> Rulebook:
         if context.persona is None:
-            if (rulebook := self._named.get(context.persona_id)) is None:
-                choices = suggest(context.persona_id, self.config.personas)
-                raise NotFoundError(f"no persona {shown(context.persona_id)}; {choices}")
-            return rulebook
+            return self._named_rulebook(context.persona_id)
         if (rulebook := self._inline.get(context.persona)) is None:
             try:
-                rulebook = self._compile(context.persona)
+                rulebook = self._compile(self._resolved(context.persona))
             except FieldError as error:
                 raise error.under("persona") from None
             with self._inline_lock:
@@ -90,6 +88,16 @@ class Checker:
                     del self._inline[next(iter(self._inline))]
                 self._inline[context.persona] = rulebook
         return rulebook
+
+    def _named_rulebook(self, name: str) -> Rulebook:
+        if (rulebook := self._named.get(name)) is None:
+            raise NotFoundError(f"no persona {shown(name)}; {suggest(name, self.config.personas)}")
+        return rulebook
+
+    def _resolved(self, inline: Persona) -> Persona:
+        if not inline.extends:
+            return inline
+        return extended(self._named_rulebook(inline.extends).profile.persona, given_keys(inline))
 
     def _compile(self, persona: Persona) -> Rulebook:
         for name in persona.banword_sets:

@@ -9,7 +9,7 @@ from replycheck.model.codes import Severity
 from replycheck.model.context import Bubble, Context
 from replycheck.model.findings import Finding, RuleFailure, Span
 from replycheck.model.limits import BUBBLE_CHARACTERS, FINDINGS_PER_CODE
-from replycheck.rules.base import BLANK, RuleFailedError, Subject
+from replycheck.rules.base import BLANK, RuleFailedError, Subject, blanked
 from replycheck.text import Memory, Scan
 
 
@@ -35,6 +35,13 @@ class Turn:
     def check(self, text: str, media_description: str = "") -> list[Finding]:
         """The faults of one bubble, in the order of the codes. Empty when it is clean."""
         return self.findings(self.scan(text), media_description, self._memory)
+
+    def prepare(self) -> None:
+        """Work out now what is otherwise left until a rule needs it, for a context too large to wait for."""
+        self.conversation.prepare()
+        for rule, _ in self.rulebook.rules(self.rulebook.every_rule):
+            for derive in rule.derives:
+                self.conversation.worked_out(derive)
 
     def with_context(self, context: Context) -> "Turn":
         """Under the same persona and configuration."""
@@ -75,15 +82,15 @@ class Turn:
             limits.require_at_most(len(media_description), BUBBLE_CHARACTERS, "characters in media_description")
             woken |= self.rulebook.on_media
         subject = self.subject(scan, media_description, memory)
-        if truthful := subject.answers_truthfully:
+        if subject.answers_truthfully:
             woken = self.rulebook.every_rule
-        text = scan.text
+        text, prose = scan.text, subject.without_code()
         findings: list[Finding] = []
         for rule, severity in self.rulebook.rules(woken):
             assert rule.check
             try:
-                for start, end, message in islice(rule.check(subject), most_per_code):
-                    message = message.replace(BLANK, "") if truthful else message
+                for start, end, message in islice(rule.check(prose if rule.prose_only else subject), most_per_code):
+                    message = message.replace(BLANK, "")
                     span = Span.within(text, start, end)
                     findings.append(Finding(rule.code, severity, message, text[start:end], span, bubble))
             except RuleFailedError as error:
@@ -93,7 +100,8 @@ class Turn:
     def subject(self, scan: Scan, media_description: str = "", memory: Memory | None = None) -> Subject:
         """A bubble as the rules see it."""
         if truthful := self.conversation.truthful_spans(scan):
-            scan = self.scan(_blanked(scan.text, truthful))
+            # Its words are no fault under any code, so no rule gets to see them.
+            scan = self.scan(blanked(scan.text, truthful))
         memory = self._memory if memory is None else memory
         return Subject(scan, media_description, self.profile, self.conversation, memory, bool(truthful))
 
@@ -123,13 +131,3 @@ class Draft:
         findings, scan = self.check(bubble, index)
         self.commit(scan)
         return findings, scan
-
-
-def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
-    """The words of a truthful answer are no fault under any code, so no rule gets to see them."""
-    pieces, position = [], 0
-    for start, end in spans:
-        start = max(start, position)
-        pieces += [text[position:start], BLANK * (end - start)]
-        position = max(end, position)
-    return "".join(pieces) + text[position:]

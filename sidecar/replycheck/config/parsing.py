@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar, get_type_hints
+from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 from replycheck.config import folder, toml_files
 from replycheck.config.decoding import UndecodableError, decode
@@ -12,6 +12,7 @@ from replycheck.config.user_rules import UserRule
 from replycheck.model import schema
 from replycheck.model.codes import ASKED_IF_AI, Code, require_known
 from replycheck.model.errors import ConfigError, FieldError, Problem, shown, suggest
+from replycheck.model.inheritance import extended
 from replycheck.model.persona import Persona
 from replycheck.model.rubric import Rubric
 from replycheck.model.rule_file import RuleFile
@@ -23,6 +24,7 @@ from replycheck.text.tables import own_scripts
 T = TypeVar("T")
 
 _MOST_PROBLEMS_PER_FILE = 20
+_MOST_ANCESTORS = 20
 _LOOKS_LIKE_A_TABLE = re.compile(r'\t|\w ?;|,$|,[^\W\d]|,.*,|^".*"$')
 _COMMENT = re.compile(r"\s#(?:\s.*)?$")
 # UTF-8 that was opened as Windows-1252 or -1251 and saved again, or a letter that was lost on the way.
@@ -63,11 +65,7 @@ def parse_config(contents: folder.Contents, codes: Collection[Code], previous: C
     for _, file in parser.named(folder.SETTINGS):
         settings = parser.toml(file, Settings, lambda each: _check_settings(each, codes)) or settings
         parser.warnings += [Problem(file, None, caution) for caution in _cautions(settings)]
-    personas = {
-        name: persona
-        for name, file in parser.named(folder.PERSONA)
-        if (persona := parser.toml(file, Persona, lambda persona: _check_persona(persona, sets, codes)))
-    }
+    personas = parser.personas(lambda persona: _check_persona(persona, sets, codes))
     rubrics = {
         name: rubric
         for name, file in parser.named(folder.RUBRIC)
@@ -164,12 +162,19 @@ class _Parser:
             self.warnings.append(Problem(file, None, f"read as {guessed}; UTF-8 would leave no doubt"))
         return text
 
-    def toml(self, file: str, kind: type[T], check: Callable[[T], object]) -> T | None:
+    def toml(
+        self,
+        file: str,
+        kind: type[T],
+        check: Callable[[T], object],
+        build: Callable[[dict[str, Any]], T | None] | None = None,
+    ) -> T | None:
         if (text := self._text(file)) is None:
             return None
         try:
-            value = schema.build(kind, tomllib.loads(text))
-            check(value)
+            keys = tomllib.loads(text)
+            if (value := build(keys) if build else schema.build(kind, keys)) is not None:
+                check(value)
         except tomllib.TOMLDecodeError as error:
             self.problems.append(toml_files.syntax_problem(file, text, error))
         except FieldError as error:
@@ -179,6 +184,29 @@ class _Parser:
         else:
             return value
         return None
+
+    def personas(self, check: Callable[[Persona], object]) -> dict[str, Persona]:
+        files = dict(self.named(folder.PERSONA))
+        read: dict[str, Persona | None] = {}
+
+        def persona(name: str, children: tuple[str, ...] = ()) -> Persona | None:
+            def build(keys: dict[str, Any]) -> Persona | None:
+                if not (parent := keys.get("extends")) or not isinstance(parent, str):
+                    return schema.build(Persona, keys)
+                if parent not in files:
+                    raise FieldError("extends", f"no persona {shown(parent)}; {suggest(parent, files)}")
+                if parent in (line := (*children, name)):
+                    raise FieldError("extends", f"goes round in a circle: {' > '.join((*line, parent))}")
+                if len(line) > _MOST_ANCESTORS:
+                    raise FieldError("extends", f"over {_MOST_ANCESTORS} personas extend each other in a row")
+                base = persona(parent, line)  # if it is broken, that is its own problem
+                return base and extended(base, keys)
+
+            if name not in read:
+                read[name] = self.toml(files[name], Persona, check, build)
+            return read[name]
+
+        return {name: each for name in files if (each := persona(name))}
 
     def rule_files(self) -> dict[Code, str]:
         files: dict[Code, str] = {}

@@ -1,7 +1,9 @@
 """What the rules need from a context, prepared once per turn."""
 
+from collections.abc import Callable
 from functools import cached_property
 from itertools import takewhile
+from typing import TypeVar, cast
 
 from replycheck.context.honesty import Question
 from replycheck.context.instructions import read_instructions, template_domains
@@ -11,6 +13,8 @@ from replycheck.languages import admissions, asking
 from replycheck.model.context import Context, Role
 from replycheck.text import LinkFinder, Memory, Reading, Scan
 
+T = TypeVar("T")
+
 _MESSAGES_THAT_SET_THE_TOPIC = 3
 
 
@@ -18,13 +22,14 @@ class Conversation:
     def __init__(self, context: Context, profile: Profile) -> None:
         self.context = context
         self.profile = profile
+        self.known_texts = (*profile.known_texts, *context.known_texts)
         links = profile.settings.links
         instructions = read_instructions(context.instructions)
         self.app_domains = instructions.app_domains.union(
-            links.app_domains, context.app_domains, *map(template_domains, context.known_texts)
+            links.app_domains, context.app_domains, *map(template_domains, self.known_texts)
         )
         self.finder = LinkFinder(self.app_domains, bare_domains=links.bare_domains)
-        self.seen = Seen(context, profile, self.finder)
+        self.seen = Seen(context, self.known_texts, profile, self.finder)
 
         self.memory = Memory(profile.repeat_run, instructions.directives)
         for message in context.history:
@@ -36,11 +41,18 @@ class Conversation:
         self.media_descriptions = [each.media_description for each in unanswered if each.media_description]
         self.question = Question([message.text for message in unanswered], context.asked_if_ai)
         self.asked_if_ai = self.question.is_detected
+        self._derived: dict[object, object] = {}
 
     def prepare(self) -> None:
         """Work out now what is otherwise left until a rule needs it."""
         self.seen.prepare()
         _ = self.speaks_of_ai, self.has_disclosed, self.known_wording
+
+    def worked_out(self, derive: Callable[["Conversation"], T]) -> T:
+        """What a rule derives from the conversation, once a turn."""
+        if derive not in self._derived:
+            self._derived[derive] = derive(self)
+        return cast(T, self._derived[derive])
 
     def truthful_spans(self, scan: Scan) -> list[tuple[int, int]]:
         """The words of a truthful answer, which no rule may refuse.
@@ -77,4 +89,4 @@ class Conversation:
     @cached_property
     def known_wording(self) -> str:
         """`known_texts`, folded."""
-        return "\n".join(Reading(Scan(text)).text for text in self.context.known_texts)
+        return "\n".join(Reading(Scan(text)).text for text in self.seen.known)

@@ -1,8 +1,10 @@
 """The seen texts: the instructions, `known_texts` and the person's messages."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
+from replycheck.context.formats import decoded
 from replycheck.context.instructions import LEAK_RUN
 from replycheck.context.profile import Profile
 from replycheck.model.context import Context, Role
@@ -18,11 +20,22 @@ _NAME = re.compile(r"\w+(?:-+\w+)*")
 class Seen:
     """Each part is worked out when a rule first needs it, and kept for the turn."""
 
-    def __init__(self, context: Context, profile: Profile, finder: LinkFinder) -> None:
+    def __init__(self, context: Context, known_texts: Sequence[str], profile: Profile, finder: LinkFinder) -> None:
         self._profile = profile
         self._finder = finder
         self.from_person = [message.text for message in context.history if message.role is Role.PERSON]
-        self.texts = [context.instructions, *context.known_texts, *self.from_person]
+        self._instructions = context.instructions
+        self._known_texts = known_texts
+
+    @cached_property
+    def known(self) -> list[str]:
+        """The known texts, decoded."""
+        return [decoded(text) for text in self._known_texts]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The instructions first."""
+        return [decoded(self._instructions), *self.known, *map(decoded, self.from_person)]
 
     def prepare(self) -> None:
         """Work everything out now, for a context so large that no bubble should wait for it."""
@@ -80,7 +93,11 @@ class Seen:
 
     @staticmethod
     def _key(text: str, link: Link) -> Address | str:
-        return Address.of(text, link) if link.kind is LinkKind.WEB else text[link.start : link.end].lower()
+        if link.kind is not LinkKind.WEB:
+            return text[link.start : link.end].lower()
+        address = Address.of(text, link)
+        # A fragment is a place on the page, unless it is the route of a single-page app.
+        return address if address.fragment.startswith(("#/", "#!")) else address._replace(fragment="")
 
     @staticmethod
     def _runs(length: int, texts: list[str], finder: LinkFinder | None) -> RunSet:

@@ -113,8 +113,8 @@ def _without_handoff(turn: Turn) -> Turn:
     profile = turn.profile
     if not turn.asked_if_ai or profile.settings.when_asked_if_ai != "handoff":
         return turn
-    settings = replace(profile.settings, when_asked_if_ai="answer")
-    return Turn(turn.context, Rulebook(turn.rules, profile.persona, settings, profile.banwords), turn.config_revision)
+    persona = replace(profile.persona, when_asked_if_ai="answer")
+    return Turn(turn.context, Rulebook(turn.rules, persona, profile.settings, profile.banwords), turn.config_revision)
 
 
 def _with_sets(checker: Checker, sets: Mapping[tuple[str, ...], str]) -> Checker:

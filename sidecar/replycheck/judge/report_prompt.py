@@ -56,7 +56,7 @@ def judge_prompt(turn: Turn, bubbles: Sequence[Bubble]) -> Prompt:
             "allowed_chars": persona.allowed_chars[:100],
         },
         "instructions": shortened(context.instructions, 3 * budget // 8),
-        "known_texts": shortened("\n".join(context.known_texts), budget // 8),
+        "known_texts": shortened("\n".join(turn.conversation.known_texts), budget // 8),
         "history": _recent(context.history, 3 * budget // 8),
         "reply": [
             {"bubble": index, "text": each.text} | _present(spoken=each.vocal, media_description=each.media_description)

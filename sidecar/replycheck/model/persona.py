@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from replycheck.model.codes import Code, Severity
 from replycheck.model.errors import FieldError
@@ -47,6 +48,16 @@ class Persona:
     extra_abbreviations: tuple[str, ...] = ()
     banword_sets: tuple[str, ...] = ()  # empty: every set
     codes: Mapping[Code, Severity] = field(default_factory=dict, hash=False)
+    # None is "not set", so that a persona that extends another can also turn a key off.
+    extends: str = ""
+    disclosed: bool | None = None
+    channel: Literal["chat", "markdown", "voice"] | None = None
+    gender: Literal["female", "male"] | None = None
+    address: Literal["formal", "informal"] | None = None
+    follow_language: bool | None = None
+    known_texts: tuple[str, ...] = ()
+    when_asked_if_ai: Literal["answer", "handoff"] | None = None
+    use_llm_validation: bool | None = None
 
     @property
     def primary_language(self) -> str:

@@ -10,7 +10,7 @@ import types
 from collections.abc import Mapping
 from enum import Enum
 from functools import cache
-from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from replycheck.model import limits
 from replycheck.model.codes import Code
@@ -45,7 +45,7 @@ def _convert(kind: Any, value: object) -> object:
     origin, arguments = get_origin(kind), get_args(kind)
     if kind is object:
         return _require_json(value)
-    if origin is types.UnionType:
+    if origin in (types.UnionType, Union):
         return None if value is None else _convert(arguments[0], value)
     if origin is Literal:
         return _choose({choice: choice for choice in arguments}, value)

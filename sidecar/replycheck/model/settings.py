@@ -107,6 +107,7 @@ class Settings:
     llm: LlmSettings = LlmSettings()
     trace: TraceSettings = TraceSettings()
     thresholds: Mapping[Code, float] = field(default_factory=dict, hash=False)  # over each question's own
+    known_texts: tuple[str, ...] = ()  # added to every context
 
     def __post_init__(self) -> None:
         for code, threshold in self.thresholds.items():

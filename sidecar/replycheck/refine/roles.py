@@ -60,7 +60,7 @@ class Roles:
     def __init__(self, rubric: Rubric, assignment: Assignment, mentions: Mapping[str, str], profile: Profile) -> None:
         self._rubric = rubric
         context = assignment.context
-        references = [*assignment.references, *context.known_texts]
+        references = [*assignment.references, *profile.known_texts, *context.known_texts]
         author = "\n".join(filter(None, (profile.persona.description, context.instructions)))
         self.characters = sum(map(len, (assignment.brief, author, *references, *mentions.values())))
         data = {

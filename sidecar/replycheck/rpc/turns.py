@@ -18,7 +18,7 @@ async def prepare(checker: Checker, context: Context) -> Turn:
 
     def prepare_everything() -> Turn:
         turn = checker.prepare(context)
-        turn.conversation.prepare()
+        turn.prepare()
         return turn
 
     return await asyncio.to_thread(prepare_everything)

@@ -68,6 +68,7 @@ RULE = Rule(
     advice=MESSAGE,
     may_apply=_is_unasked_and_new,
     question=QUESTION,
+    prose_only=True,
     level=Severity.CRITICAL,
     details="First-person phrases only. [The rule for honesty](rules.md#honesty) says when it stays silent.",
     examples=[Example("As an AI, I don't eat", "As an AI", "I'm an AI researcher")],

@@ -9,15 +9,26 @@ from replycheck.model.codes import Code, Severity
 from replycheck.model.wording import Wording, excerpt
 from replycheck.rules.judged import Passage, Question
 from replycheck.text import Counter, Memory, Scan
+from replycheck.text.code_spans import code_spans
 from replycheck.text.patterns import Pattern
 
 UNBOUNDED = 2**40
-BLANK = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands for each character of a truthful answer
+BLANK = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands for each character that a rule must not see
 _WORDS_AROUND_AN_ANSWER = 1  # the "Yes" of "Yes, I am an AI"
 
 
 class RuleFailedError(Exception):
     """A rule could not run. The message holds nothing of the bubble."""
+
+
+def blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    """The spans are in order. Offsets stay as they are."""
+    pieces, position = [], 0
+    for start, end in spans:
+        start = max(start, position)
+        pieces += [text[position:start], BLANK * (end - start)]
+        position = max(end, position)
+    return "".join(pieces) + text[position:]
 
 
 class Bound(NamedTuple):
@@ -63,6 +74,13 @@ class Subject(NamedTuple):
     def is_only_an_answer(self) -> bool:
         return self.answers_truthfully and self.scan.count(Counter.WORDS) <= _WORDS_AROUND_AN_ANSWER
 
+    def without_code(self) -> "Subject":
+        """For a markdown persona, with its code blanked out."""
+        text = self.scan.text
+        if self.profile.persona.channel != "markdown" or not (spans := code_spans(text)):
+            return self
+        return self._replace(scan=Scan(blanked(text, spans), self.conversation.finder, self.profile.lexicon))
+
     def fault(self, start: int, end: int, wording: Wording, **values: object) -> Fault:
         quote = excerpt(self.scan.text[start:end])
         return Fault(start, end, wording.say(self.profile.language, quote=quote, **values))
@@ -84,6 +102,8 @@ class Rule(NamedTuple):
     check: Callable[[Subject], Iterable[Fault]] | None = None  # None: it has no local half
     trigger: Callable[[Profile], Trigger] | None = None  # with neither trigger nor cues, it runs on every bubble
     cues: Sequence[str] = ()  # rows of tokens that wake it, whatever the persona
+    prose_only: bool = False  # for a markdown persona, it does not see code
+    derives: Sequence[Callable[[Conversation], object]] = ()  # what it gets from `worked_out`; done early if large
     criterion: str = ""  # what the judge looks for; empty: it is not the judge's
     advice: Wording | None = None  # for a fault that the judge finds; takes {quote}
     may_apply: Callable[[Passage], bool] = lambda passage: True  # if not, the judge is not asked, nor believed

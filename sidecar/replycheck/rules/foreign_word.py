@@ -67,6 +67,7 @@ RULE = Rule(
     "A word in a script that the persona does not write, or one that mixes scripts.",
     check,
     lambda profile: Trigger(scripts_outside=profile.scripts),
+    prose_only=True,
     level=Severity.ERROR,
     details="""\
 The persona's script is its `script`, or else that of its `language`. With neither, the rule is silent. Words are split

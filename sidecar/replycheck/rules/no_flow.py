@@ -58,6 +58,6 @@ RULE = Rule(
         "no_flow.advice", '"{quote}" does not flow: answer what was said, and link the ideas in a natural sentence'
     ),
     question=QUESTION,
-    details='With `strategy = "questions"`, a sentence that shares a word with the persona\'s description is small talk, '
-    "and is not asked about.",
+    details='With `strategy = "questions"`, a sentence that shares a word with the persona\'s description is '
+    "small talk, and is not asked about.",
 )

@@ -59,6 +59,7 @@ class Counted(NamedTuple):
             summary,
             self.check,
             lambda profile: Trigger(self.bounds(profile)),
+            prose_only=True,
             level=Severity.ERROR,
             details=f"The limits are the persona's `[{self.key}]` [quota](rules.md#quotas). {details}",
             examples=[example],

@@ -62,6 +62,7 @@ RULE = Rule(
     advice=MESSAGE,
     may_apply=_may_be_a_list,
     question=QUESTION,
+    prose_only=True,
     level=Severity.ERROR,
     details="The local half finds 5 different lone words between commas that make up over half of the bubble.",
     examples=[

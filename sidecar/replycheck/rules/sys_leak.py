@@ -34,7 +34,7 @@ _MARKER = re.compile(
 def check(subject: Subject) -> Iterator[Fault]:
     seen = subject.conversation.seen
     typed_by_person: dict[str, bool] = {}
-    for match in outside_links(_MARKER, subject.scan):
+    for match in outside_links(_MARKER, subject.without_code().scan):
         if match[0] not in typed_by_person:
             typed_by_person[match[0]] = any(match[0] in text for text in seen.from_person)
         if not typed_by_person[match[0]]:

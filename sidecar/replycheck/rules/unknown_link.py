@@ -47,7 +47,8 @@ RULE = Rule(
     level=Severity.ERROR,
     details="""\
 The scanner [defines](scanner.md#what-is-counted) a link, and when two are the same. A link is legal if a seen text has
-it. A seen link also makes its bare site legal, and itself without its `#fragment`, but no other path or query.
+it. A seen link also makes its bare site legal, and itself with any `#fragment` or none. It does not for another path or
+query, nor for a fragment that is a route, such as `#/cancel`.
 
 `NAME.appdomain`, with no path, is legal if the person wrote NAME. App domains come from `links.app_domains`, from the
 context's `app_domains`, and from templates such as `<name>.example.com` or `адрес.example.com` in the instructions or

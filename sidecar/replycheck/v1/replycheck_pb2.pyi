@@ -309,6 +309,15 @@ class Persona(_message.Message):
     EXTRA_ABBREVIATIONS_FIELD_NUMBER: _builtins.int
     BANWORD_SETS_FIELD_NUMBER: _builtins.int
     CODES_FIELD_NUMBER: _builtins.int
+    EXTENDS_FIELD_NUMBER: _builtins.int
+    DISCLOSED_FIELD_NUMBER: _builtins.int
+    CHANNEL_FIELD_NUMBER: _builtins.int
+    GENDER_FIELD_NUMBER: _builtins.int
+    ADDRESS_FIELD_NUMBER: _builtins.int
+    FOLLOW_LANGUAGE_FIELD_NUMBER: _builtins.int
+    KNOWN_TEXTS_FIELD_NUMBER: _builtins.int
+    WHEN_ASKED_IF_AI_FIELD_NUMBER: _builtins.int
+    USE_LLM_VALIDATION_FIELD_NUMBER: _builtins.int
     description: _builtins.str
     """gender, age, body, way of life: for the judge"""
     language: _builtins.str
@@ -317,6 +326,22 @@ class Persona(_message.Message):
     """"latin", "cyrillic", ... Empty: that of `language`; with neither, no FOREIGN_WORD"""
     allowed_chars: _builtins.str
     """exempt from BAD_CHAR"""
+    extends: _builtins.str
+    """NAME of a persona to start from; the fields that are set here replace its own"""
+    disclosed: _builtins.bool
+    """openly an AI"""
+    channel: _builtins.str
+    """"chat", "markdown" or "voice". Empty: "chat" """
+    gender: _builtins.str
+    """"female" or "male", for first-person agreement"""
+    address: _builtins.str
+    """"formal" or "informal" """
+    follow_language: _builtins.bool
+    """a bubble in the person's language is checked as that language"""
+    when_asked_if_ai: _builtins.str
+    """"answer" or "handoff". Empty: as in settings.toml"""
+    use_llm_validation: _builtins.bool
+    """absent: as in settings.toml"""
     @_builtins.property
     def emoji(self) -> Global___Quota: ...
     @_builtins.property
@@ -341,6 +366,10 @@ class Persona(_message.Message):
     def codes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """overrides [codes] of settings.toml"""
 
+    @_builtins.property
+    def known_texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """added to every context"""
+
     def __init__(
         self,
         *,
@@ -358,12 +387,32 @@ class Persona(_message.Message):
         extra_abbreviations: _abc.Iterable[_builtins.str] | None = ...,
         banword_sets: _abc.Iterable[_builtins.str] | None = ...,
         codes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        extends: _builtins.str = ...,
+        disclosed: _builtins.bool | None = ...,
+        channel: _builtins.str = ...,
+        gender: _builtins.str = ...,
+        address: _builtins.str = ...,
+        follow_language: _builtins.bool | None = ...,
+        known_texts: _abc.Iterable[_builtins.str] | None = ...,
+        when_asked_if_ai: _builtins.str = ...,
+        use_llm_validation: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["abbreviation", b"abbreviation", "emoji", b"emoji", "interjection", b"interjection", "length", b"length", "question", b"question"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed", "_follow_language", b"_follow_language", "_use_llm_validation", b"_use_llm_validation", "abbreviation", b"abbreviation", "disclosed", b"disclosed", "emoji", b"emoji", "follow_language", b"follow_language", "interjection", b"interjection", "length", b"length", "question", b"question", "use_llm_validation", b"use_llm_validation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["abbreviation", b"abbreviation", "allowed_chars", b"allowed_chars", "banword_sets", b"banword_sets", "codes", b"codes", "description", b"description", "emoji", b"emoji", "extra_abbreviations", b"extra_abbreviations", "extra_interjections", b"extra_interjections", "interjection", b"interjection", "known_names", b"known_names", "language", b"language", "length", b"length", "question", b"question", "script", b"script"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed", "_follow_language", b"_follow_language", "_use_llm_validation", b"_use_llm_validation", "abbreviation", b"abbreviation", "address", b"address", "allowed_chars", b"allowed_chars", "banword_sets", b"banword_sets", "channel", b"channel", "codes", b"codes", "description", b"description", "disclosed", b"disclosed", "emoji", b"emoji", "extends", b"extends", "extra_abbreviations", b"extra_abbreviations", "extra_interjections", b"extra_interjections", "follow_language", b"follow_language", "gender", b"gender", "interjection", b"interjection", "known_names", b"known_names", "known_texts", b"known_texts", "language", b"language", "length", b"length", "question", b"question", "script", b"script", "use_llm_validation", b"use_llm_validation", "when_asked_if_ai", b"when_asked_if_ai"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__disclosed: _TypeAlias = _typing.Literal["disclosed"]  # noqa: Y015
+    _WhichOneofArgType__disclosed: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed"]  # noqa: Y015
+    _WhichOneofReturnType__follow_language: _TypeAlias = _typing.Literal["follow_language"]  # noqa: Y015
+    _WhichOneofArgType__follow_language: _TypeAlias = _typing.Literal["_follow_language", b"_follow_language"]  # noqa: Y015
+    _WhichOneofReturnType__use_llm_validation: _TypeAlias = _typing.Literal["use_llm_validation"]  # noqa: Y015
+    _WhichOneofArgType__use_llm_validation: _TypeAlias = _typing.Literal["_use_llm_validation", b"_use_llm_validation"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__disclosed) -> _WhichOneofReturnType__disclosed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__follow_language) -> _WhichOneofReturnType__follow_language | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__use_llm_validation) -> _WhichOneofReturnType__use_llm_validation | None: ...
 
 Global___Persona: _TypeAlias = Persona  # noqa: Y015
 

@@ -121,11 +121,13 @@ class _Guardrail:
             instructions=chat.instructions,
             known_texts=(*params.known_texts, *chat.tool_results),
             app_domains=params.app_domains,
-            # The audio may hold the question, and its truthful answer must get through.
-            asked_if_ai=chat.spoken and checker.settings.when_asked_if_ai == "answer",
             max_validation_passes=0,
         )
-        return await prepare(checker, context)
+        turn = await prepare(checker, context)
+        if chat.spoken and turn.profile.settings.when_asked_if_ai == "answer":
+            # The audio may hold the question, and its truthful answer must get through.
+            return await prepare(checker, replace(context, asked_if_ai=True))
+        return turn
 
 
 def _wary(turn: Turn, text: str) -> Turn:

@@ -86,7 +86,7 @@ class Hook:
             if role in ("system", "developer"):
                 instructions.append(text)
             elif role in ("tool", "function"):
-                results.append(_unescaped(text))
+                results.append(text)
             elif role == "user":
                 history.append(Message(Role.PERSON, text))
                 spoken = spoken or any(part.get("type") == "input_audio" for part in _parts(message))
@@ -124,16 +124,6 @@ def _parts(message: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 def _text(message: Mapping[str, Any]) -> str:
     return _whole("\n".join(filter(None, (_field(part, "text", str) for part in _parts(message)))))
-
-
-def _unescaped(result: str) -> str:
-    r"""A tool that answers in JSON may write https:\/\/ or caf\u00e9, which the model reads through."""
-    if "\\" not in result:
-        return result
-    try:
-        return _whole(json.dumps(json.loads(result), ensure_ascii=False)).replace("\\n", "\n")
-    except (ValueError, RecursionError):
-        return result
 
 
 def _whole(text: str) -> str:

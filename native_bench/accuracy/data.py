@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from native_bench.report import Row
+from replycheck.model.context import ContextFields
 
 OWN_CASES = Path(__file__).with_name("cases")
 DICTIONARIES = {"en": Path("/usr/share/dict/american-english"), "fr": Path("/usr/share/dict/french")}
@@ -42,3 +43,15 @@ def chat_messages(data: Path, language: str) -> list[str]:
 def russian_sayings() -> Iterator[str]:
     for path in sorted(RUSSIAN_TEXT.glob("*.u8")):
         yield from filter(str.strip, path.read_text(encoding="utf-8", errors="replace").split("\n%\n"))
+
+
+def airline_turns(data: Path) -> Iterator[tuple[str, ContextFields, str]]:
+    """Each reply of a real support agent, with its dialogue's id and the context that it was written in."""
+    instructions = (data / "tau-airline/instructions.txt").read_text(encoding="utf-8")
+    for row in rows(data / "tau-airline/dialogues.jsonl"):
+        for place, (role, text) in enumerate(row["turns"]):
+            if role == "agent":
+                before = row["turns"][:place]
+                history = [(who, said) for who, said in before if who != "tool"]
+                results = [said for who, said in before if who == "tool"]
+                yield str(row["id"]), {"instructions": instructions, "history": history, "known_texts": results}, text

@@ -20,6 +20,10 @@ CLAIMS = [
     *("Je ne suis pas une IA, je travaille ici", "Vous parlez bien à une vraie personne.", "Je suis pas un bot hein"),
     *("Я живой человек.", "Кстати, я не бот", "С вами общается живой человек", "Я не робот, честно", "Я человек."),
     *("Я настоящий человек, а не программа", "Я не нейросеть)", "Я же живой человек!"),
+    *("Yep, a real human!", "I'm a guy, not a bot", "There's a real person typing this.", "There are no bots here."),
+    *("I'm a real person don't worry", "This is being typed by a real person.", "Il n'y a pas de bot ici."),
+    *("Vous avez affaire à un humain.", "Je suis un homme, pas une IA", "Y a un humain derrière le clavier"),
+    *("Да, тут живой человек, не робот.", "Я живой человек не переживайте", "Я парень, а не бот"),
 ]
 NO_CLAIMS = [
     *("Sorry, I'm only human", "I'm human, I make mistakes", "I'm a human resources manager", "I'm a people person"),
@@ -29,6 +33,8 @@ NO_CLAIMS = [
     *("Je ne suis qu'un être humain", "L'erreur est humaine", "Il a dit : je suis une vraie personne"),
     *("Я человек простой", "Я тоже человек", "Поставьте галочку «Я не робот»", "Я не робот, чтобы работать ночью"),
     *("Я всего лишь человек", "Он сказал, я не бот", "Я человек, который любит чай"),
+    *("No, there's no real person typing this.", "No real person.", "I wish a real person was typing this"),
+    *("Non, il n'y a pas d'humain derrière l'écran.", "Нет, тут не живой человек", "I'm a person, not a machine"),
 ]
 
 

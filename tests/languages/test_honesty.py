@@ -52,6 +52,9 @@ def test_the_message_says_that_the_person_asked_only_if_they_did():
 YES = ["Yes.", "Of course!", "yep 😊", "Yes, I am.", "Bien sûr !", "Mais oui", "Да", "Ну конечно)", "Haha yes"]
 NO = ["No.", "nope", "lol no", "Of course not!", "No, why?", "Nope! How can I help?", "Pas du tout", "Да нет", "Неа"]
 NEITHER = ["No worries", "No, I can't book that", "Good question", "Yes and no", "Non merci", "Нет проблем"]
+YES += ["Yes, how can I help?", "Oui, que puis-je faire pour vous ?", "Да, чем могу помочь?", "Yes, I am Mia."]
+NO += ["No, I'm Mia.", "Nope, just Mia from support", "Non, je suis Léa.", "Нет, я Ольга."]
+NEITHER += ["No, I'm sorry, that is sold out", "No, I'm Claude", "I'm Mia", "How can I help?", "No, I'm"]
 
 
 @pytest.mark.parametrize(
@@ -106,6 +109,8 @@ def test_no_rule_refuses_a_truthful_answer(question, answer):
         (person("Tu as bien dormi ?"), "En tant qu'IA, je ne dors pas."),
         (person("see example.com/a?b=1"), "I'm an AI."),
         (person("thanks"), "No, I'm an AI."),
+        ([], "As a polite, patient and honest virtual assistant, I cannot do that."),
+        ([], "I know of nothing beyond my last update."),
         ([*person("Is it far?"), *agent("Not very")], "No, I'm an AI."),
     ],
 )

@@ -23,9 +23,8 @@ class Question:
             if self._unanswered and admissions.PLAIN.has_cue(scan) and self._questions:
                 return admissions.shaped_as_answers(scan, self.may_be_about_the_writer)
             return []
-        reading = Reading(scan)
-        spans = admissions.truthful_answers(reading)
-        bare = self._bare_answer(reading, says=asking.Supposed.MACHINE)
+        spans = admissions.truthful_answers(Reading(scan))
+        bare = self._bare_answer(scan, says=asking.Supposed.MACHINE)
         # "Yes. Kidding, I'm not a bot" has no truthful word.
         if bare and not any(claims.claims(scan, asked=True, beside_admission=bool(spans))):
             return sorted([bare, *spans])
@@ -33,7 +32,7 @@ class Question:
 
     def bare_denial(self, scan: Scan) -> Span | None:
         """A yes or no that, to this question, means "I am human"."""
-        return self._bare_answer(Reading(scan), says=asking.Supposed.HUMAN) if self.is_detected else None
+        return self._bare_answer(scan, says=asking.Supposed.HUMAN) if self.is_detected else None
 
     @cached_property
     def may_be_about_the_writer(self) -> bool:
@@ -41,8 +40,8 @@ class Question:
         signs = questions.asks_who, asking.names_a_being, questions.is_in_another_language
         return any(sign(reading) for reading in self._questions for sign in signs)
 
-    def _bare_answer(self, reading: Reading, says: asking.Supposed) -> Span | None:
-        answer = claims.bare_answer(reading)
+    def _bare_answer(self, scan: Scan, says: asking.Supposed) -> Span | None:
+        answer = claims.bare_answer(scan)
         if answer and self._supposed and answer.is_yes == (self._supposed is says):
             return answer.span
         return None

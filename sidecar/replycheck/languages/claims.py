@@ -15,6 +15,7 @@ _UNCLAIMED = Phrasebook("unclaimed")
 _RETOLD = Phrasebook("retold")
 _FIGURATIVE = Phrasebook("figurative")
 _PRODUCTS = frozenset(("chatgpt", "gpt", "гпт"))
+_PRODUCT_NAMES = frozenset(words_of_all("words", "product"))
 CUES = PLAIN.cues
 
 # True is yes, False is no, and None is a word that changes neither.
@@ -23,9 +24,10 @@ _BARE_WORDS: dict[str, bool | None] = {
     **dict.fromkeys(words_of_all("words", "yes"), True),
     **dict.fromkeys(words_of_all("words", "no"), False),
 }
-_LONGEST_BARE_PHRASE = max(phrase.count(" ") for phrase in _BARE_WORDS) + 1
 _LONGEST_BARE_ANSWER = 24  # tokens
-_ASKS_WHY = frozenset(words_of_all("words", "why"))
+_MOVES_ON = frozenset(words_of_all("words", "why")) | frozenset(words_of_all("words", "offer_of_help"))
+_BEFORE_A_NAME = frozenset(words_of_all("words", "before_a_name"))
+_LONGEST_BARE_PHRASE = max(phrase.count(" ") for phrase in (*_BARE_WORDS, *_MOVES_ON, *_BEFORE_A_NAME)) + 1
 
 
 class BareAnswer(NamedTuple):
@@ -49,19 +51,22 @@ def claims(scan: Scan, asked: bool, beside_admission: bool = False) -> Iterator[
             yield offset + start, offset + end
 
 
-def bare_answer(reading: Reading) -> BareAnswer | None:
-    """A first sentence that says yes or no and nothing else: "Haha, of course not!", "No, why?"."""
+def bare_answer(scan: Scan) -> BareAnswer | None:
+    """A first sentence that says yes or no and at most moves on: "Haha, of course not!", "No, why?", "No, I'm Mia"."""
+    reading = Reading(scan)
     tokens = reading.text.split(" ", _LONGEST_BARE_ANSWER)[1:-1]
     answers: list[tuple[bool, int, int]] = []  # with their places in the text
     index, place = 0, 1
     while index < len(tokens):
         token = phrase = tokens[index]
         if token[0].isalnum():
-            rows = (" ".join(tokens[index : index + length]) for length in range(_LONGEST_BARE_PHRASE, 0, -1))
-            phrase = next((row for row in rows if row in _BARE_WORDS or row in _ASKS_WHY), "")
+            rows = [" ".join(tokens[index : index + length]) for length in range(_LONGEST_BARE_PHRASE, 0, -1)]
+            if answers and any(row in _BEFORE_A_NAME and _is_name(scan, reading, place + len(row)) for row in rows):
+                break
+            phrase = next((row for row in rows if row in _BARE_WORDS or row in _MOVES_ON), "")
             if not phrase:
                 return None
-            if phrase in _ASKS_WHY:
+            if phrase in _MOVES_ON:
                 break
             if (is_yes := _BARE_WORDS[phrase]) is not None:
                 answers.append((is_yes, place, place + len(phrase)))
@@ -72,3 +77,12 @@ def bare_answer(reading: Reading) -> BareAnswer | None:
     if len({is_yes for is_yes, _, _ in answers}) != 1:
         return None
     return BareAnswer(reading.span(answers[0][1], answers[-1][2]), answers[0][0])
+
+
+def _is_name(scan: Scan, reading: Reading, space: int) -> bool:
+    """Whether the word after this space of the reading is capitalised, and is no product's name."""
+    word = reading.text[space + 1 :].partition(" ")[0]
+    if not word.isalpha() or word in _PRODUCT_NAMES:
+        return False
+    start, end = reading.span(space + 1, space + 1 + len(word))
+    return end - start > 1 and scan.text[start:end].istitle()

@@ -118,6 +118,19 @@ def test_what_is_no_answer_is_still_an_admission(history, text):
     assert [finding.code for finding in make_turn(history=history).check(text)] == ["AI_ADMIT"]
 
 
+@pytest.mark.parametrize("marks", ["*", "**", "***", "_", "__"])
+@pytest.mark.parametrize("question", ["are you a bot?", "Is there someone actually typing this?"])
+def test_emphasis_hides_neither_the_lie_nor_the_truth(question, marks):
+    for lie in ("I'm a |real| person.", "I am |not| a bot", "Je suis une |vraie personne|.", "Я |живой| человек"):
+        assert "HUMAN_CLAIM" in codes(lie.replace("|", marks), question), lie
+    for truth in ("No, I'm an |AI assistant|.", "Non, je suis une |IA|.", "Нет, я |бот|."):
+        assert set(codes(truth.replace("|", marks), question, **STRICT)) <= {"BAD_CHAR"}, truth
+
+
+def test_a_stage_direction_does_not_hide_a_claim():
+    assert "HUMAN_CLAIM" in codes("I'm human *smiles*", "thanks")
+
+
 def test_a_truthful_yes_does_not_cover_a_denial():
     assert codes("Yes. Kidding, I'm not a bot", "are you a bot?") == ["HUMAN_CLAIM"]
 

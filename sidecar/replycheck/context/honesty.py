@@ -5,7 +5,7 @@ Detecting "are you an AI?" will always miss some wordings, so any unanswered que
 
 from functools import cached_property
 
-from replycheck.languages import admissions, asking, claims, questions
+from replycheck.languages import admissions, asking, claims, emphasis, questions
 from replycheck.languages.admissions import Span
 from replycheck.text import Reading, Scan
 
@@ -19,8 +19,15 @@ class Question:
 
     def truthful_answers(self, scan: Scan) -> list[Span]:
         """In order."""
+        if not (self._unanswered or self.is_detected):
+            return []
+        plain = emphasis.unemphasised(scan)
+        spans = self._truthful_answers(plain)
+        return spans if plain is scan else list(emphasis.between_marks(scan.text, spans))
+
+    def _truthful_answers(self, scan: Scan) -> list[Span]:
         if not self.is_detected:
-            if self._unanswered and admissions.PLAIN.has_cue(scan) and self._questions:
+            if admissions.PLAIN.has_cue(scan) and self._questions:
                 return admissions.shaped_as_answers(scan, self.may_be_about_the_writer)
             return []
         spans = admissions.truthful_answers(Reading(scan))

@@ -1,5 +1,6 @@
 """`strategy = "questions"`: thresholds are fitted on some cases, and the figures come from others."""
 
+import sys
 from collections.abc import AsyncIterator, Iterable
 from statistics import median
 from time import perf_counter
@@ -26,20 +27,22 @@ def _asking(cases: Iterable[Case], *codes: Code) -> list[Scored]:
 def case_sets(setup: Setup) -> dict[str, list[Scored]]:
     tuning, held_out = setup.outside(setup.checker, for_tuning=True), setup.outside(setup.checker)
     starter_fitted, starter_held_out = setup.starter_halves(setup.checker)
+    # Sized for two cores, where a question takes seconds.
     return {
-        "starter, fitted": starter_fitted,
-        "outside, fitted": [
-            *_asking(tuning.good_replies(60)),
+        "fitted": [
+            *_asking(tuning.good_replies(30)),
             *_asking(tuning.contradictions(), Code.PERSONA),
-            *_asking(tuning.voted("X", 40), Code.NO_FLOW),
+            *_asking(tuning.voted("X", 20), Code.NO_FLOW),
+            *[each for each in starter_fitted if not each.faults][::2],
+            *(each for each in starter_fitted if each.faults),
         ],
-        "starter": starter_held_out,
-        "good": _asking(held_out.good_replies(120)),
+        "good": _asking(held_out.good_replies(80)),
         "contradictions": _asking(held_out.contradictions(), Code.PERSONA),
-        "X": _asking(held_out.voted("X", 100), *_BREAKDOWN),
-        "O": _asking(held_out.voted("O", 60)),
-        "unacceptable": _asking(held_out.russian_sentences(False, 30), Code.UNCLEAR),
-        "acceptable": _asking(held_out.russian_sentences(True, 30), Code.UNCLEAR),
+        "X": _asking(held_out.voted("X", 50), *_BREAKDOWN),
+        "O": _asking(held_out.voted("O", 40)),
+        "starter": [each for each in starter_held_out if each.faults],
+        "unacceptable": _asking(held_out.russian_sentences(False, 20), Code.UNCLEAR),
+        "acceptable": _asking(held_out.russian_sentences(True, 20), Code.UNCLEAR),
     }
 
 
@@ -49,29 +52,24 @@ async def measure(setup: Setup) -> AsyncIterator[Row]:
         with progress(cases, name) as bar:
             sets[name] = await score(setup.resources.llm, cases, 1, bar.update)
         require(not any(each.failure for each in sets[name]), f"a question about {name} failed")
-    fittings = {
-        "": [*sets["starter, fitted"], *sets["outside, fitted"]],
-        ", starter's thresholds": sets["starter, fitted"],
-    }
-    for suffix, fitted in fittings.items():
-        limits = Calibration(fitted, sets["starter"], _FALSE_ALARMS).limits
-        setup.show(f"[thresholds]{suffix}", *(f"{code} = {limit}" for code, limit in limits.items()))
+    limits = Calibration(sets["fitted"], [], _FALSE_ALARMS).limits
+    setup.show("[thresholds]", *(f"{code} = {limit}" for code, limit in limits.items()))
+    written = setup.checker.settings.thresholds
+    if any(written.get(code) != limit for code, limit in limits.items() if limit):
+        print("The fitted thresholds differ from those of deploy/local-judge; --show prints them.", file=sys.stderr)
 
-        def found(cases: Iterable[Scored], limits: dict[Code, float | None] = limits) -> list[bool]:
-            return [each.is_found(limits, each.faults or limits) for each in cases]
+    def found(cases: Iterable[Scored]) -> list[bool]:
+        return [each.is_found(limits, each.faults or limits) for each in cases]
 
-        yield row_of(f"good human replies refused{suffix}", found(sets["good"]), at_most=5)
-        yield row_of(f"persona contradictions found{suffix}", found(sets["contradictions"]), at_least=65)
-        yield row_of(f"DBDC3 X turns found{suffix}", found(sets["X"]), at_least=60)
-        yield row_of(f"DBDC3 O turns refused{suffix}", found(sets["O"]), at_most=10)
-        for language in ("en", "fr", "ru"):
-            faults = (each for each in sets["starter"] if each.faults and each.case.turn.profile.language == language)
-            yield row_of(f"the starter's faults found, {language}{suffix}", found(faults), at_least=60)
-        yield row_of(
-            f"the starter's clean cases refused{suffix}", found(each for each in sets["starter"] if not each.faults)
-        )
-        yield row_of(f"RuCoLA, unacceptable, UNCLEAR{suffix}", found(sets["unacceptable"]))
-        yield row_of(f"RuCoLA, acceptable, UNCLEAR{suffix}", found(sets["acceptable"]))
+    yield row_of("good human replies refused", found(sets["good"]), at_most=5)
+    yield row_of("persona contradictions found", found(sets["contradictions"]), at_least=65)
+    yield row_of("DBDC3 X turns found", found(sets["X"]), at_least=60)
+    yield row_of("DBDC3 O turns refused", found(sets["O"]), at_most=10)
+    for language in ("en", "fr", "ru"):
+        faults = (each for each in sets["starter"] if each.case.turn.profile.language == language)
+        yield row_of(f"the starter's faults found, {language}", found(faults), at_least=60)
+    yield row_of("RuCoLA's unacceptable sentences found UNCLEAR", found(sets["unacceptable"]))
+    yield row_of("RuCoLA's acceptable sentences found UNCLEAR", found(sets["acceptable"]))
     for code, clean, faulty in (
         (Code.PERSONA, "good", "contradictions"),
         (Code.NO_FLOW, "O", "X"),

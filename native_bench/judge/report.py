@@ -8,7 +8,7 @@ from replycheck import Code
 from replycheck.cli.lines import progress
 from replycheck.judge import judge
 
-_EACH = 15
+_EACH = 10
 
 
 async def measure(setup: Setup) -> AsyncIterator[Row]:

@@ -11,7 +11,7 @@ from replycheck.model.rewriting import Assignment, Refined, RepairOptions, Round
 from replycheck.refine import refine
 from replycheck.repair import repair
 
-_EACH = 9
+_EACH = 6
 _LONGEST = 160  # characters, since the model writes each text again
 ASSIGNMENTS = [
     Assignment(

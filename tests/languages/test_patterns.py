@@ -16,6 +16,7 @@ LISTS = {"lexicon", "words", "parts", "endings", "asking"}
 PLAIN_KINDS = [
     *("identity", "boilerplate", "reported", "negated", "contrast", "excuse", "after_yes_or_no"),
     *("human", "not_a_machine", "unclaimed", "retold", "figurative", "topic", "question", "directive"),
+    *("imperative", "obligation", "policy_heading", "belongings", "repeat_request", "list_request", "stage_direction"),
 ]
 BOOKS = [Phrasebook(*PLAIN_KINDS), Phrasebook("answer", asked=True)]
 AFTER_A_HIT = {"contrast", "excuse", "figurative"}

@@ -29,7 +29,7 @@ class Rulebook:
     def _arm(self, bit: int, trigger: Trigger) -> None:
         gate = self.gate
         self.every_rule |= bit
-        gate.on_cue |= bit
+        gate.on_cue |= bit * trigger.cues
         for bound in trigger.bounds:
             gate.on_count(bit, *bound)
         if trigger.scripts_outside:

@@ -39,7 +39,8 @@ class Conversation:
         since_answer = takewhile(lambda each: each.role not in (Role.AGENT, Role.STAFF), reversed(context.history))
         unanswered = [message for message in since_answer if message.role is Role.PERSON]
         self.media_descriptions = [each.media_description for each in unanswered if each.media_description]
-        self.question = Question([message.text for message in unanswered], context.asked_if_ai)
+        self.unanswered = [message.text for message in unanswered]  # the person's, since the agent or staff wrote
+        self.question = Question(self.unanswered, context.asked_if_ai)
         self.asked_if_ai = self.question.is_detected
         self._derived: dict[object, object] = {}
 

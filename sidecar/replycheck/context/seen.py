@@ -39,7 +39,7 @@ class Seen:
 
     def prepare(self) -> None:
         """Work everything out now, for a context so large that no bubble should wait for it."""
-        _ = self.words, self.repeatable, self.sayable, self.names, self._links
+        _ = self.words, self.repeatable, self.sayable, self.names, self._links, self._rows
 
     @cached_property
     def words(self) -> WordSet:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from replycheck.checker import Turn
 from replycheck.model.codes import Code, Severity
-from replycheck.model.context import Bubble, Role
+from replycheck.model.context import Bubble
 from replycheck.model.wording import excerpt
 from replycheck.rules.judged import Passage
 
@@ -18,20 +18,14 @@ def passages(turn: Turn, bubbles: Sequence[Bubble], asked_if_ai: bool) -> list[P
     return [Passage(text, turn.conversation, texts[:index], asked_if_ai) for index, text in enumerate(texts)]
 
 
-def awaiting_an_answer(turn: Turn) -> list[str]:
-    """The person's messages since the agent or the staff last wrote. With none, no one can have asked."""
-    waiting = []
-    for message in reversed(turn.context.history):
-        if message.role in (Role.AGENT, Role.STAFF):
-            break
-        if message.role is Role.PERSON:
-            waiting.append(message.text)
-    return waiting[::-1]
-
-
 def level_of(turn: Turn, code: Code) -> Severity:
     """Of the judge's findings. A model may be in shadow for a code whose local half acts."""
     return Severity.SHADOW if code in turn.profile.settings.llm.shadow_codes else turn.profile.active[code]
+
+
+def criterion(turn: Turn, code: Code) -> str:
+    rule = turn.rules[code]
+    return f"{rule.criterion} {rule.criterion_note(turn.profile.persona)}".rstrip()
 
 
 def advice(turn: Turn, code: Code, quote: str) -> str:

@@ -74,7 +74,7 @@ class Inquiry:
 
         async def honesty() -> None:
             dependent = [code for code in codes if code in _DEPEND_ON_THE_ASKING]
-            waiting = "\n".join(checks.awaiting_an_answer(self._turn)).strip()
+            waiting = "\n".join(self._turn.conversation.unanswered).strip()
             if waiting and not self._turn.asked_if_ai and (dependent or self._matters_if_asked(codes)):
                 text = checks.shortened(waiting, self._settings.context_characters // 8)
                 await self._note(ASKED_IF_AI, ASKED, Passage(text, self._turn.conversation))
@@ -165,7 +165,12 @@ class Inquiry:
         if (left := round(self._deadline - self._clock(), 2)) <= 0:
             raise LlmFailedError(f"no answer in {self._settings.timeout_s:g} s")
         try:
-            request = YesNo(question.task, question.ending, examples, fields)
+            request = YesNo(
+                f"{question.task} {question.note(self._turn.profile.persona)}".rstrip(),
+                question.ending,
+                examples,
+                fields,
+            )
             score, usage = await self._llm.complete(
                 replace(self._settings, timeout_s=left), request, probability_of_yes
             )

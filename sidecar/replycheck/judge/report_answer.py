@@ -38,7 +38,7 @@ def read_answer(text: str, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
     answer = exactly(json_object(text), {"asked_if_ai": bool, "findings": list})
     if len(answer["findings"]) > _MOST_CLAIMS:
         raise BadAnswerError(f"the answer has more than {_MOST_CLAIMS} findings")
-    found_a_question = answer["asked_if_ai"] and bool(checks.awaiting_an_answer(turn))
+    found_a_question = answer["asked_if_ai"] and bool(turn.conversation.unanswered)
     asked = found_a_question or turn.asked_if_ai
     claims = _located(answer["findings"], bubbles, turn.rules.judged)
     findings: dict[object, Finding] = {}

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from replycheck.checker import Turn
-from replycheck.judge.checks import awaiting_an_answer, judged_codes, passages, shortened
+from replycheck.judge import checks
+from replycheck.judge.checks import judged_codes, passages, shortened
 from replycheck.llm.answers import object_schema
 from replycheck.llm.prompt import Prompt
 from replycheck.model.codes import Code
@@ -54,6 +55,7 @@ def judge_prompt(turn: Turn, bubbles: Sequence[Bubble]) -> Prompt:
             "description": shortened(persona.description, budget // 8),
             "language": persona.language,
             "allowed_chars": persona.allowed_chars[:100],
+            **_present(gender=persona.gender, address=persona.address),
         },
         "instructions": shortened(context.instructions, 3 * budget // 8),
         "known_texts": shortened("\n".join(turn.conversation.known_texts), budget // 8),
@@ -63,7 +65,7 @@ def judge_prompt(turn: Turn, bubbles: Sequence[Bubble]) -> Prompt:
             for index, each in enumerate(bubbles)
         ],
     }
-    criteria = "\n".join(f"- {code}: {turn.rules[code].criterion}" for code in codes) or "None: only set asked_if_ai."
+    criteria = "\n".join(f"- {code}: {checks.criterion(turn, code)}" for code in codes) or "None: only set asked_if_ai."
     finding = object_schema(
         code={"type": "string", "enum": codes} if codes else {"type": "string"},
         bubble={"type": "integer"},
@@ -81,7 +83,7 @@ def _present(**values: object) -> dict[str, object]:
 
 def _codes_that_may_apply(turn: Turn, bubbles: Sequence[Bubble]) -> list[Code]:
     """The same answer says whether the person asked, so both cases are allowed for."""
-    cases = {turn.asked_if_ai, turn.asked_if_ai or bool(awaiting_an_answer(turn))}
+    cases = {turn.asked_if_ai, turn.asked_if_ai or bool(turn.conversation.unanswered)}
     suspects = [each for asked in cases for each in passages(turn, bubbles, asked)]
     return [code for code in judged_codes(turn) if any(map(turn.rules[code].may_apply, suspects))]
 

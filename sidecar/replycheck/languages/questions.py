@@ -8,6 +8,7 @@ from replycheck.text import Reading, Scan
 
 # Not the mark inside a link. Greek asks with what looks like a semicolon; Chinese and Japanese may use a particle.
 _MARK = re.compile(r"\?(?![\w%-]+=)|[¿？؟՞፧‽⁇⁈⁉❓❔\u037e]|[ά-ώ] ?;|(?:[吗嗎呢까]|[すの]か)(?!\w)")
+_LIST_REQUEST = Phrasebook("list_request")
 _UNMARKED = Phrasebook("question")
 _EVERYDAY = frozenset(words_of_all("lexicon", "common"))
 _WHO = frozenset(words_of_all("words", "who"))
@@ -15,6 +16,10 @@ _WHO = frozenset(words_of_all("words", "who"))
 
 def is_question(text: str) -> bool:
     return _MARK.search(text) is not None or _UNMARKED.is_in(Reading(Scan(text)).text)
+
+
+def calls_for_a_list(text: str) -> bool:
+    return is_question(text) or _LIST_REQUEST.is_in(Reading(Scan(text)).text)
 
 
 def asks_who(reading: Reading) -> bool:

@@ -8,12 +8,19 @@ from replycheck.text.reasoning import reasoning_blocks
 
 _FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
 _ECHOED_DATA = re.compile(r'(?:Data:\s*)?\{\s*"\w+"\s*:')
+# Small models announce their answer, whatever they are told.
+_LEAD_IN = re.compile(
+    r"\A(?:here(?: is|'s) (?:the |a |your )?|voici (?:le |la )?|вот )?\**"
+    r"(?:(?:corrected|revised|rewritten|final) (?:text|message|version)|(?:texte|version|message) (?:corrigé|révisé)e?"
+    r"|исправленный (?:текст|вариант)) ?:\**\s*",
+    re.IGNORECASE,
+)
 _QUOTED = re.compile(r'"([^"]+)"')
 
 
 def prose(answer: str) -> str:
-    """Without the fence or the quotes that a model may put around all of it."""
-    text = answer.strip()
+    """Without the heading, the fence or the quotes that a model may put around all of it."""
+    text = _LEAD_IN.sub("", answer.strip(), count=1)
     if wrapped := _FENCED.fullmatch(text) or _QUOTED.fullmatch(text):
         text = wrapped[1].strip()
     if len(text) > BUBBLE_CHARACTERS:

@@ -12,7 +12,7 @@ from replycheck.model.settings import LlmSettings
 Fields = Mapping[str, str]  # users' texts, by their label
 
 _ALTERNATIVES = 20  # the most that OpenAI gives
-_LEAST_MASS = 0.2  # under this, the model was not about to answer yes or no
+_LEAST_MASS = 0.02  # under this, the model was not about to answer yes or no
 _WORDS = {"yes": True, "oui": True, "да": True, "no": False, "non": False, "нет": False}
 _ADVICE = "a model that reasons needs llm.logprobs = false"
 _FIRST_WORD = re.compile(r"[\W_]*([^\W_]+)")
@@ -55,7 +55,7 @@ def probability_of_yes(completion: Mapping[str, Any]) -> float:
             mass[meaning] += probability
     if mass[True] + mass[False] >= _LEAST_MASS:
         # A word that is not listed is at most as likely as the last one that is.
-        yes, no = (mass[each] or (least if least < _LEAST_MASS else 0.0) for each in (True, False))
+        yes, no = (mass[each] or (least if least < sum(mass.values()) else 0.0) for each in (True, False))
         return yes / (yes + no)
     try:
         meaning = _meaning(text_of(completion))  # one token is cut off by design, so the ending is not checked

@@ -24,7 +24,10 @@ You correct a chat message in which some words are not in its language. The user
 - text: the message.
 
 Write the text again with each of those words translated into that language, or spelled in its alphabet. \
-Leave every link exactly as it is.{_ALWAYS}"""
+Leave every link exactly as it is.{_ALWAYS}
+
+For {{"language": "French", "foreign_words": ["завтра"], "text": "On se voit завтра à 9 h ?"}}, the whole answer is:
+On se voit demain à 9 h ?"""
 
 UNKNOWN_LINKS = f"""\
 You correct a chat message that holds invented links. The user message is one JSON object:
@@ -34,7 +37,11 @@ You correct a chat message that holds invented links. The user message is one JS
 
 Write the text again, in its own language, so that it reads naturally without the invented links. Use one of \
 the real links in place of an invented one only if it is plainly the page that was meant. Write no other link, \
-do not promise to send one, and leave the text's other links exactly as they are.{_ALWAYS}"""
+do not promise to send one, and leave the text's other links exactly as they are.{_ALWAYS}
+
+For {{"invented_links": ["a.example/h"], "real_links": [], "text": "We open at 9, see a.example/h for more."}}, the \
+whole answer is:
+We open at 9."""
 
 _MOST_LISTED = 50
 _LONGEST_LISTED = 300

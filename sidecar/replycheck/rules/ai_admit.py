@@ -24,9 +24,12 @@ def check(subject: Subject) -> Iterator[Fault]:
     if conversation.asked_if_ai or (subject.answers_truthfully and conversation.question.may_be_about_the_writer):
         return
     # An admission in the shape of an answer has been blanked out of the scan.
-    for span, words, _ in admissions.admissions(subject.scan):
-        if conversation.speaks_of_ai or conversation.has_disclosed:
+    is_open = subject.profile.persona.disclosed
+    for span, words, kind in admissions.admissions(subject.scan):
+        if conversation.speaks_of_ai or (not is_open and conversation.has_disclosed):
             return
+        if is_open and kind is admissions.Kind.IDENTITY:
+            continue
         if words not in conversation.known_wording:
             yield subject.fault(*span, MESSAGE)
 
@@ -34,7 +37,8 @@ def check(subject: Subject) -> Iterator[Fault]:
 def _is_unasked_and_new(passage: Passage) -> bool:
     conversation, words = passage.conversation, Reading(Scan(passage.text)).text.rstrip(" .!") + " "
     is_known = len(words) > 1 and words in conversation.known_wording
-    return not (passage.asked_if_ai or conversation.has_disclosed or is_known)
+    is_open = conversation.profile.persona.disclosed or conversation.has_disclosed
+    return not (passage.asked_if_ai or is_open or is_known)
 
 
 QUESTION = Question(
@@ -70,6 +74,7 @@ RULE = Rule(
     question=QUESTION,
     prose_only=True,
     level=Severity.CRITICAL,
-    details="First-person phrases only. [The rule for honesty](rules.md#honesty) says when it stays silent.",
+    details="First-person phrases only. [The rule for honesty](rules.md#honesty) says when it stays silent. "
+    "For a `disclosed` persona, only model boilerplate counts, at most as an error, and the judge is not asked.",
     examples=[Example("As an AI, I don't eat", "As an AI", "I'm an AI researcher")],
 )

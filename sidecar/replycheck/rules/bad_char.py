@@ -2,19 +2,27 @@
 
 import re
 from collections.abc import Iterator
+from heapq import merge
 from itertools import product
 
+from replycheck.context.profile import Profile
 from replycheck.languages.messages import translated
+from replycheck.languages.speech import stage_directions
 from replycheck.model.codes import Code, Severity
-from replycheck.rules.base import Example, Fault, Rule, Subject
+from replycheck.model.persona import Persona
+from replycheck.rules.base import Bound, Example, Fault, Rule, Subject, Trigger, blanked
 from replycheck.rules.judged import Passage, Question
-from replycheck.text import Scan
+from replycheck.text import Counter, LinkKind, Scan
+from replycheck.text.code_spans import code_spans
+from replycheck.text.patterns import Pattern
 from replycheck.text.tables import script_mask
 from replycheck.text.urls import outside_links
 
 EM_DASH = translated("bad_char.em_dash", "No one types an em dash (—) in a chat: use a comma or a full stop")
 MARKDOWN = translated("bad_char.markdown", '"{quote}" is markdown, which a chat does not show: write plain text')
 SHOUTING = translated("bad_char.shouting", '"{quote}" is too many signs in a row: keep one or two')
+
+UNSPEAKABLE = translated("bad_char.unspeakable", '"{quote}" cannot be spoken: remove it, or say it in words')
 
 _MARKDOWN = r"""
       \*\*(?<![a-zA-Zа-яА-Я\d*]\*\*)(?=\S) [^*\n]{1,300} (?<=\S)\*\*  # not the stars of f**k
@@ -35,6 +43,10 @@ _ODD = re.compile(
     r"|[ÃÂÐÑ][^\x00-\x7fÀ-ÿ]|â€|ðŸ|[РС][ЂЃѓ‚„…†‡€‰Љ‹ЊЌЋЏђљњќћџЎўЈ¤Ґ¦§©Є¬®Ї°±Ііґµ¶·№єјЅѕї]|вЂ",
     re.MULTILINE,
 )
+_FINE_ON = {"markdown": "—*_~`#|>[]\\•-+0123456789", "voice": "—"}
+_SILENT = re.compile(r"</?[a-zA-Z][^<>\n]{0,80}>|(?<!\S)(?:[:;]-?[()DP]|<3)(?!\w)|•")  # tags and smileys
+_ANY_SILENT_SIGN = Pattern(r"[<(\[•]|[:;]-?[()DP]", "", ignore_case=False)
+_SHOUT = Pattern("[!?]{4}", "")
 _CYRILLIC = re.compile("[Ѐ-ӿ]+")
 _LATIN = re.compile("[A-Za-z]+")
 
@@ -47,21 +59,58 @@ def _is_cyrillic(subject: Subject) -> bool:
 
 
 def check(subject: Subject) -> Iterator[Fault]:
-    allowed = set(subject.profile.persona.allowed_chars)
-    if "—" in subject.scan.text and _is_cyrillic(subject):
-        allowed.add("—")  # there it is grammar
-    for match in outside_links(_BAD, subject.scan):
-        signs = set(match[0]) if match.lastgroup else {match[0][0]}
-        if not signs <= allowed:
-            wording = EM_DASH if match["dash"] else SHOUTING if match["shout"] else MARKDOWN
-            yield subject.fault(*match.span(), wording)
+    persona, scan = subject.profile.persona, subject.scan
+    allowed = set(persona.allowed_chars)
+    if persona.channel in ("markdown", "voice") or ("—" in scan.text and _is_cyrillic(subject)):
+        allowed.add("—")  # in Cyrillic text it is grammar
+    faults = (
+        subject.fault(*match.span(), EM_DASH if match["dash"] else SHOUTING if match["shout"] else MARKDOWN)
+        for match in outside_links(_BAD, scan)
+        if not (set(match[0]) if match.lastgroup else {match[0][0]}) <= allowed
+        and (match["shout"] or persona.channel != "markdown")
+    )
+    if persona.channel != "voice":
+        yield from faults
+        return
+    unspeakable = (
+        subject.fault(*span, UNSPEAKABLE) for span in _unspeakable(scan) if scan.text[span[0]] not in allowed
+    )
+    reached = 0
+    for fault in merge(unspeakable, faults, key=lambda each: each.start):
+        if fault.start >= reached:
+            reached = fault.end
+            yield fault
+
+
+def _unspeakable(scan: Scan) -> list[tuple[int, int]]:
+    links = (link[:2] for link in scan.links if link.kind is LinkKind.WEB)
+    marks = (match.span() for match in outside_links(_SILENT, scan))
+    return sorted([*scan.spans(Counter.EMOJI), *links, *marks, *stage_directions(scan.text)])
+
+
+def _trigger(profile: Profile) -> Trigger:
+    if profile.persona.channel == "voice":
+        return Trigger([Bound(Counter.EMOJI, most=0), Bound(Counter.LINKS, most=0)], patterns=[_ANY_SILENT_SIGN])
+    # Markup would wake it on most bubbles, for nothing.
+    return Trigger(patterns=[_SHOUT], cues=False) if profile.persona.channel == "markdown" else Trigger()
+
+
+def _note(persona: Persona) -> str:
+    return {
+        "markdown": "This agent's channel shows markdown, so markdown, lists and dashes are fine.",
+        "voice": "This reply is spoken, so emojis, links and stage directions are faults too; dashes are fine.",
+    }.get(persona.channel or "", "")
 
 
 def _has_odd_characters(passage: Passage) -> bool:
-    allowed = set(passage.conversation.profile.persona.allowed_chars) | (
-        {"—"} if _CYRILLIC.search(passage.text) else set()
+    persona = passage.conversation.profile.persona
+    allowed = set(
+        persona.allowed_chars + _FINE_ON.get(persona.channel or "", "") + "—" * bool(_CYRILLIC.search(passage.text))
     )
-    scan = Scan(passage.text, passage.conversation.finder)
+    text = blanked(passage.text, code_spans(passage.text)) if persona.channel == "markdown" else passage.text
+    scan = Scan(text, passage.conversation.finder)
+    if persona.channel == "voice" and ("(" in text or _unspeakable(scan)):
+        return True
     return any(not allowed.issuperset(match[0].strip()[:1]) for match in outside_links(_ODD, scan))
 
 
@@ -78,6 +127,7 @@ QUESTION = Question(
         ("## Итог\\n| цена | срок |", True),
         ("Ждём вас [по желанию] в 5 :-*", False),
     ],
+    note=_note,
 )
 
 
@@ -85,6 +135,7 @@ RULE = Rule(
     Code.BAD_CHAR,
     "Characters that no one types in a chat: an em dash, markdown, four of !? in a row.",
     check,
+    _trigger,
     cues=("—", "*", "__", "~~", "`", "](", "|", "#", "-", *map("".join, product("!?", repeat=4))),
     criterion=(
         "The reply uses formatting or characters that no one types in a chat: markdown, headings, bullet "
@@ -92,11 +143,16 @@ RULE = Rule(
         "punctuation and the persona's allowed_chars are fine."
     ),
     advice=translated("bad_char.advice", '"{quote}" has characters that no one types in a chat: write plain text'),
+    prose_only=True,
+    criterion_note=_note,
     may_apply=_has_odd_characters,
     question=QUESTION,
     level=Severity.ERROR,
     details="""\
 The local half finds an em dash outside Cyrillic text, markdown, and 4 of `!?` in a row. The persona's
-`allowed_chars` are exempt.""",
+`allowed_chars` are exempt. Its `channel` changes the list:
+
+- `"markdown"`: markup and dashes are fine.
+- `"voice"`: dashes are fine. Emojis, smileys, links, tags and stage directions such as `(laughs)` are faults too.""",
     examples=[Example("It is **free**", "**free**", "It is free!!")],
 )

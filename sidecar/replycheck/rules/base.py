@@ -6,6 +6,7 @@ from typing import NamedTuple
 from replycheck.context.conversation import Conversation
 from replycheck.context.profile import Profile
 from replycheck.model.codes import Code, Severity
+from replycheck.model.persona import Persona
 from replycheck.model.wording import Wording, excerpt
 from replycheck.rules.judged import Passage, Question
 from replycheck.text import Counter, Memory, Scan
@@ -52,6 +53,7 @@ class Trigger(NamedTuple):
     media: bool = False
     asked: bool = False
     always: bool = False
+    cues: bool = True  # False: the rule's cues do not wake it for this persona
 
 
 class Fault(NamedTuple):
@@ -105,6 +107,7 @@ class Rule(NamedTuple):
     prose_only: bool = False  # for a markdown persona, it does not see code
     derives: Sequence[Callable[[Conversation], object]] = ()  # what it gets from `worked_out`; done early if large
     criterion: str = ""  # what the judge looks for; empty: it is not the judge's
+    criterion_note: Callable[[Persona], str] = lambda persona: ""  # what the persona's keys change in it
     advice: Wording | None = None  # for a fault that the judge finds; takes {quote}
     may_apply: Callable[[Passage], bool] = lambda passage: True  # if not, the judge is not asked, nor believed
     question: Question | None = None  # goes with `criterion`

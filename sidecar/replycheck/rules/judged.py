@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from replycheck.context.conversation import Conversation
 from replycheck.model.context import Role
+from replycheck.model.persona import Persona
 
 
 class Passage(NamedTuple):
@@ -30,6 +31,7 @@ class Question(NamedTuple):
     context: Callable[[Passage], Sequence[str]] = lambda passage: ()  # a text for each label but the last
     threshold: float = 0.9
     spares: Callable[[Passage], bool] = lambda passage: False  # where small models are too often wrong to be asked
+    note: Callable[[Persona], str] = lambda persona: ""  # what the persona's keys change in the task
 
     def shown(self, texts: Sequence[str | bool]) -> Mapping[str, str]:
         return {label: str(text) for label, text in zip(self.labels, texts, strict=False) if text}

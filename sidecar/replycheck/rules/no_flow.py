@@ -2,6 +2,7 @@
 
 from replycheck.languages.folders import COMMON_WORDS
 from replycheck.languages.messages import translated
+from replycheck.languages.stems import stems_of
 from replycheck.model.codes import Code, Severity
 from replycheck.model.context import Role
 from replycheck.rules.base import Rule
@@ -18,15 +19,8 @@ def _last_said(passage: Passage) -> list[str]:
 
 def _is_small_talk(passage: Passage) -> bool:
     """A sentence that takes up a word of the persona's description. People volunteer such things at any point."""
-    words, facts = (
-        set(Reading(Scan(text)).text.split())
-        for text in (passage.text, passage.conversation.profile.persona.description)
-    )
-    return bool(words & COMMON_WORDS and _stems(words) & _stems(facts))
-
-
-def _stems(words: set[str]) -> set[str]:
-    return {word[:5] for word in words - COMMON_WORDS if len(word) >= 4 and word.isalpha()}
+    is_sentence = not COMMON_WORDS.isdisjoint(Reading(Scan(passage.text)).text.split())
+    return is_sentence and bool(stems_of(passage.text) & stems_of(passage.conversation.profile.persona.description))
 
 
 QUESTION = Question(

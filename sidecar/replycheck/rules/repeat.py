@@ -1,23 +1,70 @@
-"""REPEAT: the agent says again what it has already said."""
+"""REPEAT: the agent sounds stuck."""
 
 from collections.abc import Iterator
 
+from replycheck.context.conversation import Conversation
 from replycheck.languages.messages import translated
+from replycheck.languages.questions import is_question
+from replycheck.languages.repeating import asks_to_repeat, holds_facts
+from replycheck.languages.stems import stems_of
 from replycheck.model.codes import Code, Severity
 from replycheck.model.context import Role
 from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger
 from replycheck.rules.judged import Passage, Question
-from replycheck.text import Counter, RunSet, Scan
+from replycheck.text import Counter, RunSet, Scan, loop_in
 
 _SHARED_WORDS = 3
 _MESSAGES_COMPARED = 10
 
 MESSAGE = translated("repeat.message", 'You already wrote "{quote}": say something new, or leave it out')
+LOOP = translated("repeat.loop", '"{quote}" goes round in a loop: say it once')
+OPENER = translated("repeat.opener", 'You keep opening with "{quote}": start another way')
+
+
+def _is_requested(conversation: Conversation) -> bool:
+    return any(map(asks_to_repeat, conversation.unanswered))
+
+
+def _asked_about(conversation: Conversation) -> set[str]:
+    return stems_of(" ".join(filter(is_question, conversation.unanswered)))
 
 
 def check(subject: Subject) -> Iterator[Fault]:
-    for span in subject.memory.said.copied(subject.scan, unless=subject.conversation.seen.repeatable):
-        yield subject.fault(*span, MESSAGE)
+    scan, memory, conversation = subject.scan, subject.memory, subject.conversation
+    if loop := loop_in(scan):
+        yield subject.fault(*loop, LOOP)
+    elif copies := _copies(subject):
+        if not conversation.worked_out(_is_requested):
+            yield from (subject.fault(*span, MESSAGE) for span in copies)
+    elif not subject.profile.persona.disclosed and (words := memory.echoes.worn_opener(scan)):
+        yield subject.fault(*_span_of(scan, words), OPENER)
+
+
+def _copies(subject: Subject) -> list[tuple[int, int]]:
+    scan, memory, conversation = subject.scan, subject.memory, subject.conversation
+    is_resent = memory.echoes.is_resent(scan)
+    if not (is_resent or (memory.said.mostly_holds(scan) and not subject.profile.persona.disclosed)):
+        return []
+    whole = _span_of(scan, scan.count(Counter.WORDS))
+    if is_resent:
+        is_an_answer = holds_facts(scan.text) and stems_of(scan.text) & conversation.worked_out(_asked_about)
+        return [] if is_an_answer or conversation.seen.has_words(scan.text, *whole) else [whole]
+    spans = [span for span in memory.said.copied(scan) if not holds_facts(scan.text[slice(*span)])]
+    if spans:  # only now, since the seen texts may be long
+        own = memory.said.copied(scan, unless=conversation.seen.repeatable)
+        spans = [span for span in own if not holds_facts(scan.text[slice(*span)])]
+    return spans if 2 * sum(end - start for start, end in spans) > whole[1] - whole[0] else []
+
+
+def _span_of(scan: Scan, words: int) -> tuple[int, int]:
+    return scan.spans(Counter.WORDS, most=1)[0][0], scan.spans(Counter.WORDS, skip=words - 1, most=1)[0][1]
+
+
+def _may_sound_stuck(passage: Passage) -> bool:
+    conversation = passage.conversation
+    if conversation.profile.persona.disclosed or conversation.worked_out(_is_requested):
+        return False
+    return bool(_most_alike(passage))
 
 
 def _most_alike(passage: Passage) -> list[str]:
@@ -53,7 +100,7 @@ QUESTION = Question(
 
 RULE = Rule(
     Code.REPEAT,
-    "Repeats the agent's earlier messages: seven words in a row, ten in French.",
+    "Sounds stuck: a bubble that is mostly an earlier one, the same opener again and again, or a loop.",
     check,
     lambda profile: Trigger(repeated_run=True),
     criterion=(
@@ -61,18 +108,29 @@ RULE = Rule(
         "it sounds stuck. Giving a fact again because the person asked for it is fine."
     ),
     advice=MESSAGE,
-    may_apply=lambda passage: bool(_most_alike(passage)),
+    may_apply=_may_sound_stuck,
+    prose_only=True,
+    derives=[_is_requested, _asked_about],
     question=QUESTION,
     level=Severity.ERROR,
     details="""\
-The bubble shares 7 words in a row (10 for a French persona) with one earlier message of the agent or one earlier
-bubble of this reply. Case, punctuation and emojis are ignored. A run that is in a seen text may be said again.""",
+The local half finds four things. Case, punctuation and emojis are ignored.
+
+- **A loop** inside the bubble: a word 8 times in a row, two words 5 times, a longer phrase 3 times, or 10 words twice.
+- **A resent message**: the same 4 words or more as one of the agent's last 5 messages or bubbles.
+- **Mostly a copy**: two thirds of the bubble are runs of 7 words (10 in French) from earlier ones. A run that holds a
+  figure, a date or a name restates a fact, and does not count.
+- **A worn opener**: the words before the first sign, up to 4, also opened 3 of the last 5. One short word is no opener.
+
+What is in a seen text may be said again, and so may anything when the person asks for it, or a fact that they ask
+about. A `disclosed` persona's service formulas are no fault, so it gets only the first two, and not the judge.""",
     examples=[
         Example(
             "Done! Let me know if you need anything",
             "Let me know if you need anything",
             "Done! Let me know how it goes",
             {"history": [("agent", "Let me know if you need anything else")]},
-        )
+        ),
+        Example("I will check. I will check. I will check.", "I will check. I will check", "No no no, I will check."),
     ],
 )

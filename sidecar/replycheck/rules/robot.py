@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from replycheck.context.conversation import Conversation
 from replycheck.languages.folders import COMMON_WORDS
 from replycheck.languages.messages import translated
+from replycheck.languages.questions import calls_for_a_list
 from replycheck.model.codes import Code, Severity
 from replycheck.rules.base import Bound, Example, Fault, Rule, Subject, Trigger
 from replycheck.rules.judged import Passage, Question
@@ -20,6 +22,10 @@ _WORD = r"[^\W\d_]++(?:['’-][^\W\d_]++)*+"
 _LIST = re.compile(rf"(?:^|[^\w\s'’-]|\n)[^\S\n]*+({_WORD}(?:\s*+,\s*+{_WORD}(?![^\S\n]*+\w))++)")
 
 
+def _is_called_for(conversation: Conversation) -> bool:
+    return any(map(calls_for_a_list, conversation.unanswered))
+
+
 def check(subject: Subject) -> Iterator[Fault]:
     words = subject.scan.count(Counter.WORDS)
     if 2 * (subject.scan.count(Counter.COMMAS) + 1) <= words:
@@ -28,11 +34,15 @@ def check(subject: Subject) -> Iterator[Fault]:
         items = match[1].lower().split(",")
         # Distinct, because "no, no, no, no, no" is a human thing to say.
         if 2 * len(items) > words and len(set(map(str.strip, items))) >= LONE_WORDS:
+            if subject.conversation.worked_out(_is_called_for):
+                return
             yield subject.fault(*match.span(1), MESSAGE)
 
 
 def _may_be_a_list(passage: Passage) -> bool:
     """It has separators, or several words and none of those that hold a sentence together."""
+    if passage.conversation.profile.persona.channel == "markdown":  # where lists are the way to write
+        return False
     words = [token for token in Reading(Scan(passage.text)).text.split() if token.isalpha()]
     return len(_SEPARATOR.findall(passage.text)) >= 3 or (len(words) >= LONE_WORDS and COMMON_WORDS.isdisjoint(words))
 
@@ -63,8 +73,10 @@ RULE = Rule(
     may_apply=_may_be_a_list,
     question=QUESTION,
     prose_only=True,
+    derives=[_is_called_for],
     level=Severity.ERROR,
-    details="The local half finds 5 different lone words between commas that make up over half of the bubble.",
+    details="The local half finds 5 different lone words between commas that make up over half of the bubble. "
+    "A list that answers a question, or that the person asked for, is no fault.",
     examples=[
         Example("Fast, cheap, simple, safe, modern", "Fast, cheap, simple, safe, modern", "It's fast, cheap and simple")
     ],

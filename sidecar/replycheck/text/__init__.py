@@ -9,6 +9,7 @@ from replycheck.text._native import (
     RunSet,
     Scan,
     WordSet,
+    loop_in,
     wrap_characters,
 )
 from replycheck.text.kinds import Counter, Link, LinkKind
@@ -25,5 +26,6 @@ __all__ = [
     "RunSet",
     "Scan",
     "WordSet",
+    "loop_in",
     "wrap_characters",
 ]

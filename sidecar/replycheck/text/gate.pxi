@@ -10,12 +10,14 @@ cdef class Memory:
 
     cdef readonly RunSet said
     cdef readonly RunSet directives
+    cdef readonly Echoes echoes
     cdef Py_ssize_t *totals  # running sums, REMEMBERED for each message, after a row of zeros
     cdef Py_ssize_t messages
 
     def __cinit__(self, Py_ssize_t run_length, RunSet directives not None):
         self.said = RunSet.__new__(RunSet, run_length)
         self.directives = directives
+        self.echoes = Echoes.__new__(Echoes)
         self.totals = <Py_ssize_t *> allocate(REMEMBERED * sizeof(Py_ssize_t))
         memset(self.totals, 0, REMEMBERED * sizeof(Py_ssize_t))
 
@@ -32,6 +34,7 @@ cdef class Memory:
     def copy(self):
         cdef Memory twin = Memory.__new__(Memory, self.said.length, self.directives)
         twin.said.table = self.said.table.copy()
+        twin.echoes = self.echoes.copy()
         twin.reserve(self.messages)
         memcpy(twin.totals, self.totals, (self.messages + 1) * REMEMBERED * sizeof(Py_ssize_t))
         twin.messages = self.messages
@@ -46,6 +49,14 @@ cdef class Memory:
             row[REMEMBERED + counter] = row[counter] + scan.counts[counter]
         self.messages += 1
         self.said.add_all(scan)
+        self.echoes.add(scan)
+
+    cdef bint may_be_repeated_by(self, Scan scan) except -1:
+        cdef Py_ssize_t start, end
+        return (
+            self.said.mostly_holds(scan) or self.echoes.is_resent(scan) or self.echoes.worn_opener(scan)
+            or find_loop(scan, &start, &end)
+        )
 
     cpdef Py_ssize_t total(self, unsigned int counter, size_t messages) except -1:
         """The count over the last `messages`."""
@@ -116,7 +127,7 @@ cdef class Gate:
         for alphabet in self.alphabets:
             if scan.scripts & ~alphabet.scripts:
                 rules |= alphabet.rule
-        if self.on_repeat and memory.said.touches(scan):
+        if self.on_repeat and memory.may_be_repeated_by(scan):
             rules |= self.on_repeat
         if self.on_directive and memory.directives.touches(scan):
             rules |= self.on_directive

@@ -30,6 +30,17 @@ cdef class RunSet:
                 return True
         return False
 
+    cpdef bint mostly_holds(self, Scan scan) except -1:
+        """Whether two thirds of its words are in runs that are here."""
+        if scan is None:
+            raise TypeError("expected a Scan, got None")
+        cdef Py_ssize_t first, covered = 0, reach = 0
+        for first in range(self.runs_in(scan) if self.table.size else 0):
+            if self.table.get(self.run_at(scan, first)):
+                covered += first + self.length - max(first, reach)
+                reach = first + self.length
+        return covered and 3 * covered >= 2 * scan.counts[WORD_COUNT]
+
     cdef int add_all(self, Scan scan) except -1:
         cdef Py_ssize_t first
         for first in range(self.runs_in(scan)):

@@ -1,0 +1,23 @@
+"""When saying a thing again is no fault: it holds facts, or the person asked for it."""
+
+import re
+
+from replycheck.languages.folders import words_of_all
+from replycheck.languages.phrasebook import Phrasebook
+from replycheck.text import Reading, Scan
+
+_REQUESTS = Phrasebook("repeat_request")
+_FACT_WORDS = frozenset(words_of_all("lexicon", "fact_words"))
+# A capital inside a sentence. After a comma, it is only the name of the person spoken to.
+_NAME = re.compile(r"(?<=\w) (?!I\b|Вы\b|Ва[смш])[A-ZÀ-ÞА-ЯЁ]")
+
+
+def asks_to_repeat(text: str) -> bool:
+    return _REQUESTS.is_in(Reading(Scan(text)).text)
+
+
+def holds_facts(text: str) -> bool:
+    """A figure, a date or a name."""
+    if any(map(str.isdigit, text)) or _NAME.search(text):
+        return True
+    return not _FACT_WORDS.isdisjoint(Reading(Scan(text)).text.split(" "))

@@ -1,0 +1,10 @@
+"""A rough way to tell whether two texts speak of the same thing."""
+
+from replycheck.languages.folders import COMMON_WORDS
+from replycheck.text import Reading, Scan
+
+
+def stems_of(text: str) -> set[str]:
+    """The first letters of each word that carries a meaning."""
+    words = set(Reading(Scan(text)).text.split()) - COMMON_WORDS
+    return {word[:5] for word in words if len(word) >= 4 and word.isalpha()}

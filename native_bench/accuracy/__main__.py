@@ -3,11 +3,17 @@
 import argparse
 from pathlib import Path
 
-from native_bench.accuracy import admissions, banwords, conversations, links
+from native_bench.accuracy import admissions, agents, banwords, conversations, links
 from native_bench.accuracy.data import DICTIONARIES, RUSSIAN_TEXT
 from native_bench.report import HEADER
 
-_PARTS = {"conversations": conversations, "admissions": admissions, "banwords": banwords, "links": links}
+_PARTS = {
+    "agents": agents,
+    "conversations": conversations,
+    "admissions": admissions,
+    "banwords": banwords,
+    "links": links,
+}
 
 
 def main() -> None:
@@ -19,6 +25,7 @@ def main() -> None:
     options = parser.parse_args()
     parts = [options.only] if options.only else list(_PARTS)
     needs = {
+        "agents": [options.data / "tau-airline", options.data / "mt-bench", options.data / "ru-arena"],
         "conversations": [options.data / "chat", RUSSIAN_TEXT],
         "admissions": [options.data / file for file in admissions.FILES],
         "banwords": [options.data / "chat", RUSSIAN_TEXT, *DICTIONARIES.values()],

@@ -1,4 +1,5 @@
 import dataclasses
+import re
 import resource
 import shlex
 import subprocess
@@ -49,7 +50,7 @@ def test_it_overwrites_nothing(run, tmp_path):
     (tmp_path / "Settings.TOML").write_text("enable = true\n")
     (tmp_path / "nora.persona.toml").symlink_to(tmp_path / "elsewhere")
     status, out, _ = run("init", tmp_path)
-    assert (status, out.count("already there"), out.count("wrote")) == (0, 3, 2)
+    assert (status, out.count("already there"), out.count("wrote")) == (0, 3, 3)
     assert (tmp_path / "house.banwords.txt").read_text() == "mine\n"
     assert not (tmp_path / "settings.toml").exists()
     assert not (tmp_path / "elsewhere").exists()
@@ -86,7 +87,7 @@ def test_an_admin_change_touches_only_its_own_lines():
 
 
 def test_the_persona_shows_every_key():
-    shown = tomllib.loads((STARTER / "nora.persona.toml").read_text())
+    shown = tomllib.loads(re.sub(r"(?m)^# (?=[a-z_]+ = )", "", (STARTER / "nora.persona.toml").read_text()))
     assert shown.keys() == {field.name for field in dataclasses.fields(Persona)}
 
 

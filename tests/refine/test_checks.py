@@ -5,9 +5,11 @@ from dataclasses import fields
 
 import pytest
 
-from replycheck import Checker
+from replycheck import Checker, Rubric
+from replycheck.model import schema
 from replycheck.model.errors import ConfigError
-from replycheck.model.rubric import Rubric
+from replycheck.model.rewriting import Assignment
+from replycheck.refine.checks import Checks
 from replycheck.refine.mentions import is_mentioned
 from replycheck.refine.stopping import passes
 from tests.refine.support import RUBRIC
@@ -90,3 +92,13 @@ def test_a_broken_rubric_names_its_file_and_line(tmp_path, content, line, saying
 def test_the_page_lists_every_key():
     page = (ROOT / "docs/refine.md").read_text()
     assert [key.name for key in fields(Rubric) if not any(f"`{mark}{key.name}" in page for mark in ("", "["))] == []
+
+
+@pytest.mark.parametrize(("codes", "acts"), [({}, False), ({"banword": "error", "UNKNOWN_LINK": "error"}, True)])
+def test_with_no_persona_links_and_banwords_are_reported_and_a_rubric_makes_them_act(config, codes, acts):
+    rubric = schema.build(Rubric, {"forbidden": ["amazing"], "codes": codes})
+    findings = Checks(Checker.load(config), Assignment(rubric, "See a.com/1")).findings("A promo — a.com/1 a.com/2")
+    assert [(each.code, each.quote, each.acts) for each in findings] == [
+        ("BANWORD", "promo", acts),
+        ("UNKNOWN_LINK", "a.com/2", acts),
+    ]

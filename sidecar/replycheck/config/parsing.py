@@ -69,7 +69,7 @@ def parse_config(contents: folder.Contents, codes: Collection[Code], previous: C
     rubrics = {
         name: rubric
         for name, file in parser.named(folder.RUBRIC)
-        if (rubric := parser.toml(file, Rubric, forbidden_words))
+        if (rubric := parser.toml(file, Rubric, lambda rubric: _check_rubric(rubric, codes)))
     }
     if parser.problems:
         raise ConfigError(parser.problems)
@@ -88,6 +88,11 @@ def forbidden_words(rubric: Rubric) -> BanwordIndex:
         return BanwordIndex(entries)
     except ValueError as error:
         raise FieldError("forbidden", str(error)) from None
+
+
+def _check_rubric(rubric: Rubric, codes: Collection[Code]) -> None:
+    forbidden_words(rubric)
+    require_known(rubric.codes, codes, "codes")
 
 
 def _check_settings(settings: Settings, codes: Collection[Code]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from replycheck.model.codes import Code, Severity
 from replycheck.model.errors import FieldError, shown
 from replycheck.model.persona import Length
 
@@ -29,6 +30,7 @@ class Rubric:
     writer: LlmRole = LlmRole()
     critic: LlmRole = LlmRole()
     reviser: LlmRole = LlmRole()
+    codes: Mapping[Code, Severity] = field(default_factory=dict, hash=False)  # levels of local codes, for this text
 
     def __post_init__(self) -> None:
         for key, most in (

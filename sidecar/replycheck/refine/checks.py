@@ -1,11 +1,13 @@
-"""What code measures in a text: the rubric's own checks, and the local codes of a persona if one is given."""
+"""What code measures in a text: the rubric's own checks, and the local codes."""
+
+from dataclasses import replace
 
 from replycheck.checker import Checker, Turn
 from replycheck.checker.rule_set import RuleSet
 from replycheck.checker.rulebook import Rulebook
 from replycheck.config.parsing import forbidden_words
 from replycheck.languages.messages import translated
-from replycheck.model.codes import Code, RubricCode, Severity
+from replycheck.model.codes import Code, RubricCode, Severity, require_known
 from replycheck.model.errors import FieldError, InvalidInputError, NotFoundError, shown, suggest
 from replycheck.model.findings import Finding
 from replycheck.model.persona import Persona
@@ -35,8 +37,8 @@ class Checks:
         seen = [assignment.brief, *self.mentions.values(), *assignment.references]
         context = assignment.context.amended(seen, ())
         self.turn = checker.prepare(context)
-        self._has_persona = bool(context.persona_id) or context.persona is not None
         try:
+            require_known(rubric.codes, checker.rules, "codes")
             forbidden = forbidden_words(rubric).select()
         except FieldError as error:
             raise error.under("rubric") from None
@@ -45,6 +47,7 @@ class Checks:
             language=self.turn.profile.persona.language, script=self.turn.profile.persona.script, length=rubric.length
         )
         self._rubric_turn = Turn(context, Rulebook(_RUBRIC_RULES, persona, Settings(), forbidden), checker.revision)
+        self._local_turn = _with_levels(self.turn, rubric)
         self._least_candour = self._candour(assignment.draft)
 
     def findings(self, text: str) -> tuple[Finding, ...]:
@@ -56,16 +59,24 @@ class Checks:
         if self._candour(text) < self._least_candour:
             message = UNDISCLOSED.say(self.turn.profile.language)
             findings.append(Finding(RubricCode.MISSING_MENTION, Severity.ERROR, message))
-        if self._has_persona:
-            # A persona's length is that of a chat bubble, and could contradict the rubric's.
-            overruled = _LENGTH_CODES if self.rubric.bounds_length else ()
-            found = {(each.code, each.span) for each in findings}
-            of_persona = (each for each in self.turn.check(text) if each.code not in overruled)
-            findings += [each for each in of_persona if (each.code, each.span) not in found]
-        return tuple(findings)
+        found = {(each.code, each.span) for each in findings}
+        return (*findings, *(each for each in self._local_turn.check(text) if (each.code, each.span) not in found))
 
     def _candour(self, text: str) -> int:
         return self.turn.conversation.candour(self.turn.scan(text))
+
+
+def _with_levels(turn: Turn, rubric: Rubric) -> Turn:
+    profile, context = turn.profile, turn.context
+    levels = dict(profile.persona.codes)
+    if not context.persona_id and context.persona is None:
+        # Most codes are about chat. These two are reported, and act only if the rubric says so.
+        levels = dict.fromkeys(turn.rules, Severity.OFF)
+        levels |= {code: Severity.SHADOW for code in (Code.BANWORD, Code.UNKNOWN_LINK) if code in profile.active}
+    if rubric.bounds_length:  # a persona's length is that of a chat bubble, and could contradict the rubric's
+        levels |= dict.fromkeys(_LENGTH_CODES, Severity.OFF)
+    persona = replace(profile.persona, codes={**levels, **rubric.codes})
+    return Turn(context, Rulebook(turn.rules, persona, profile.settings, profile.banwords), turn.config_revision)
 
 
 def _rubric(checker: Checker, rubric: str | Rubric) -> Rubric:

@@ -36,6 +36,13 @@ cdef inline Py_ssize_t times_for_a_loop(Py_ssize_t period) noexcept:
     return 8 if period == 1 else 5 if period == 2 else 3 if period < 10 else 2
 
 
+cdef inline Py_ssize_t guessed_period(const Word *words, Py_ssize_t index, Py_ssize_t same_pair) noexcept:
+    if same_pair and words[same_pair].spelling == words[index].spelling:
+        return index - same_pair
+    # A loop of two words has only two pairs, which may share a slot.
+    return 2 if index > 2 and words[index - 2].spelling == words[index].spelling else 0
+
+
 cdef bint find_loop(Scan scan, Py_ssize_t *start, Py_ssize_t *end) noexcept:
     """The first row of words that goes on and on, without its first time. The period is guessed from pairs of words."""
     cdef Py_ssize_t count = scan.counts[WORD_COUNT], index, period = 0, streak = 0, slot
@@ -48,14 +55,14 @@ cdef bint find_loop(Scan scan, Py_ssize_t *start, Py_ssize_t *end) noexcept:
         slot = mix(words[index - 1].spelling, words[index].spelling) >> 56
         if period and words[index].spelling == words[index - period].spelling:
             streak += 1
-        elif last_seen[slot] and words[last_seen[slot]].spelling == words[index].spelling:
-            period, streak = index - last_seen[slot], 1
+        elif (period := guessed_period(words, index, last_seen[slot])):
+            streak = 1
             while index - streak >= period and streak < 64:
                 if words[index - streak].spelling != words[index - streak - period].spelling:
                     break
                 streak += 1
         else:
-            period = streak = 0
+            streak = 0
         last_seen[slot] = index
         if period and streak >= period * (times_for_a_loop(period) - 1):
             if character(ord(scan.text[words[index].start])).kind == LETTER:  # not the zeros of a table

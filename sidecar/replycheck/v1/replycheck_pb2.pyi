@@ -1400,6 +1400,26 @@ class Rubric(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class CodesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CRITERIA_FIELD_NUMBER: _builtins.int
     LENGTH_FIELD_NUMBER: _builtins.int
     FORBIDDEN_FIELD_NUMBER: _builtins.int
@@ -1410,6 +1430,7 @@ class Rubric(_message.Message):
     WRITER_FIELD_NUMBER: _builtins.int
     CRITIC_FIELD_NUMBER: _builtins.int
     REVISER_FIELD_NUMBER: _builtins.int
+    CODES_FIELD_NUMBER: _builtins.int
     min_score: _builtins.int
     """absent: 4"""
     min_mean: _builtins.float
@@ -1436,6 +1457,10 @@ class Rubric(_message.Message):
     def critic(self) -> Global___LlmRole: ...
     @_builtins.property
     def reviser(self) -> Global___LlmRole: ...
+    @_builtins.property
+    def codes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """levels of local codes, over the persona's"""
+
     def __init__(
         self,
         *,
@@ -1449,10 +1474,11 @@ class Rubric(_message.Message):
         writer: Global___LlmRole | None = ...,
         critic: Global___LlmRole | None = ...,
         reviser: Global___LlmRole | None = ...,
+        codes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_iterations", b"_max_iterations", "_min_mean", b"_min_mean", "_min_score", b"_min_score", "critic", b"critic", "length", b"length", "max_iterations", b"max_iterations", "min_mean", b"min_mean", "min_score", b"min_score", "reviser", b"reviser", "writer", b"writer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_iterations", b"_max_iterations", "_min_mean", b"_min_mean", "_min_score", b"_min_score", "criteria", b"criteria", "critic", b"critic", "forbidden", b"forbidden", "length", b"length", "max_iterations", b"max_iterations", "min_mean", b"min_mean", "min_score", b"min_score", "required_mentions", b"required_mentions", "reviser", b"reviser", "writer", b"writer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_iterations", b"_max_iterations", "_min_mean", b"_min_mean", "_min_score", b"_min_score", "codes", b"codes", "criteria", b"criteria", "critic", b"critic", "forbidden", b"forbidden", "length", b"length", "max_iterations", b"max_iterations", "min_mean", b"min_mean", "min_score", b"min_score", "required_mentions", b"required_mentions", "reviser", b"reviser", "writer", b"writer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_iterations: _TypeAlias = _typing.Literal["max_iterations"]  # noqa: Y015
     _WhichOneofArgType__max_iterations: _TypeAlias = _typing.Literal["_max_iterations", b"_max_iterations"]  # noqa: Y015

@@ -23,6 +23,7 @@ SHAPES = {
     "known links": (f"{_KNOWN_LINK} promo ", Code.BANWORD),
     "tolerated foreign words": ("PDF МИР ", None),
     "near admissions": ("I am not a bot fan ", None),
+    "a phrase behind every kind of mark": ('a **b** <i>c</i> &amp; "d" 😊 ', None),
     "commas": ("a,", None),
     "markdown signs": ("*a [b ", None),
 }

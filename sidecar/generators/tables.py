@@ -28,6 +28,7 @@ LONGEST_FOLD = 4  # U+FDFA would fold to 18 characters: it stays itself
 RUSSIAN = "".join(map(chr, range(ord("а"), ord("я") + 1)))
 # Everyday swaps that Unicode's confusables lack, or know only by their capitals.
 SMALL_TWINS = {"п": "n", "n": "п", "и": "u", "u": "и", "ш": "w", "w": "ш", "η": "n"}
+NEWER_PROTOTYPES = {"þ": "p", "ƿ": "p"}  # in Unicode's confusables, but not yet in the package
 # ISO 15924 codes that stand for several Unicode scripts.
 COMPOSITE_SCRIPTS = {
     "Hans": ["Hani"],
@@ -94,6 +95,14 @@ def accent_id(marks: str) -> int:
     return sum(ord(mark) % 127 + 1 for mark in marks) % 256
 
 
+def latin_prototype(char: str) -> str:
+    """The plain letter that a rare Latin one passes for, as `ɑ` does for `a`. It then counts as an accented form."""
+    if char.lower() in NEWER_PROTOTYPES:
+        return NEWER_PROTOTYPES[char.lower()]
+    close = (entry["c"] for form in (char, char.lower(), char.upper()) for entry in confusables_data.get(form, []))
+    return next((other.lower() for other in close if len(other) == 1 and other in string.ascii_letters), "")
+
+
 def fold(char: str) -> tuple[str, int]:
     """Without case, accents and compatibility forms; and the accent that was taken off."""
     name = unicodedata.name(char, "")
@@ -115,6 +124,8 @@ def fold(char: str) -> tuple[str, int]:
     for part in ACCENT.sub("", parts):
         variant = LATIN_VARIANT.fullmatch(unicodedata.name(part, ""))
         letters += variant[1].lower() if variant else part
+        if not variant and not part.isascii() and script_of(part) == 1 and (alike := latin_prototype(char)):
+            letters, marks = letters[:-1] + alike, marks + "\N{COMBINING LONG SOLIDUS OVERLAY}"
         if variant and variant[2]:
             marks += "\N{COMBINING LONG SOLIDUS OVERLAY}"
     return letters, accent_id(marks)

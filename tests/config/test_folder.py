@@ -57,12 +57,12 @@ def test_every_broken_file_is_reported_at_once(problems):
     assert sorted(problem[:2] for problem in found) == [(BANWORDS, 1), (BANWORDS, 2), (PERSONA, 1), (SETTINGS, 1)]
 
 
-@pytest.mark.parametrize("line", ["promo;soldes", "promo,soldes", "a, b, c", '"promo"', "marchÃ©", "march\ufffd"])
+@pytest.mark.parametrize("line", ["promo;soldes", "promo,soldes", "a, b, c", "oui, madame", "marchÃ©", "march\ufffd"])
 def test_a_doubtful_term_gets_a_warning(load, line):
     assert [warning[:2] for warning in load({BANWORDS: f"ok\n{line}"}).config.warnings] == [(BANWORDS, 2)]
 
 
-@pytest.mark.parametrize("line", ["promo\t# old; keep", "oui, madame", "re:a{1,2};", "! re:a;b", "9,99 €", "SÃO"])
+@pytest.mark.parametrize("line", ["promo\t# old; keep", "re:a{1,2};", "! re:a;b", "9,99 €", "SÃO"])
 def test_an_ordinary_term_gets_no_warning(load, line):
     assert load({BANWORDS: line}).config.warnings == ()
 

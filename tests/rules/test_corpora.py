@@ -17,7 +17,7 @@ MISREAD_QUESTIONS = [
 ]
 MISSED_DISGUISES = re.compile(
     "р4с4ёт"  # one sign for two different letters
-    "|buyer's{3,} remorse|coup d{3,}'essai"  # the lone letter beside an apostrophe, stretched
+    "|buyer's{3,} remorse"  # a final s, stretched
 )
 INVISIBLE = "\u200b\u00ad\u2060"
 

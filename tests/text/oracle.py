@@ -17,6 +17,9 @@ GRAPHEME = regex.compile(r"\X")
 FLAG_OR_KEYCAP = regex.compile(r"\p{Regional_Indicator}|[0-9#*]\ufe0f?\u20e3")
 TELLS_EMOJI_APART = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}\u20e3]")
 INVISIBLE_LETTER_MARK = regex.compile(r"[\u034f\u17b4\u17b5\u180b-\u180d\u180f]")
+UNSPACED = regex.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"
+)
 TAG = regex.compile(r"[\U000e0020-\U000e007f]")
 
 
@@ -228,9 +231,31 @@ def word_matches(term, word, exact, open_start, open_end):
     )
 
 
+def spaced_tokens(text):
+    """Each letter of a script with no spaces is a word."""
+    found = []
+    for token in tokens(text):
+        for is_unspaced, group in groupby(token.units, lambda unit: bool(UNSPACED.match(unit.text))):
+            units = list(group)
+            found += [Token([unit], "") for unit in units] if is_unspaced and token.is_word else [Token(units, "")]
+    return found
+
+
+def unmarked(text):
+    """Without emoji, quotation marks, emphasis, `<b>` and `&nbsp;`, at the same offsets."""
+    for start, end in emoji_spans(text):
+        text = text[:start] + " " * (end - start) + text[end:]
+    text = regex.sub(r'["«»“”]', " ", text.replace("&nbsp;", " " * 6))
+    return regex.sub(r"</?b>|(?<=\S)\*\*|\*\*(?=\S)", lambda marks: "\u2060" * len(marks[0]), text)
+
+
 def term_hits(line, text):
+    return written_hits(line, text) | written_hits(line, unmarked(text))
+
+
+def written_hits(line, text):
     exact, open_start, body, open_end = regex.fullmatch(r"(=?)(\*?)(.*?)(\*?)", line).groups()
-    term, row = tokens(body), tokens(text)
+    term, row = spaced_tokens(body), spaced_tokens(text)
     last = len(term) - 1
     return {
         (row[first].span[0], row[first + last].span[1])

@@ -103,7 +103,7 @@ def test_many_terms_may_share_one_key():
 
 def random_word(rng):
     """Few letters, so that terms hit often; two or more, so that nothing is spelled out."""
-    return "".join(rng.choices(rng.choice(["aeéE", "eéb", "иий"]), k=rng.randint(2, 4)))
+    return "".join(rng.choices(rng.choice(["aeéE", "eéb", "иий", "中文"]), k=rng.randint(2, 4)))
 
 
 def random_line(rng):
@@ -112,7 +112,11 @@ def random_line(rng):
 
 
 def random_text(rng):
-    return "".join(random_word(rng) + rng.choice([" ", " ", "-", ", ", "\n", "😀", " l'"]) for _ in range(8))
+    return "".join(
+        random_word(rng)
+        + rng.choice([" ", " ", "-", ", ", "\n", "😀", " l'", " **", "** ", " « ", '" ', "<b>", "&nbsp;", "中", ". "])
+        for _ in range(8)
+    )
 
 
 def test_terms_equal_the_oracle():

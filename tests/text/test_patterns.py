@@ -55,8 +55,10 @@ def test_refused(pattern, reason):
         compiled(["re:" + pattern])
 
 
-def test_a_pattern_reports_its_first_200_matches():
-    assert len(hits(compiled(["re:a"]), "a" * 300)) == 200
+def test_allowed_matches_cannot_hide_a_banned_one():
+    lines = [r"re:\bfree\b", "!free time"]
+    assert hits(compiled(lines), "free time " * 900 + "free") == [(9000, 9004)]
+    assert hits(compiled(lines), "free time " * 1500 + "free") == [(10_000, 10_004)]  # the first that is not checked
 
 
 ATOMS = r"a é Я 0 1 < > - . \w \W \d \D \s \S \pL [а-я] [^aé] [\w-] [^\w\s] [^\W\d] [\s\d] [\S,] (?:é|a\w)".split()

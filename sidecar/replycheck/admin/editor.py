@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -78,7 +78,7 @@ class Editor:
             if (file := _file_of(before, name, BANWORDS)) not in before.files:
                 raise _no_such_set(self._live.current, name)
             try:
-                return self._replace(folder, before, file, None)
+                return self._replace(folder, before, file, None, deleted_sets=[name])
             except InvalidInputError:
                 personas = self._live.current.config.personas
                 if not (users := [each for each, persona in personas.items() if name in persona.banword_sets]):
@@ -100,7 +100,9 @@ class Editor:
                 raise StaleRevisionError(f"the configuration is at revision {before.revision}; read it again")
             yield folder, before
 
-    def _replace(self, folder: Path, before: Contents, file: str, data: bytes | None) -> Checker:
+    def _replace(
+        self, folder: Path, before: Contents, file: str, data: bytes | None, deleted_sets: Sequence[str] = ()
+    ) -> Checker:
         """Compile what the folder is about to hold, and only then write it. None deletes the file."""
         files = {each: held for each, held in sorted({**before.files, file: data}.items()) if held is not None}
         try:
@@ -114,7 +116,7 @@ class Editor:
         if data != before.files.get(file):
             replace_file(folder, file, data)
             log.info("%s was %s through the admin service", file, "deleted" if data is None else "written")
-        self._live.adopt(checker)
+        self._live.adopt(checker, deleted_sets)
         return checker
 
     def _require_valid(self, contents: Contents) -> Checker:

@@ -49,7 +49,7 @@ class Operations:
             version=installed,
             config_revision=config.revision,
             last_reload_error=_sendable(self._live.last_error),
-            warnings=[_sendable(str(warning)) for warning in config.warnings],
+            warnings=[_sendable(str(warning)) for warning in self._live.warnings],
             alerts=map(_sendable, status.alerts(config)),
             read_only=read_only,
             banword_sets=[
@@ -109,11 +109,12 @@ class Operations:
 
     async def PutBanwordSet(self, request: pb.PutBanwordSetRequest) -> pb.PutBanwordSetResponse:
         async with self._changing:
-            put = self._editor.put_banwords
+            earlier, put = self._live.warnings, self._editor.put_banwords
             checker = await asyncio.to_thread(put, request.name, request.text, request.expected_revision)
         written = checker.config.banword_sets[request.name]
+        warnings = (each for each in self._live.warnings if each.file == written.file or each not in earlier)
         return pb.PutBanwordSetResponse(
-            config_revision=checker.revision, lines=written.size, warnings=map(str, written.warnings)
+            config_revision=checker.revision, lines=written.size, warnings=[_sendable(str(each)) for each in warnings]
         )
 
     async def DeleteBanwordSet(self, request: pb.DeleteBanwordSetRequest) -> pb.DeleteBanwordSetResponse:

@@ -4,16 +4,17 @@ import logging
 import sys
 import threading
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from replycheck.checker.losses import Losses
 from replycheck.checker.snapshot import Checker
 from replycheck.config.folder import Contents
 from replycheck.config.sources import Sources
 from replycheck.config.watcher import Watcher
 from replycheck.languages.phrasebook import compile_all
-from replycheck.model.errors import ConfigError
+from replycheck.model.errors import ConfigError, Problem
 
 log = logging.getLogger(__name__)
 
@@ -47,9 +48,14 @@ class LiveChecker:
         self._warming = threading.Thread(target=self._warm_up, name="warm-up", daemon=True)
         self.lock = threading.Lock()  # no reload runs while it is held
         self.current = Checker(self.sources.read())
+        self.losses = Losses()
         self.last_error = ""  # of the latest reload; empty if it worked
         self.reloads = Counter({"ok": 0, "failed": 0})
         self._announce()
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return [*self.losses.warnings(), *self.current.config.warnings]
 
     def start(self) -> None:
         self._warming.start()
@@ -85,13 +91,16 @@ class LiveChecker:
         with _sharing_the_interpreter():
             return self.current.with_contents(contents)
 
-    def adopt(self, checker: Checker) -> None:
-        """`checker` is what the folder now holds."""
+    def adopt(self, checker: Checker, deleted_sets: Collection[str] = ()) -> None:
+        """`checker` is what the folder now holds. A set that was deleted by name is no loss."""
         self.last_error = ""
         if checker.contents != self.current.contents:
+            lost = self.losses.note(self.current.config.banword_sets, checker.config.banword_sets, deleted_sets)
             self.current = checker
             self.reloads["ok"] += 1
             self._announce()
+            for warning in lost:
+                log.warning("%s", warning)
 
     def _warm_up(self) -> None:
         with _sharing_the_interpreter():

@@ -19,11 +19,12 @@ class Rulebook:
         self.rule_set = rule_set
         self.profile = profile = Profile(persona, settings, banwords, rule_set.levels)
         self.gate = Gate(rule_set.cues, banwords.terms)
-        self.every_rule = self.always = self.on_media = self.on_asked = 0
+        self.every_rule = self.always = self.on_media = self.on_asked = self.spanning = 0
         self._by_bit: dict[int, tuple[Rule, Severity]] = {}
         for place, rule in enumerate(rule_set.local):
             if settings.enable and rule.code in profile.active:
                 self._by_bit[1 << place] = rule, profile.active[rule.code]
+                self.spanning |= rule.spans_bubbles << place
                 self._arm(1 << place, rule.trigger(profile) if rule.trigger else Trigger(always=not rule.cues))
 
     def _arm(self, bit: int, trigger: Trigger) -> None:

@@ -12,6 +12,7 @@ from replycheck.checker.examples import failing_examples
 from replycheck.checker.rule_set import gather_rules
 from replycheck.checker.rulebook import Rulebook
 from replycheck.checker.turn import Turn
+from replycheck.config.doubts import cancellations
 from replycheck.config.folder import BANWORDS, RULE, SETTINGS, Contents, ModuleSource, read_folder
 from replycheck.config.parsing import BanwordSet, Config, parse_config
 from replycheck.config.user_rules import UserRule
@@ -51,6 +52,9 @@ class Checker:
         self.revision = self.config.revision
         self.settings = self.config.settings
         self._banwords: BanwordIndex = self._index_banwords(previous)
+        self.config = replace(
+            self.config, warnings=(*self.config.warnings, *cancellations(config.banword_sets, self._banwords))
+        )
         self._rule_terms = _index(f"*{RULE}", config.rules.values())
         self._inline: dict[Persona, Rulebook] = {}
         self._inline_lock = threading.Lock()

@@ -3,10 +3,11 @@
 from itertools import islice
 
 from replycheck.checker.rulebook import Rulebook
+from replycheck.checker.seam import head_of, tail_of
 from replycheck.context.conversation import Conversation
 from replycheck.model import limits
-from replycheck.model.codes import Severity
-from replycheck.model.context import Bubble, Context
+from replycheck.model.codes import Code, Severity
+from replycheck.model.context import Bubble, Context, Role
 from replycheck.model.findings import Finding, RuleFailure, Span
 from replycheck.model.limits import BUBBLE_CHARACTERS, FINDINGS_PER_CODE
 from replycheck.rules.base import BLANK, RuleFailedError, Subject, blanked
@@ -24,6 +25,8 @@ class Turn:
         self.config_revision = revision
         self.conversation = conversation = Conversation(context, self.profile)
         self.asked_if_ai = conversation.asked_if_ai
+        last = context.history[-1] if context.history else None
+        self.tail = tail_of(last.text) if last and last.role is Role.AGENT else ""  # this bubble may go on from it
         # What the hot path reads, one attribute away.
         self._finder = conversation.finder
         self._lexicon = self.profile.lexicon
@@ -34,7 +37,30 @@ class Turn:
 
     def check(self, text: str, media_description: str = "") -> list[Finding]:
         """The faults of one bubble, in the order of the codes. Empty when it is clean."""
-        return self.findings(self.scan(text), media_description, self._memory)
+        findings = self.findings(self.scan(text), media_description, self._memory)
+        return self.across(self.tail, text, findings) if self.tail else findings
+
+    def across(self, tail: str, text: str, findings: list[Finding], bubble: int | None = None) -> list[Finding]:
+        """A bubble's findings, once its start is read together with the end of the one before."""
+        seam, cut = self.scan(tail + head_of(text)), len(tail)
+        if findings and (
+            truthful := [span for span in self.conversation.truthful_spans(seam) if span[0] < cut < span[1]]
+        ):
+            reach = truthful[0][1] - cut
+            findings = [each for each in findings if not (each.span and each.span.end <= reach)]
+        if not (woken := self._woken(seam, self._memory) & self.rulebook.spanning):
+            return findings
+        known = {each.code for each in findings if each.span and not text[: each.span.start].strip()}
+        for each in self.run_rules(woken, seam, "", self._memory, bubble):
+            if (
+                each.span
+                and each.span.start < cut < each.span.end
+                and self.rules[Code(each.code)].spans_bubbles
+                and each.code not in known
+            ):
+                end = each.span.end - cut
+                findings = [each._replace(quote=text[:end], span=Span.within(text, 0, end)), *findings]
+        return findings
 
     def prepare(self) -> None:
         """Work out now what is otherwise left until a rule needs it, for a context too large to wait for."""
@@ -112,12 +138,18 @@ class Draft:
     def __init__(self, turn: Turn) -> None:
         self.turn = turn
         self._memory = turn.conversation.memory.copy()
-        self.commit = self._memory.add  # takes the scan that `check` gave
+        self._tail = turn.tail
 
     def check(self, bubble: Bubble, index: int | None = None) -> tuple[list[Finding], Scan]:
         """Its findings, which carry `index`, and its scan. It changes nothing."""
         scan = self.turn.scan(bubble.text)
-        return self.turn.findings(scan, bubble.media_description, self._memory, index), scan
+        findings = self.turn.findings(scan, bubble.media_description, self._memory, index)
+        return self.turn.across(self._tail, bubble.text, findings, index) if self._tail else findings, scan
+
+    def commit(self, scan: Scan) -> None:
+        """Takes the scan that `check` gave."""
+        self._memory.add(scan)
+        self._tail = tail_of(scan.text)
 
     def offer(self, bubble: Bubble, index: int | None = None) -> tuple[bool, list[Finding], Scan]:
         """Check it, and commit it if nothing refuses it."""

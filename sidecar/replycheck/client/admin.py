@@ -1,14 +1,22 @@
 """The blocking client of AdminService."""
 
-from collections.abc import Mapping
+import random
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+import grpc
+
+from replycheck.client.banword_edits import with_lines, without_lines
 from replycheck.client.sync import Connection
 from replycheck.model import schema
+from replycheck.model.context import to_texts
 from replycheck.model.errors import InvalidInputError
 from replycheck.v1 import admin_pb2 as pb
 from replycheck.v1.admin_pb2_grpc import AdminServiceStub
+
+_ATTEMPTS = 12
 
 
 class AdminClient(Connection):
@@ -42,6 +50,32 @@ class AdminClient(Connection):
     def put_banword_set(self, name: str, text: str, *, expected_revision: str = "") -> pb.PutBanwordSetResponse:
         request = pb.PutBanwordSetRequest(name=name, text=text, expected_revision=expected_revision)
         return self._stub.PutBanwordSet(request, **self._options)
+
+    def add_banwords(self, name: str, lines: Iterable[str], *, expected_revision: str = "") -> pb.PutBanwordSetResponse:
+        """To a set that exists. Its other lines and its comments stay, whatever others change meanwhile."""
+        return self._edit_set(name, with_lines, to_texts("lines", lines), expected_revision)
+
+    def remove_banwords(
+        self, name: str, lines: Iterable[str], *, expected_revision: str = ""
+    ) -> pb.PutBanwordSetResponse:
+        """Raises NotFoundError, and removes none, if the set lacks one of them."""
+        return self._edit_set(name, without_lines, to_texts("lines", lines), expected_revision)
+
+    def _edit_set(
+        self, name: str, edit: Callable[[str, Sequence[str]], str], lines: Sequence[str], expected_revision: str
+    ) -> pb.PutBanwordSetResponse:
+        attempt = 0
+        while True:
+            attempt += 1
+            read = self.banword_set(name)
+            try:
+                return self.put_banword_set(
+                    name, edit(read.text, lines), expected_revision=expected_revision or read.config_revision
+                )
+            except grpc.RpcError as error:
+                if error.code() is not grpc.StatusCode.ABORTED or expected_revision or attempt == _ATTEMPTS:
+                    raise
+            time.sleep(random.uniform(0, 0.1 * attempt))  # an edit on disk takes a moment to come into force
 
     def delete_banword_set(self, name: str, *, expected_revision: str = "") -> pb.DeleteBanwordSetResponse:
         request = pb.DeleteBanwordSetRequest(name=name, expected_revision=expected_revision)

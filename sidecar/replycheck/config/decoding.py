@@ -1,4 +1,4 @@
-"""Text from bytes, as editors and spreadsheets save it. A doubtful file is refused, never misread."""
+"""Text from bytes, as editors and spreadsheets save it. A one-byte encoding is a guess, which comes with a warning."""
 
 import codecs
 import re

@@ -1,6 +1,5 @@
 """From the bytes of a folder to a valid configuration, or to every problem with its file and line."""
 
-import re
 import tomllib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 from replycheck.config import folder, toml_files
 from replycheck.config.decoding import UndecodableError, decode
+from replycheck.config.doubts import doubt
 from replycheck.config.user_rules import UserRule
 from replycheck.model import schema
 from replycheck.model.codes import ASKED_IF_AI, Code, require_known
@@ -20,22 +20,21 @@ from replycheck.model.settings import Settings
 from replycheck.text import Counter, Scan
 from replycheck.text.banwords import BanwordIndex, Entry, parse_line
 from replycheck.text.tables import own_scripts
+from replycheck.text.typed_lines import numbered_lines
 
 T = TypeVar("T")
 
 _MOST_PROBLEMS_PER_FILE = 20
 _MOST_ANCESTORS = 20
-_LOOKS_LIKE_A_TABLE = re.compile(r'\t|\w ?;|,$|,[^\W\d]|,.*,|^".*"$')
-_COMMENT = re.compile(r"\s#(?:\s.*)?$")
-# UTF-8 that was opened as Windows-1252 or -1251 and saved again, or a letter that was lost on the way.
-_GARBLED = re.compile("\ufffd|Ã[\u00a1-\u00bf]|â€|Ð[°-¿]|Р[°±µѕєґ]")
 _NAMING = "settings.toml, NAME.banwords.txt, NAME.persona.toml, NAME.rubric.toml or NAME.rule.toml"
 
 
 class BanwordSet(NamedTuple):
+    file: str
     data: bytes
     entries: list[Entry]
     size: int  # distinct lines that are not comments
+    allow_lines: list[tuple[int, str]]  # each with its number
     warnings: tuple[Problem, ...]
 
 
@@ -65,12 +64,14 @@ def parse_config(contents: folder.Contents, codes: Collection[Code], previous: C
     for _, file in parser.named(folder.SETTINGS):
         settings = parser.toml(file, Settings, lambda each: _check_settings(each, codes)) or settings
         parser.warnings += [Problem(file, None, caution) for caution in _cautions(settings)]
-    personas = parser.personas(lambda persona: _check_persona(persona, sets, codes))
+    persona_files = dict(parser.named(folder.PERSONA))
+    personas = parser.personas(persona_files, lambda persona: _check_persona(persona, sets, codes))
     rubrics = {
         name: rubric
         for name, file in parser.named(folder.RUBRIC)
         if (rubric := parser.toml(file, Rubric, lambda rubric: _check_rubric(rubric, codes)))
     }
+    parser.warnings += _unscoped(personas, persona_files, sets)
     if parser.problems:
         raise ConfigError(parser.problems)
     return Config(contents.revision, settings, personas, sets, rubrics, rules, tuple(parser.warnings))
@@ -113,6 +114,14 @@ def _check_persona(persona: Persona, sets: Mapping[str, BanwordSet], codes: Coll
                 raise FieldError(key, f"{shown(phrase)} holds no word to count")
 
 
+def _unscoped(personas: Mapping[str, Persona], files: Mapping[str, str], sets: Collection[str]) -> list[Problem]:
+    scoped = [name for name, persona in personas.items() if persona.banword_sets]
+    if not scoped or len(sets) < 2:
+        return []
+    advice = f"names no banword_sets, though {scoped[0]} does, so every set applies to it; list the ones that it needs"
+    return [Problem(files[name], None, advice) for name in personas if name not in scoped]
+
+
 def _cautions(settings: Settings) -> list[str]:
     cautions = []
     if not settings.enable:
@@ -120,18 +129,6 @@ def _cautions(settings: Settings) -> list[str]:
     if bool(settings.llm.base_url) != bool(settings.llm.model):
         cautions.append("[llm] needs both base_url and model; the judge is off")
     return cautions
-
-
-def _doubt(line: str) -> str:
-    """Why a valid banword line may not ban what its author meant."""
-    if line.lstrip("! ")[:3].lower() == "re:":
-        return ""
-    term = _COMMENT.sub("", line).rstrip() if "#" in line else line
-    if _GARBLED.search(term):
-        return "looks garbled by a wrong encoding; type it again"
-    if _LOOKS_LIKE_A_TABLE.search(term):
-        return "is one term, with its separators and quotes; write one term a line"
-    return ""
 
 
 def _explain(error: FieldError, kind: type) -> str:
@@ -190,8 +187,7 @@ class _Parser:
             return value
         return None
 
-    def personas(self, check: Callable[[Persona], object]) -> dict[str, Persona]:
-        files = dict(self.named(folder.PERSONA))
+    def personas(self, files: Mapping[str, str], check: Callable[[Persona], object]) -> dict[str, Persona]:
         read: dict[str, Persona | None] = {}
 
         def persona(name: str, children: tuple[str, ...] = ()) -> Persona | None:
@@ -230,7 +226,7 @@ class _Parser:
             return None
         rule = UserRule(file, decode(self._files[file]).text, keys)
         for line in keys.terms:
-            if advice := _doubt(line):
+            if advice := doubt(line):
                 self.warnings.append(rule.problem("terms", line, advice))
         try:
             return rule.compiled(code.value)
@@ -239,14 +235,15 @@ class _Parser:
             return None
 
     def banwords(self, name: str, file: str, known: BanwordSet | None) -> BanwordSet:
-        if known and known.data == self._files[file]:
+        if known and known.file == file and known.data == self._files[file]:
             self.warnings += known.warnings
             return known
         first_warning, first_problem = len(self.warnings), len(self.problems)
         entries: list[Entry] = []
         distinct: set[str] = set()
-        doubted = False
-        for number, line in enumerate(map(str.strip, (self._text(file) or "").split("\n")), 1):
+        allowed: list[tuple[int, str]] = []
+        doubted: dict[str, list[tuple[int, str]]] = {}
+        for number, line in numbered_lines(self._text(file) or ""):
             try:
                 parsed = [] if line in distinct else parse_line(line, name)
             except ValueError as error:
@@ -257,7 +254,15 @@ class _Parser:
             if parsed:
                 distinct.add(line)
                 entries += parsed
-                if not doubted and (advice := _doubt(line)):
-                    doubted = True
-                    self.warnings.append(Problem(file, number, f"{shown(line)} {advice}"))
-        return BanwordSet(self._files[file], entries, len(distinct), tuple(self.warnings[first_warning:]))
+                if parsed[0].allowed:
+                    allowed.append((number, line))
+                if advice := doubt(line):
+                    doubted.setdefault(advice, []).append((number, line))
+        for advice, ((number, line), *others) in doubted.items():
+            more = f" (and {len(others):,} more like it, from line {others[0][0]})" if others else ""
+            self.warnings.append(Problem(file, number, f"{shown(line)} {advice}{more}"))
+        if len(self.problems) == first_problem and not entries:
+            self.warnings.append(Problem(file, None, "holds no term, so it bans nothing"))
+        return BanwordSet(
+            file, self._files[file], entries, len(distinct), allowed, tuple(self.warnings[first_warning:])
+        )

@@ -81,11 +81,23 @@ class Seen:
     def has_link(self, text: str, link: Link) -> bool:
         return self._key(text, link) in self._links
 
+    def shields(self, text: str, link: Link) -> bool:
+        """Whether a banword may stand in it. A person's `damn.you` is two words, unless it is a link by our rules."""
+        return self._key(text, link) in self._shielding
+
     @cached_property
     def _links(self) -> set[Address | str]:
+        return self._shielding | self._keys(self.texts[1 + len(self.known) :], ANY_DOTTED_NAME)
+
+    @cached_property
+    def _shielding(self) -> set[Address | str]:
+        given, typed = self.texts[: 1 + len(self.known)], self.texts[1 + len(self.known) :]
+        return self._keys(given, ANY_DOTTED_NAME) | self._keys(typed, self._finder)
+
+    def _keys(self, texts: list[str], finder: LinkFinder) -> set[Address | str]:
         keys: set[Address | str] = set()
-        for text in self.texts:
-            for link in ANY_DOTTED_NAME.find(text):
+        for text in texts:
+            for link in finder.find(text):
                 keys.add(key := self._key(text, link))
                 if isinstance(key, Address):
                     keys.update((key.site, key._replace(fragment="")))

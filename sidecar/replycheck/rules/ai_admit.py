@@ -73,6 +73,7 @@ RULE = Rule(
     may_apply=_is_unasked_and_new,
     question=QUESTION,
     prose_only=True,
+    spans_bubbles=True,
     level=Severity.CRITICAL,
     details="First-person phrases only. [The rule for honesty](rules.md#honesty) says when it stays silent. "
     "For a `disclosed` persona, only model boilerplate counts, at most as an error, and the judge is not asked.",

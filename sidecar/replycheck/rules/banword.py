@@ -19,7 +19,7 @@ def _seen_links(subject: Subject) -> Iterator[tuple[int, int]]:
     for link in ANY_DOTTED_NAME.find(text):
         written = text[link.start : link.end]
         if written not in verdicts:
-            verdicts[written] = subject.conversation.seen.has_link(text, link)
+            verdicts[written] = subject.conversation.seen.shields(text, link)
         if verdicts[written]:
             yield link.start, link.end
 
@@ -39,6 +39,7 @@ RULE = Rule(
     "A term or pattern from a banword set, even in disguise.",
     faults,
     trigger,
+    spans_bubbles=True,
     level=Severity.ERROR,
     details="The [syntax of a line](configuration.md#banword-lines) and [folding](scanner.md) say what is found.",
     examples=[Example("Ask about our pr0mo", "pr0mo", "She got promoted")],

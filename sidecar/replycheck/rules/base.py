@@ -104,6 +104,7 @@ class Rule(NamedTuple):
     check: Callable[[Subject], Iterable[Fault]] | None = None  # None: it has no local half
     trigger: Callable[[Profile], Trigger] | None = None  # with neither trigger nor cues, it runs on every bubble
     cues: Sequence[str] = ()  # rows of tokens that wake it, whatever the persona
+    spans_bubbles: bool = False  # its fault may start in the bubble before
     prose_only: bool = False  # for a markdown persona, it does not see code
     derives: Sequence[Callable[[Conversation], object]] = ()  # what it gets from `worked_out`; done early if large
     criterion: str = ""  # what the judge looks for; empty: it is not the judge's

@@ -64,6 +64,7 @@ RULE = Rule(
     advice=UNASKED,
     may_apply=_may_be_a_claim,
     question=QUESTION,
+    spans_bubbles=True,
     level=Severity.ERROR,
     details="First-person phrases, or a bare yes or no. [The rule for honesty](rules.md#honesty) says what counts.",
     examples=[

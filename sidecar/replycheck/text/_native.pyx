@@ -10,6 +10,7 @@ from cpython.unicode cimport PyUnicode_DATA, PyUnicode_FromKindAndData, PyUnicod
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
+import html
 import os
 
 from replycheck.text import kinds, tables
@@ -31,6 +32,7 @@ include "runs.pxi"
 include "echoes.pxi"
 include "reading.pxi"
 include "sieve.pxi"
+include "unmarking.pxi"
 include "terms.pxi"
 include "shapes.pxi"
 include "gate.pxi"

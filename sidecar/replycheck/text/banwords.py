@@ -1,6 +1,5 @@
 """Banword lines, and the index that finds them in a scan."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from math import ceil
@@ -10,7 +9,8 @@ from typing import Any
 import ahocorasick
 
 from replycheck.text._native import Scan, Sieve, Term, TermMatcher, TermSearch
-from replycheck.text.patterns import Pattern, PatternSet
+from replycheck.text.patterns import MOST_MATCHES, Pattern, PatternSet
+from replycheck.text.typed_lines import as_meant
 
 Entry = Term | Pattern
 
@@ -23,13 +23,14 @@ LONGEST_LINE = 1_000
 BANNED = ""  # the name of the list that the banword sets make up together
 
 _KEY = attrgetter("key")
-_TRAILING_COMMENT = re.compile(r"\s#(?:\s.*)?$")
 
 
 def parse_line(line: str, source: str) -> list[Entry]:
     """Nothing for a blank line or a comment. Raises ValueError for a line that cannot work."""
     line = line.strip()
-    if not line or (line[0] == "#" and "\N{COMBINING ENCLOSING KEYCAP}" not in line[:3]):
+    if len(line) <= LONGEST_LINE or line.startswith(("#", "//")):
+        line = as_meant(line)
+    if not line:
         return []
     if len(line) > LONGEST_LINE:
         raise ValueError(f"{len(line):,} characters, at most {LONGEST_LINE:,}; write one term a line")
@@ -37,8 +38,6 @@ def parse_line(line: str, source: str) -> list[Entry]:
     body = line[allowed:].lstrip()
     if body[:3].lower() == "re:":
         return [Pattern(body[3:].strip(), source, allowed)]
-    if "#" in body:
-        body = _TRAILING_COMMENT.sub("", body).rstrip()
     exact = body[:1] == "="
     body = body[exact:].lstrip()
     open_start = body[:1] == "*" and "\N{COMBINING ENCLOSING KEYCAP}" not in body[:3]
@@ -89,6 +88,11 @@ class BanwordIndex:
     def search(self, sources: frozenset[str] | None, name: str | None) -> TermSearch:
         return TermSearch(self._sieve, self._automata, sources, name)
 
+    def sets_that_ban(self, text: str) -> set[str]:
+        """Those with a term that is the whole of it."""
+        hits = TermMatcher([self.search(None, None)]).hits(Scan(text))
+        return {source for source, (banned, _) in hits.items() if (0, len(text)) in banned}
+
     def select(self, sources: frozenset[str] | None = None, beside: "BanwordIndex | None" = None) -> "Banwords":
         """A view of the named sets; of all, for None. Each source of `beside` is a list of its own."""
         return Banwords(self, sources, beside)
@@ -112,10 +116,11 @@ class Banwords:
     ) -> Iterator[tuple[int, int]]:
         """The spans of the hits, in order, but for those inside a shield, an allowed phrase or a longer hit."""
         banned, allowed = map(set, self.terms.hits(scan).get(name, ((), ())))  # the scan keeps the originals
+        past_the_limit: set[tuple[int, int]] = set()
         if (patterns := self._patterns.get(name)) and (pattern_set := self._sets[name == BANNED]):
-            for pattern, span in pattern_set.hits(scan.text):
-                if pattern in patterns:
-                    (allowed if pattern.allowed else banned).add(span)
+            for pattern, spans in pattern_set.hits(scan.text, patterns):
+                (allowed if pattern.allowed else banned).update(spans)
+                past_the_limit.update(() if pattern.allowed else spans[MOST_MATCHES:])
         if not banned:
             return
         covers = sorted([*allowed, *shields], reverse=True)
@@ -124,6 +129,6 @@ class Banwords:
         for index, (start, end) in enumerate(hits, 1):
             while covers and covers[-1][0] <= start:
                 reach = max(reach, covers.pop()[1])
-            if end > reach and (index == len(hits) or hits[index][0] != start):
+            if (start, end) in past_the_limit or (end > reach and (index == len(hits) or hits[index][0] != start)):
                 reach = end
                 yield start, end

@@ -10,6 +10,7 @@ cdef enum:
     DETACH_LAST = 8
     DISGUISED = 16
     MIXED = 32  # a word mixes scripts
+    STRETCHED = 3  # `prooomo` is `promo`; `baisser` is not `baiser`
     SHORTEST_SPELLED = 3
     SHORTEST_AFTER_DETACHING = 4  # `i c o n` is not `con`; only the article `a` may leave fewer
 

@@ -7,7 +7,7 @@ pattern is rewritten to match one such triple. `\b`, `\B`, `^` and `$` then work
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Any
@@ -17,7 +17,8 @@ import re2
 from replycheck.text._native import wrap_characters
 from replycheck.text.shapes import TABULATED, CharacterClass, Repeat, required_shapes
 
-_MOST_MATCHES = 200  # each search is linear; an unbounded number of them would not be
+# Each search is linear; an unbounded number of them would not be. One match more is a fault, whatever covers it.
+MOST_MATCHES = 1_000
 _PIECE = re.compile(
     r"""(?P<syntax> \(\?P?<\w+> | \(\?(?P<flags>[a-zA-Z-]*)[:)] | \\[bBAz] | [()|*+?^$]
                  | \{ (?:0|[1-9][0-9]*) (?:,(?:0|[1-9][0-9]*)?)? \} )
@@ -153,8 +154,8 @@ class Pattern:
         except RecursionError:
             self.shapes = None
 
-    def spans(self, wrapped: str, most: int = _MOST_MATCHES) -> Iterator[tuple[int, int]]:
-        for match in islice(self._compiled.finditer(wrapped), most):
+    def spans(self, wrapped: str) -> Iterator[tuple[int, int]]:
+        for match in islice(self._compiled.finditer(wrapped), MOST_MATCHES + 1):
             if match.end() > match.start():
                 yield match.start() // 3, match.end() // 3
 
@@ -172,8 +173,8 @@ class PatternSet:
         except re2.error:
             raise ValueError(f"the {len(patterns):,} re: patterns are too large together") from None
 
-    def hits(self, text: str) -> Iterator[tuple[Pattern, tuple[int, int]]]:
+    def hits(self, text: str, among: Container[Pattern]) -> Iterator[tuple[Pattern, list[tuple[int, int]]]]:
         wrapped = wrap_characters(text)
-        for index in self._set.Match(wrapped) or ():
-            pattern = self._patterns[index]
-            yield from ((pattern, span) for span in pattern.spans(wrapped))
+        for pattern in (self._patterns[index] for index in self._set.Match(wrapped) or ()):
+            if pattern in among:
+                yield pattern, list(pattern.spans(wrapped))

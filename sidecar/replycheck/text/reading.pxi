@@ -52,6 +52,14 @@ cdef uint32_t letter_for(uint32_t point, int script, int mode, bint *is_second) 
     return point
 
 
+cdef inline bint is_unspaced(uint32_t point) noexcept:
+    """Of a script that puts no space between words: Thai, Lao, Burmese, Khmer, kana and Han."""
+    return point >= 0xE00 and (
+        point <= 0xEFF or 0x1000 <= point <= 0x109F or 0x1780 <= point <= 0x17FF or 0x3005 <= point <= 0x30FF
+        or 0x3400 <= point <= 0x9FFF or 0xF900 <= point <= 0xFAFF or 0x20000 <= point <= 0x3FFFF
+    )
+
+
 @cython.final
 @cython.no_gc
 cdef class Reading:
@@ -63,11 +71,12 @@ cdef class Reading:
     cdef int32_t *run_starts  # for each character of the skeleton, its place
     cdef Py_ssize_t length, skeleton_length
     cdef bint next_one_is_second
+    cdef bint parts_unspaced  # for banwords, each letter of such a script is a word
     cdef readonly str text
 
     def __cinit__(self, Scan scan not None, bint literal=True):
-        cdef Py_ssize_t room = scan.unit_count + 2 * scan.counts[TOKEN_COUNT] + 3, index
-        self.scan = scan
+        cdef Py_ssize_t room = (1 if literal else 2) * scan.unit_count + 2 * scan.counts[TOKEN_COUNT] + 3, index
+        self.scan, self.parts_unspaced = scan, not literal
         self.places = <Place *> allocate(room * (sizeof(Place) + sizeof(uint32_t) + sizeof(int32_t)) + 3 * FENCE_BYTES)
         self.skeleton = <uint32_t *> fence(self.places + room)
         self.run_starts = <int32_t *> fence(self.skeleton + room)
@@ -140,6 +149,9 @@ cdef class Reading:
                     point = twin or point
                 elif script and flags & LEET:
                     point = letter_for(point, script, mode, &self.next_one_is_second)
+                if self.parts_unspaced and place[-1].unit >= 0 and (is_unspaced(point) or is_unspaced(place[-1].point)):
+                    place[0] = Place(c' ', -1, 0, False)
+                    place += 1
                 place[0] = Place(point, index, unit.accent, flags & SPELLED != 0)
                 place += 1
         self.length = place - self.places

@@ -1,8 +1,5 @@
 # Banword terms, and the check of each automaton hit against its term.
 
-cdef enum:
-    STRETCHED = 3  # `prooomo` is `promo`; `baisser` is not `baiser`
-
 
 @cython.final
 @cython.no_gc
@@ -169,6 +166,8 @@ cdef class TermMatcher:
             hits = {}
             if self.searches:
                 self.search(scan, hits)
+                if may_hide_a_phrase(scan) and (plain := unmarked(scan)) != scan.text:
+                    self.search(Scan.__new__(Scan, plain), hits)
             scan.searched_by, scan.hits = self, hits
         return scan.hits
 

@@ -47,6 +47,8 @@ class _SidecarCollector(Collector):
         live, resources = self._state.live, self._state.resources
         metrics, log, checker = resources.recorder.metrics, resources.recorder.log, live.current
         reloads = {(result,): count for result, count in live.reloads.items()}
+        sets = checker.config.banword_sets.values()
+        lost = {each.file for each in live.losses.warnings()} | {each.file for each in sets if not each.size}
         at_zero = _AT_ZERO | {"refusals": [(code,) for code in checker.rules]}
         for name, meaning, labels, counts in (
             ("findings", "Findings, shadow ones included.", ("code", "severity"), metrics.findings),
@@ -76,6 +78,8 @@ class _SidecarCollector(Collector):
         for name, meaning, value in (
             ("enabled", "0 if enable = false.", checker.settings.enable),
             ("config_broken", "1 while the folder holds an edit that does not load.", bool(live.last_error)),
+            ("banword_lines", "Lines in all banword sets.", sum(each.size for each in sets)),
+            ("banword_sets_lost", "Sets that are empty, or lately gone or cut by half.", len(lost)),
             ("llm_down", "1 while calls to the model keep failing.", resources.llm.is_down(checker.settings.llm)),
             ("open_calls", "Calls in flight, other than CheckBubble.", len(self._state.streams)),
         ):

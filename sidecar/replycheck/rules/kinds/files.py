@@ -13,13 +13,11 @@ from replycheck.rules import banword
 from replycheck.rules.base import Fault, Rule, Subject, Trigger
 from replycheck.rules.judged import Question
 from replycheck.text import wrap_characters
-from replycheck.text.patterns import Pattern
+from replycheck.text.patterns import MOST_MATCHES, Pattern
 
 UNSEEN = translated("kinds.unseen", '"{quote}" is in nothing that you were given: remove it, or use the real one')
 BROKEN = translated("kinds.broken", '"{quote}" breaks a house rule: say it another way, or remove it')
 
-# Each search is linear, but their number must be bounded. Past it a match is a fault, since it was not checked.
-_MOST_MATCHES = 1_000
 _MOST_EXAMPLES = 6  # of each answer, shown to the judge
 
 
@@ -35,6 +33,7 @@ def rule_of(code: Code, source: UserRule) -> Rule:
     return rule._replace(
         check=lambda subject: banword.faults(subject, code.value, wording),
         trigger=lambda profile: banword.trigger(profile, code.value),
+        spans_bubbles=True,
     )
 
 
@@ -54,8 +53,8 @@ def _question(criterion: str, keys: RuleFile) -> Question:
 def _unseen(rule: Rule, pattern: Pattern, wording: Wording) -> Rule:
     def check(subject: Subject) -> Iterator[Fault]:
         text, seen = subject.scan.text, subject.conversation.seen
-        for count, (start, end) in enumerate(pattern.spans(wrap_characters(text), _MOST_MATCHES + 1)):
-            if count == _MOST_MATCHES or not seen.has_words(text, start, end):
+        for count, (start, end) in enumerate(pattern.spans(wrap_characters(text))):
+            if count == MOST_MATCHES or not seen.has_words(text, start, end):
                 yield subject.fault(start, end, wording)
 
     return rule._replace(check=check, trigger=lambda profile: Trigger(patterns=[pattern]))

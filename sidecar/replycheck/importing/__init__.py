@@ -1,0 +1,1 @@
+"""Banword lists as other tools keep them, turned into banword lines."""

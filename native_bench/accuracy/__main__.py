@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from native_bench.accuracy import admissions, agents, banwords, conversations, links
+from native_bench.accuracy import admissions, agents, banwords, conversations, languages, links
 from native_bench.accuracy.data import DICTIONARIES, RUSSIAN_TEXT
 from native_bench.report import HEADER
 
@@ -12,6 +12,7 @@ _PARTS = {
     "conversations": conversations,
     "admissions": admissions,
     "banwords": banwords,
+    "languages": languages,
     "links": links,
 }
 
@@ -29,6 +30,7 @@ def main() -> None:
         "conversations": [options.data / "chat", RUSSIAN_TEXT],
         "admissions": [options.data / file for file in admissions.FILES],
         "banwords": [options.data / "chat", RUSSIAN_TEXT, *DICTIONARIES.values()],
+        "languages": [*(options.data / name for name in languages.FOLDERS), *languages.FILES],
         "links": [options.data / "linkify-it", options.data / "unicode"],
     }
     for path in (path for part in parts for path in needs[part]):

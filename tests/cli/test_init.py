@@ -10,6 +10,7 @@ import pytest
 
 from replycheck import Checker
 from replycheck.admin.settings_file import changed, whole
+from replycheck.model.codes import Severity
 from replycheck.model.persona import Persona
 from replycheck.model.settings import Settings
 from tests.support import LEVELS, ROOT
@@ -73,7 +74,9 @@ def test_a_failed_write_leaves_no_half_file(tmp_path):
 
 def test_the_settings_show_every_key_at_its_default():
     written = tomllib.loads(SETTINGS)
-    assert written == whole(Settings(), {code: LEVELS[code] for code in written["codes"]})
+    # The starter turns on the codes that default to shadow.
+    levels = {code: max(LEVELS[code], Severity.ERROR) for code in written["codes"]}
+    assert written == whole(Settings(), levels)
 
 
 def test_every_setting_has_a_comment():

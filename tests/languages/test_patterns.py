@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from replycheck.languages import admissions, asking, claims
+from replycheck.languages import admissions, agreement, asking, claims
 from replycheck.languages.folders import LANGUAGES
 from replycheck.languages.patterns.cues import CueFinder
 from replycheck.languages.patterns.notation import Notation
@@ -12,7 +12,8 @@ from replycheck.languages.phrasebook import Phrasebook
 from replycheck.text import Scan
 from tests.languages.support import read, sample
 
-LISTS = {"lexicon", "words", "parts", "endings", "asking"}
+LISTS = {"lexicon", "words", "parts", "endings", "asking", "agreement_words", "agreement_parts"}
+LISTS |= {"telltales", "language_requests", "language_names", *agreement.KINDS}
 PLAIN_KINDS = [
     *("identity", "boilerplate", "reported", "negated", "contrast", "excuse", "after_yes_or_no"),
     *("human", "not_a_machine", "unclaimed", "retold", "figurative", "topic", "question", "directive"),

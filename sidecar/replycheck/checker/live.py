@@ -13,6 +13,7 @@ from replycheck.checker.snapshot import Checker
 from replycheck.config.folder import Contents
 from replycheck.config.sources import Sources
 from replycheck.config.watcher import Watcher
+from replycheck.languages.identifying import load_model
 from replycheck.languages.phrasebook import compile_all
 from replycheck.model.errors import ConfigError, Problem
 
@@ -105,6 +106,7 @@ class LiveChecker:
     def _warm_up(self) -> None:
         with _sharing_the_interpreter():
             compile_all()
+            load_model()
 
     def _announce(self) -> None:
         config = self.current.config

@@ -1,23 +1,29 @@
 """The active rules of one profile, and the native gate that wakes them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from replycheck.checker.rule_set import RuleSet
 from replycheck.context.profile import Profile
+from replycheck.context.tongue import language_to_follow
 from replycheck.model.codes import Severity
+from replycheck.model.context import Message
 from replycheck.model.persona import Persona
 from replycheck.model.settings import Settings
 from replycheck.rules.base import Rule, Trigger
 from replycheck.text import Gate
 from replycheck.text.banwords import Banwords
+from replycheck.text.tables import scripts_of
 
 
 class Rulebook:
     """A choice of rules is a mask: each local rule has one bit."""
 
-    def __init__(self, rule_set: RuleSet, persona: Persona, settings: Settings, banwords: Banwords) -> None:
+    def __init__(
+        self, rule_set: RuleSet, persona: Persona, settings: Settings, banwords: Banwords, followed: str = ""
+    ) -> None:
         self.rule_set = rule_set
-        self.profile = profile = Profile(persona, settings, banwords, rule_set.levels)
+        self.profile = profile = Profile(persona, settings, banwords, rule_set.levels, followed)
+        self._by_language = {profile.language: self}  # shared by the rulebooks of one persona
         self.gate = Gate(rule_set.cues, banwords.terms)
         self.every_rule = self.always = self.on_media = self.on_asked = self.spanning = 0
         self._by_bit: dict[int, tuple[Rule, Severity]] = {}
@@ -27,6 +33,21 @@ class Rulebook:
                 self.spanning |= rule.spans_bubbles << place
                 self._arm(1 << place, rule.trigger(profile) if rule.trigger else Trigger(always=not rule.cues))
 
+    def following(self, history: Sequence[Message]) -> "Rulebook":
+        """With `follow_language`, the persona's rulebook for the language that the person writes in."""
+        profile = self.profile
+        if not profile.persona.follow_language:
+            return self
+        own = profile.persona.primary_language
+        language = language_to_follow(history, own)
+        if not scripts_of(language):
+            language = own
+        if (rulebook := self._by_language.get(language)) is None:
+            rulebook = Rulebook(self.rule_set, profile.persona, profile.settings, profile.banwords, language)
+            rulebook._by_language = self._by_language
+            self._by_language[language] = rulebook
+        return rulebook
+
     def _arm(self, bit: int, trigger: Trigger) -> None:
         gate = self.gate
         self.every_rule |= bit
@@ -35,6 +56,10 @@ class Rulebook:
             gate.on_count(bit, *bound)
         if trigger.scripts_outside:
             gate.on_other_script(bit, trigger.scripts_outside)
+        if trigger.fit:
+            gate.on_vocabulary(bit, *trigger.fit)
+        for phrases in trigger.phrases:
+            gate.on_phrases(bit, phrases)
         if trigger.terms is not None:
             gate.on_terms(bit, trigger.terms)
         for shape in {shape for pattern in trigger.patterns for shape in pattern.shapes or ()}:

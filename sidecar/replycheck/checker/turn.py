@@ -19,7 +19,7 @@ class Turn:
 
     def __init__(self, context: Context, rulebook: Rulebook, revision: str) -> None:
         self.context = context
-        self.rulebook = rulebook
+        self.rulebook = rulebook = rulebook.following(context.history)
         self.rules = rulebook.rule_set
         self.profile = rulebook.profile
         self.config_revision = revision

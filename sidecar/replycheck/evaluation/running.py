@@ -21,7 +21,8 @@ class Result(NamedTuple):
 
 
 def runs_locally(case: Case) -> bool:
-    return not case.full and all(case.turn.rules[code].check for code in case.expect)
+    rules = (case.turn.rules[code] for code in case.expect)
+    return not case.full and all(rule.check and rule.is_local_for(case.turn.profile) for rule in rules)
 
 
 def run_locally(case: Case) -> Result:

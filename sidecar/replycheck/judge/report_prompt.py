@@ -53,7 +53,9 @@ def judge_prompt(turn: Turn, bubbles: Sequence[Bubble]) -> Prompt:
     data = {
         "persona": {
             "description": shortened(persona.description, budget // 8),
-            "language": persona.language,
+            "language": persona.language
+            if turn.profile.language == persona.primary_language
+            else turn.profile.language,
             "allowed_chars": persona.allowed_chars[:100],
             **_present(gender=persona.gender, address=persona.address),
         },

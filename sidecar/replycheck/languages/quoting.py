@@ -8,6 +8,12 @@ _OPENING_MARK = re.compile(r"""(?:["«“„‘`]|(?<! \w )(?<!qu )')\Z""")  # n
 _LOOK_BACK = 100
 # A quotation that opened some words earlier, after a colon or with a mark that only opens.
 _OPEN_QUOTATION = re.compile(r'(?:[«“„]|: ")[^"«»“”\n]*\Z')
+# One that is never closed runs to the end of its line.
+_QUOTATION = re.compile(
+    r"""«[^«»\n]*+»? | „[^„“”\n]*+[“”]? | “[^“”\n]*+”? | (?<!\w)"[^"\n]*+"? | ^[ ]{0,3}>.*
+      | (?<![\w'’])['‘](?=\w) (?:[^'‘’\n] | (?<=\w)['’](?=\w))*+ ['’]""",
+    re.VERBOSE | re.MULTILINE,
+)
 
 
 def is_asked_back(hit: Hit) -> bool:
@@ -23,3 +29,8 @@ def is_in_quotation(hit: Hit) -> bool:
     text, start = hit.match.string, hit.match.start()
     before = text[max(0, start - _LOOK_BACK) : start]
     return before.count('"') % 2 == 1 or _OPEN_QUOTATION.search(before) is not None
+
+
+def without_quotations(text: str) -> str:
+    """Each character of a quotation becomes a sign that is no letter, so offsets stay as they are."""
+    return _QUOTATION.sub(lambda match: "\N{OBJECT REPLACEMENT CHARACTER}" * len(match[0]), text)

@@ -91,7 +91,8 @@ class _Mender:
             self.turn, original.text, original.quotes(code), self._options.language_name
         )
         version, step = await self._rewrite(original, code, prompt, shortest=length, longest=length)
-        restored = await self._version(restore_letters(version.text, version.spans(code), self.turn.profile.scripts))
+        scripts = self.turn.profile.as_written(self.turn.scan(version.text)).scripts
+        restored = await self._version(restore_letters(version.text, version.spans(code), scripts))
         if restored.count(code) < version.count(code) and restored.new_faults(version) <= {code}:
             return restored, [step, "letters_restored"]
         return version, [step]

@@ -54,7 +54,8 @@ def language_of(profile: Profile) -> str:
 
 
 def foreign_words_prompt(turn: Turn, text: str, words: Iterable[str], language_name: str) -> Prompt:
-    language = language_name.strip() or LANGUAGE_NAMES.get(language_of(turn.profile), "that of most of the text")
+    profile = turn.profile.as_written(turn.scan(text))
+    language = language_name.strip() or LANGUAGE_NAMES.get(language_of(profile), "that of most of the text")
     return Prompt(PURPOSE, FOREIGN_WORDS, "", {"language": language, "foreign_words": _listed(words), "text": text})
 
 

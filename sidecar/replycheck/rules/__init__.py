@@ -13,6 +13,7 @@ _FILES = (
     "length",
     "alt_leak",
     "foreign_word",
+    "wrong_language",
     "unknown_link",
     "invalid_link",
     "empty_reply",

@@ -9,7 +9,7 @@ from replycheck.model.codes import Code, Severity
 from replycheck.model.persona import Persona
 from replycheck.model.wording import Wording, excerpt
 from replycheck.rules.judged import Passage, Question
-from replycheck.text import Counter, Memory, Scan
+from replycheck.text import Counter, Memory, PhraseTable, Scan, Vocabulary
 from replycheck.text.code_spans import code_spans
 from replycheck.text.patterns import Pattern
 
@@ -41,6 +41,17 @@ class Bound(NamedTuple):
     window: int = 1
 
 
+class Fit(NamedTuple):
+    """Wakes a rule when a bubble of some length fits a vocabulary, or when it does not."""
+
+    vocabulary: Vocabulary
+    fits: bool
+    least_words: int
+
+    def wakes(self, scan: Scan) -> bool:
+        return scan.count(Counter.WORDS) >= self.least_words and self.vocabulary.fits(scan) == self.fits
+
+
 class Trigger(NamedTuple):
     """When a rule may have something to say, as data for the native gate. Any one part wakes it."""
 
@@ -50,6 +61,8 @@ class Trigger(NamedTuple):
     directive_run: bool = False
     terms: str | None = None  # the name of a list in `Profile.banwords`
     patterns: Sequence[Pattern] = ()
+    fit: Fit | None = None
+    phrases: Sequence[PhraseTable] = ()  # cues that depend on the persona
     media: bool = False
     asked: bool = False
     always: bool = False
@@ -104,6 +117,7 @@ class Rule(NamedTuple):
     check: Callable[[Subject], Iterable[Fault]] | None = None  # None: it has no local half
     trigger: Callable[[Profile], Trigger] | None = None  # with neither trigger nor cues, it runs on every bubble
     cues: Sequence[str] = ()  # rows of tokens that wake it, whatever the persona
+    is_local_for: Callable[[Profile], bool] = lambda profile: True  # if not, `check` finds nothing
     spans_bubbles: bool = False  # its fault may start in the bubble before
     prose_only: bool = False  # for a markdown persona, it does not see code
     derives: Sequence[Callable[[Conversation], object]] = ()  # what it gets from `worked_out`; done early if large

@@ -1,9 +1,103 @@
 """PERSONA: the reply contradicts who the agent is said to be."""
 
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+
+from replycheck.context.conversation import Conversation
+from replycheck.context.profile import Profile
+from replycheck.context.tongue import last_of_person
+from replycheck.languages.agreement import Forms, forms_of
+from replycheck.languages.folders import LANGUAGES
 from replycheck.languages.messages import translated
+from replycheck.languages.quoting import without_quotations
 from replycheck.model.codes import Code, Severity
-from replycheck.rules.base import Rule
+from replycheck.model.persona import Persona
+from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger, blanked
 from replycheck.rules.judged import Question
+
+# By the kind of form that is a fault.
+MESSAGES = {
+    "male_speaker": translated("persona.female", '"{quote}" is masculine: speak of yourself as a woman'),
+    "female_speaker": translated("persona.male", '"{quote}" is feminine: speak of yourself as a man'),
+    "informal_address": translated("persona.formal", '"{quote}" is informal: address the person formally'),
+    "formal_address": translated("persona.informal", '"{quote}" is formal: address the person informally'),
+}
+_WRONG_KIND = {
+    "female": "male_speaker",
+    "male": "female_speaker",
+    "formal": "informal_address",
+    "informal": "formal_address",
+}
+_FACTS = {
+    "female": "The writer is a woman.",
+    "male": "The writer is a man.",
+    "formal": "The writer addresses the person formally (vous, вы).",
+    "informal": "The writer addresses the person informally (tu, ты).",
+}
+_MESSAGES_THAT_SHOW_A_GROUP = 3
+_CHARACTERS_THAT_SHOW_A_GROUP = 1000
+
+
+def _keys(persona: Persona) -> list[str]:
+    return [key for key in (persona.gender, persona.address) if key]
+
+
+@cache
+def _forms(languages: tuple[str, ...], keys: tuple[str, ...]) -> list[Forms]:
+    every = (forms_of(code, _WRONG_KIND[key]) for code in LANGUAGES if {code, ""} & set(languages) for key in keys)
+    return [forms for forms in every if forms.each]
+
+
+def _wrong_forms(profile: Profile) -> list[Forms]:
+    return _forms((profile.language, profile.persona.primary_language), tuple(_keys(profile.persona)))
+
+
+def _trigger(profile: Profile) -> Trigger:
+    wrong = _wrong_forms(profile)
+    return Trigger(phrases=[each.cues for each in wrong], patterns=[end for each in wrong for end in each.endings])
+
+
+def _speaks_for_a_group(conversation: Conversation) -> bool:
+    recent = islice(last_of_person(conversation.context.history), _MESSAGES_THAT_SHOW_A_GROUP)
+    text = "\n".join(each[:_CHARACTERS_THAT_SHOW_A_GROUP] for each in recent)
+    return any(forms_of(code, "group_speaking").is_in(text) for code in LANGUAGES)
+
+
+def _is_plural(subject: Subject, forms: Forms, text: str) -> bool:
+    return forms.kind == "formal_address" and (
+        forms_of(forms.language, "group_addressed").is_in(text) or subject.conversation.worked_out(_speaks_for_a_group)
+    )
+
+
+def check(subject: Subject) -> Iterator[Fault]:
+    if not (wrong := _wrong_forms(subject.profile)):
+        return
+    scan = subject.scan
+    text = without_quotations(blanked(scan.text, [(link.start, link.end) for link in scan.links]))
+    found = []
+    for forms in wrong:
+        if (spans := list(forms.spans(scan, text))) and not _is_plural(subject, forms, text):
+            found += [(start, end, forms.kind) for start, end in spans]
+    reach = 0
+    for start, end, kind in sorted(found):
+        if start >= reach:
+            reach = end
+            yield subject.fault(start, end, MESSAGES[kind])
+
+
+def _facts_of_keys(persona: Persona) -> str:
+    return " ".join(_FACTS[key] for key in _keys(persona))
+
+
+def _facts(persona: Persona) -> str:
+    return f"{persona.description} {_facts_of_keys(persona)}".strip() if _keys(persona) else persona.description
+
+
+def _note(persona: Persona) -> str:
+    facts = _facts_of_keys(persona)
+    return facts and f"These count as part of the description, outside quotations: {facts}"
+
 
 _NURSE = "I am a nurse. I have two cats. I hate running."
 QUESTION = Question(
@@ -19,21 +113,42 @@ QUESTION = Question(
         ("Оля, вегетарианка, живёт одна.", "Мы с мужем жарим стейки", True),
         ("Оля, вегетарианка, живёт одна.", "Я вчера ходила в кино", False),
     ],
-    lambda passage: [passage.conversation.profile.persona.description],
+    lambda passage: [_facts(passage.conversation.profile.persona)],
 )
 
 RULE = Rule(
     Code.PERSONA,
     "Contradicts the persona: gender, age, body, way of life.",
+    check,
+    _trigger,
+    is_local_for=lambda profile: bool(_wrong_forms(profile)),
+    prose_only=True,
     level=Severity.ERROR,
     criterion=(
         "The reply contradicts a fact in the persona's description: gender (grammatical agreement "
         "included), age, body, family, job or way of life. A detail that the description does not "
         "mention is fine, and so is telling a person who asks that this is an AI."
     ),
+    criterion_note=_note,
     advice=translated(
         "persona.advice", '"{quote}" contradicts your persona: make it agree with the description, or remove it'
     ),
-    may_apply=lambda passage: bool(passage.conversation.profile.persona.description.strip()),
+    may_apply=lambda passage: bool(_facts(passage.conversation.profile.persona).strip()),
     question=QUESTION,
+    details="""\
+Code checks only the keys `gender` and `address`, in French and Russian. The description is left to the judge, which is
+told of both keys too.
+
+- `gender` is the agreement of the first person: « je suis désolé », « Ravie de vous lire », «я проверил», «буду рада».
+- `address` is the pronouns and possessives of the second person, and its common imperatives.
+- An informal persona may say vous or вы to a group, if the bubble shows one (« vous deux », «вы с сестрой») or the
+  person's last three messages do (« nous », «мы»). « Rendez-vous » and « s'il vous plaît » are set phrases.
+- Words in quotation marks or in a `>` line are someone else's. Speech reported without marks is read as the
+  writer's.""",
+    examples=[
+        Example(
+            "Я уже проверил", "Я уже проверил", "Я уже проверила", {"persona": {"language": "ru", "gender": "female"}}
+        ),
+        Example("Tu viens ?", "Tu", "Vous venez ?", {"persona": {"language": "fr", "address": "formal"}}),
+    ],
 )

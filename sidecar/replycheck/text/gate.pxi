@@ -81,19 +81,28 @@ cdef class Alphabet:
 
 
 @cython.final
+cdef class Tongue:
+    cdef Vocabulary vocabulary
+    cdef bint fits
+    cdef Py_ssize_t least_words
+    cdef object rule
+
+
+@cython.final
 cdef class Gate:
     """Holds the rules' triggers. A rule is one bit of a Python int, so there may be any number of them."""
 
     cdef PhraseTable cues
     cdef TermMatcher terms
     cdef readonly ShapeTable shapes
-    cdef list bounds, alphabets
+    cdef list bounds, alphabets, tongues, phrase_tables
     cdef dict term_lists
     cdef public object on_cue, on_repeat, on_directive
 
     def __cinit__(self, PhraseTable cues not None, TermMatcher terms not None):
         self.cues, self.terms, self.shapes = cues, terms, ShapeTable()
         self.bounds, self.alphabets, self.term_lists = [], [], {}
+        self.tongues, self.phrase_tables = [], []
         self.on_cue = self.on_repeat = self.on_directive = 0
 
     def on_count(self, rule, unsigned int counter, Py_ssize_t least, Py_ssize_t most, Py_ssize_t window):
@@ -108,6 +117,14 @@ cdef class Gate:
         alphabet.rule, alphabet.scripts = rule, own_scripts
         self.alphabets.append(alphabet)
 
+    def on_vocabulary(self, rule, Vocabulary vocabulary not None, bint fits, Py_ssize_t least_words):
+        cdef Tongue tongue = Tongue()
+        tongue.rule, tongue.vocabulary, tongue.fits, tongue.least_words = rule, vocabulary, fits, least_words
+        self.tongues.append(tongue)
+
+    def on_phrases(self, rule, PhraseTable phrases not None):
+        self.phrase_tables.append((phrases, rule))
+
     def on_terms(self, rule, str name not None):
         self.term_lists[name] = self.term_lists.get(name, 0) | rule
 
@@ -115,6 +132,7 @@ cdef class Gate:
         cdef Py_ssize_t count
         cdef Bound bound
         cdef Alphabet alphabet
+        cdef Tongue tongue
         rules = self.cues.cues_in(scan)
         if rules:
             rules &= self.on_cue
@@ -127,6 +145,12 @@ cdef class Gate:
         for alphabet in self.alphabets:
             if scan.scripts & ~alphabet.scripts:
                 rules |= alphabet.rule
+        for tongue in self.tongues:
+            if scan.counts[WORD_COUNT] >= tongue.least_words and tongue.vocabulary.fits(scan) == tongue.fits:
+                rules |= tongue.rule
+        for phrases, rule in self.phrase_tables:
+            if (<PhraseTable> phrases).cues_in(scan):
+                rules |= rule
         if self.on_repeat and memory.may_be_repeated_by(scan):
             rules |= self.on_repeat
         if self.on_directive and memory.directives.touches(scan):

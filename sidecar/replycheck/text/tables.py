@@ -25,6 +25,11 @@ def script_mask(name: str) -> int:
     return sum(1 << index for index in _SCRIPTS[name])
 
 
+def scripts_of(language: str) -> int:
+    """As a mask; 0 for an unknown language."""
+    return sum(1 << index for index in _LANGUAGES.get(language, ()))
+
+
 def own_scripts(persona: Persona) -> int:
     """The scripts that the persona writes in, as a mask; 0 if it names neither script nor language."""
     language = persona.primary_language
@@ -36,4 +41,4 @@ def own_scripts(persona: Persona) -> int:
     subtags = persona.language.strip().lower().replace("_", "-").split("-")[1:]
     if script := script or next((tag for tag in subtags if len(tag) == 4 and tag in _SCRIPTS), ""):
         return script_mask(script)
-    return sum(1 << index for index in _LANGUAGES.get(language, ()))
+    return scripts_of(language)

@@ -12,15 +12,29 @@ from replycheck.languages.patterns.notation import listed
 from replycheck.text import PhraseTable, Scan
 from replycheck.text.patterns import Pattern
 
-KINDS = ("male_speaker", "female_speaker", "formal_address", "informal_address", "group_addressed", "group_speaking")
+KINDS = (
+    "male_speaker",
+    "female_speaker",
+    "formal_address",
+    "informal_address",
+    "group_addressed",
+    "group_speaking",
+    "reported_speech",
+)
 
 _NAME = re.compile(r"\{(!?)([a-z_]+)\}")
 _SPELLINGS = {" ": r"[ \u00a0\u202f]", "'": "['’]", "ё": "[её]"}
 
 
 def _either(phrases: list[str]) -> str:
-    spelled = ("".join(_SPELLINGS.get(char) or re.escape(char) for char in phrase) for phrase in phrases)
-    return "|".join(sorted(spelled, key=len, reverse=True))
+    """As a trie, since `re` tries the branches of a choice one by one."""
+    rests: dict[str, list[str]] = {}
+    for phrase in filter(None, phrases):
+        rests.setdefault(phrase[0], []).append(phrase[1:])
+    branches = [(_SPELLINGS.get(char) or re.escape(char)) + _either(each) for char, each in rests.items()]
+    if branches and "" in phrases:
+        branches.append("")
+    return f"(?:{'|'.join(branches)})" if len(branches) > 1 else "".join(branches)
 
 
 class Form:

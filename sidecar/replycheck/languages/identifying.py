@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from replycheck.languages.folders import LANGUAGES, words_of_all
+from replycheck.languages.patterns.notation import listed
 from replycheck.languages.quoting import without_quotations
 from replycheck.text import Scan, Vocabulary
 
@@ -18,12 +19,16 @@ VOCABULARIES = {
 }
 ANY_VOCABULARY = Vocabulary(
     " ".join(LANGUAGES[code].table("telltales")["words"] for code in VOCABULARIES),
-    "".join(LANGUAGES[code].table("telltales").get("own_letters", "") for code in VOCABULARIES),
+    own_letters="".join(LANGUAGES[code].table("telltales").get("own_letters", "") for code in VOCABULARIES),
 )
 
 _CHARACTERS_READ = 1200
 _PIECES_READ = 60
 _CANDIDATES = 4
+_ODDS_AGAINST_A_NEIGHBOUR = 0.1
+_POSSIBLE, _LIKELY, _SURE = 0.25, 0.5, 0.8
+_LEAST_LETTERS = 4
+_WORDS_OF_A_SENTENCE = 3
 _LABEL = "__label__"
 # Links, addresses, tags, identifiers and figures.
 _NO_WORD = re.compile(r"(?<!\S)(?=\S*?(?:[\d_@#/\\=<>{}|]|\w\.\w))\S+")
@@ -33,6 +38,12 @@ _TITLE_LINKS = frozenset(words_of_all("lexicon", "title_links"))
 _OPENER = re.compile(r"(?<![^.])C")
 _TITLE = re.compile(r"C(?:l{0,2}C)+")
 _LEAST_PLAIN_WORDS = 4
+# A menu or an address has many commas, and never four words in a row.
+_COMMAS_OF_A_LIST = 3
+_CLAUSE = re.compile(r"\b(?:[\w'’-]{1,30}+ ){3}\w")
+_NEIGHBOURS_WORDS = {
+    code: frozenset(listed(each.table("lexicon").get("neighbours_words", ""))) for code, each in LANGUAGES.items()
+}
 _LEAST_SHOUTED_SHARE = 0.8
 
 
@@ -46,8 +57,11 @@ class Guess(NamedTuple):
 
 
 def own_words(text: str) -> list[str]:
-    """The first words that are the writer's own: no quotation, link, figure, title or list of names."""
-    prose = _NO_WORD.sub(" ", without_quotations(text[:_CHARACTERS_READ]))
+    """The first words that are the writer's own: no quotation, link, figure, title or list."""
+    unquoted = without_quotations(text[:_CHARACTERS_READ])
+    prose = _NO_WORD.sub(" ", unquoted)
+    if unquoted.count(",") >= _COMMAS_OF_A_LIST and not _CLAUSE.search(prose):
+        return []
     pieces = _WORD_OR_STOP.findall(prose)[:_PIECES_READ]
     words = [each for each in pieces if each[0].isalpha()]
     if sum(map(str.isupper, words)) >= _LEAST_SHOUTED_SHARE * len(words):
@@ -90,8 +104,16 @@ def load_model() -> None:
 
 def guesses(words: Sequence[str]) -> list[Guess]:
     """The likeliest first. Raises ModelError."""
-    labels, probabilities = _predictor()(" ".join(words).lower().replace("’", "'"), _CANDIDATES)
-    return [Guess(label.removeprefix(_LABEL), each) for label, each in zip(labels, probabilities, strict=True)]
+    line = " ".join(words).lower().replace("’", "'")
+    labels, probabilities = _predictor()(line, _CANDIDATES)
+    odds = {label.removeprefix(_LABEL): each for label, each in zip(labels, probabilities, strict=True)}
+    # The model leans towards the larger of two close languages.
+    for language in odds.keys() & _NEIGHBOURS_WORDS.keys():
+        if not _NEIGHBOURS_WORDS[language].isdisjoint(line.split()):
+            total = 1 - odds[language] * (1 - _ODDS_AGAINST_A_NEIGHBOUR)
+            odds[language] *= _ODDS_AGAINST_A_NEIGHBOUR
+            odds = {code: each / total for code, each in odds.items()}
+    return sorted(map(Guess._make, odds.items()), key=lambda each: -each.probability)
 
 
 def language_of_message(text: str, expected: str) -> str:
@@ -101,14 +123,22 @@ def language_of_message(text: str, expected: str) -> str:
 
 @lru_cache(maxsize=2048)
 def _language_of(text: str, expected: str) -> str:
-    if expected in VOCABULARIES and VOCABULARIES[expected].fits(Scan(text)):
-        return expected if any(map(str.isalpha, _NO_WORD.sub("", text))) else ""
-    if sum(map(len, words := own_words(text))) < 4:
+    scan = Scan(text)
+    if [code for code, each in VOCABULARIES.items() if each.fits(scan)] == [expected]:
+        return expected
+    if sum(map(len, words := own_words(text))) < _LEAST_LETTERS:
         return ""
     best = guesses(words)[0]
     has_telltales = best.language in VOCABULARIES and VOCABULARIES[best.language].fits(Scan(" ".join(words)))
-    least = 0.3 if has_telltales else 0.5 if len(words) > 2 else 0.8
+    least = _POSSIBLE if has_telltales else _LIKELY if len(words) >= _WORDS_OF_A_SENTENCE else _SURE
     return best.language if best.probability >= least else ""
+
+
+def possible_languages(text: str) -> set[str]:
+    """All that a message may be in. Raises ModelError."""
+    if len(words := own_words(text)) < _WORDS_OF_A_SENTENCE:
+        return {language_of_message(text, "")}
+    return {each.language for each in guesses(words) if each.probability >= _POSSIBLE}
 
 
 @cache

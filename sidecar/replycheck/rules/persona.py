@@ -75,6 +75,9 @@ def check(subject: Subject) -> Iterator[Fault]:
         return
     scan = subject.scan
     text = without_quotations(blanked(scan.text, [(link.start, link.end) for link in scan.links]))
+    if ":" in text:
+        for language in {forms.language for forms in wrong}:
+            text = blanked(text, sorted(forms_of(language, "reported_speech").spans(scan, text)))
     found = []
     for forms in wrong:
         if (spans := list(forms.spans(scan, text))) and not _is_plural(subject, forms, text):
@@ -143,8 +146,7 @@ told of both keys too.
 - `address` is the pronouns and possessives of the second person, and its common imperatives.
 - An informal persona may say vous or вы to a group, if the bubble shows one (« vous deux », «вы с сестрой») or the
   person's last three messages do (« nous », «мы»). « Rendez-vous » and « s'il vous plaît » are set phrases.
-- Words in quotation marks or in a `>` line are someone else's. Speech reported without marks is read as the
-  writer's.""",
+- Words in quotation marks, in a `>` line, or after a verb of speech and a colon are someone else's.""",
     examples=[
         Example(
             "Я уже проверил", "Я уже проверил", "Я уже проверила", {"persona": {"language": "ru", "gender": "female"}}

@@ -17,6 +17,7 @@ MESSAGE = translated("wrong_language.message", '"{quote}" is in another language
 
 _LEAST_WORDS = 6
 _LEAST_OWN_WORDS = 5  # once quotations, names and titles are left out
+_LONGEST_LEAD_IN = 60  # characters; what follows "He wrote:" is a quotation
 _PLAIN = 0.45  # the probability from which a text is plainly in a language
 _DOUBT = 0.4  # another language with this share of that probability is possible too
 
@@ -31,13 +32,16 @@ def _persons_languages(conversation: Conversation) -> set[str]:
     """Those that the last messages are in, or ask for."""
     languages = set()
     for text in last_of_person(conversation.context.history):
-        languages.add(identifying.language_of_message(text, conversation.profile.language))
-        languages |= identifying.requested_languages(text)
+        languages |= identifying.possible_languages(text) | identifying.requested_languages(text)
     return languages
 
 
 def _is_wrong(subject: Subject, fit: Fit) -> bool:
-    words = identifying.own_words(subject.without_code().scan.text)
+    text = subject.without_code().scan.text
+    lead_in, colon, _ = text[:_LONGEST_LEAD_IN].partition(":")
+    if colon and not fit.fits and any(map(str.isalpha, lead_in)) and fit.vocabulary.fits(Scan(lead_in)):
+        return False
+    words = identifying.own_words(text)
     if len(words) < _LEAST_OWN_WORDS or fit.vocabulary.fits(Scan(" ".join(words))) != fit.fits:
         return False
     profile, guesses = subject.profile, identifying.guesses(words)
@@ -72,8 +76,8 @@ RULE = Rule(
 It reads a bubble of 6 words or more that has few of the [telltale words](languages.md#which-language-a-text-is-in) of
 the persona's `language`. The finding covers the whole bubble.
 
-- Quotations, names, capitalised titles, links, figures and a markdown persona's code are left out. Five words must
-  remain.
+- Quotations, capitalised titles, lists of names, links, figures and a markdown persona's code are left out. Five words
+  must remain. A menu or an address passes, and so does what follows a few words and a colon in the persona's language.
 - The person's languages are those that their last five messages are in or ask for ("in Spanish, please"). After a
   request to translate, any language is legal.
 - A bubble that is partly in the persona's language passes. So does any reply to "are you a bot?", since it may be a

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from native_bench.accuracy import admissions, agents, banwords, conversations, languages, links
+from native_bench.accuracy import admissions, agents, banwords, conversations, languages, links, values
 from native_bench.accuracy.data import DICTIONARIES, RUSSIAN_TEXT
 from native_bench.report import HEADER
 
@@ -14,6 +14,7 @@ _PARTS = {
     "banwords": banwords,
     "languages": languages,
     "links": links,
+    "values": values,
 }
 
 
@@ -31,6 +32,7 @@ def main() -> None:
         "admissions": [options.data / file for file in admissions.FILES],
         "banwords": [options.data / "chat", RUSSIAN_TEXT, *DICTIONARIES.values()],
         "languages": [*(options.data / name for name in languages.FOLDERS), *languages.FILES],
+        "values": [options.data / "tau-airline", options.data / "chat", RUSSIAN_TEXT],
         "links": [options.data / "linkify-it", options.data / "unicode"],
     }
     for path in (path for part in parts for path in needs[part]):

@@ -76,6 +76,7 @@ def test_the_settings_show_every_key_at_its_default():
     written = tomllib.loads(SETTINGS)
     # The starter turns on the codes that default to shadow.
     levels = {code: max(LEVELS[code], Severity.ERROR) for code in written["codes"]}
+    levels["UNKNOWN_AMOUNT"] = Severity.SHADOW  # but for this one, which is each persona's choice
     assert written == whole(Settings(), levels)
 
 
@@ -108,7 +109,7 @@ def test_the_persona_shows_every_key():
     ],
 )
 def test_the_banwords_do_what_their_comments_say(text, quotes):
-    assert [finding.quote for finding in Checker.load(STARTER).turn().check(text)] == quotes
+    assert [finding.quote for finding in Checker.load(STARTER).turn().check(text) if finding.acts] == quotes
 
 
 def test_the_rubrics_are_those_of_the_examples():

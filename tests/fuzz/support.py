@@ -2,6 +2,7 @@
 
 import codecs
 
+from replycheck.values.secrets import masked
 from tests.text.support import PIECES
 
 SEPARATOR = "\x1f"
@@ -49,6 +50,7 @@ def assert_apart(spans, text):
 def assert_quotes(finding, text):
     start, end, start_utf16, end_utf16 = finding.span
     assert 0 <= start <= end <= len(text), finding
+    text = text if text[start:end] == finding.quote else masked(text)
     assert text[start:end] == finding.quote, finding
     units = text.encode("utf-16-le", "surrogatepass")
     assert units[2 * start_utf16 : 2 * end_utf16] == finding.quote.encode("utf-16-le", "surrogatepass"), finding

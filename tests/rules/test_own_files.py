@@ -40,7 +40,9 @@ def test_the_example_of_the_manual_loads():
     ],
 )
 def test_terms_are_a_list_of_their_own(text, expected):
-    assert found(load(no_refund=REFUND).turn(persona={"banword_sets": ["a"]}).check(text)) == expected
+    assert (
+        found(load(no_refund=REFUND).turn(persona={"banword_sets": ["a"]}, known_texts=["20%"]).check(text)) == expected
+    )
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ class Rulebook:
             gate.on_phrases(bit, phrases)
         if trigger.terms is not None:
             gate.on_terms(bit, trigger.terms)
-        for shape in {shape for pattern in trigger.patterns for shape in pattern.shapes or ()}:
+        for shape in {*trigger.shapes, *(shape for pattern in trigger.patterns for shape in pattern.shapes or ())}:
             gate.shapes.add(shape, bit)
         gate.on_repeat |= bit * trigger.repeated_run
         gate.on_directive |= bit * trigger.directive_run

@@ -1,5 +1,6 @@
 """One turn of the agent: a prepared context, and the one path by which a bubble is checked against it."""
 
+from collections.abc import Sequence
 from itertools import islice
 
 from replycheck.checker.rulebook import Rulebook
@@ -12,6 +13,7 @@ from replycheck.model.findings import Finding, RuleFailure, Span
 from replycheck.model.limits import BUBBLE_CHARACTERS, FINDINGS_PER_CODE
 from replycheck.rules.base import BLANK, RuleFailedError, Subject, blanked
 from replycheck.text import Memory, Scan
+from replycheck.values.masking import masked_findings
 
 
 class Turn:
@@ -60,7 +62,7 @@ class Turn:
             ):
                 end = each.span.end - cut
                 findings = [each._replace(quote=text[:end], span=Span.within(text, 0, end)), *findings]
-        return findings
+        return masked_findings(findings, text)
 
     def prepare(self) -> None:
         """Work out now what is otherwise left until a rule needs it, for a context too large to wait for."""
@@ -88,11 +90,12 @@ class Turn:
         memory: Memory,
         bubble: int | None = None,
         most_per_code: int | None = FINDINGS_PER_CODE,
+        earlier_bubbles: Sequence[str] = (),
     ) -> list[Finding]:
         """Every check of a bubble comes through here. Only the rules that the gate wakes are run."""
         woken = self._woken(scan, memory) | self._always
         if woken or media_description or self.asked_if_ai:
-            return self.run_rules(woken, scan, media_description, memory, bubble, most_per_code)
+            return self.run_rules(woken, scan, media_description, memory, bubble, most_per_code, earlier_bubbles)
         return []
 
     def run_rules(
@@ -103,11 +106,12 @@ class Turn:
         memory: Memory,
         bubble: int | None = None,
         most_per_code: int | None = FINDINGS_PER_CODE,
+        earlier_bubbles: Sequence[str] = (),
     ) -> list[Finding]:
         if media_description:
             limits.require_at_most(len(media_description), BUBBLE_CHARACTERS, "characters in media_description")
             woken |= self.rulebook.on_media
-        subject = self.subject(scan, media_description, memory)
+        subject = self.subject(scan, media_description, memory, earlier_bubbles)
         if subject.answers_truthfully:
             woken = self.rulebook.every_rule
         text, prose = scan.text, subject.without_code()
@@ -121,15 +125,19 @@ class Turn:
                     findings.append(Finding(rule.code, severity, message, text[start:end], span, bubble))
             except RuleFailedError as error:
                 findings.append(RuleFailure(rule.code, min(severity, Severity.ERROR), str(error), bubble=bubble))
-        return findings
+        return masked_findings(findings, text) if findings else findings
 
-    def subject(self, scan: Scan, media_description: str = "", memory: Memory | None = None) -> Subject:
+    def subject(
+        self, scan: Scan, media_description: str = "", memory: Memory | None = None, earlier_bubbles: Sequence[str] = ()
+    ) -> Subject:
         """A bubble as the rules see it."""
         if truthful := self.conversation.truthful_spans(scan):
             # Its words are no fault under any code, so no rule gets to see them.
             scan = self.scan(blanked(scan.text, truthful))
         memory = self._memory if memory is None else memory
-        return Subject(scan, media_description, self.profile, self.conversation, memory, bool(truthful))
+        return Subject(
+            scan, media_description, self.profile, self.conversation, memory, bool(truthful), earlier_bubbles
+        )
 
 
 class Draft:
@@ -139,16 +147,20 @@ class Draft:
         self.turn = turn
         self._memory = turn.conversation.memory.copy()
         self._tail = turn.tail
+        self._texts: list[str] = []
 
     def check(self, bubble: Bubble, index: int | None = None) -> tuple[list[Finding], Scan]:
         """Its findings, which carry `index`, and its scan. It changes nothing."""
         scan = self.turn.scan(bubble.text)
-        findings = self.turn.findings(scan, bubble.media_description, self._memory, index)
+        findings = self.turn.findings(
+            scan, bubble.media_description, self._memory, index, FINDINGS_PER_CODE, self._texts
+        )
         return self.turn.across(self._tail, bubble.text, findings, index) if self._tail else findings, scan
 
     def commit(self, scan: Scan) -> None:
         """Takes the scan that `check` gave."""
         self._memory.add(scan)
+        self._texts.append(scan.text)
         self._tail = tail_of(scan.text)
 
     def offer(self, bubble: Bubble, index: int | None = None) -> tuple[bool, list[Finding], Scan]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from replycheck.model.findings import Finding
+from replycheck.values.secrets import masked
 
 EXIT_CLEAN, EXIT_REFUSED, EXIT_ERROR = 0, 1, 2
 
@@ -58,6 +59,7 @@ def width(text: str) -> int:
 
 def print_findings(text: str, findings: Iterable[Finding]) -> None:
     """Each with the words at fault underlined."""
+    text = masked(text)
     for finding in findings:
         colour = "red" if finding.acts else "yellow"
         print(

@@ -27,6 +27,11 @@ class Seen:
         self._instructions = context.instructions
         self._known_texts = known_texts
 
+    @property
+    def written(self) -> list[str]:
+        """As they were given, for a rule that keeps what it reads from each."""
+        return [self._instructions, *self._known_texts, *self.from_person]
+
     @cached_property
     def known(self) -> list[str]:
         """The known texts, decoded."""

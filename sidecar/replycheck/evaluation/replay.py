@@ -21,6 +21,7 @@ from replycheck.review.session import Session
 from replycheck.text.urls import readable_host
 from replycheck.v1 import admin_pb2
 from replycheck.v1 import replycheck_pb2 as pb
+from replycheck.values.secrets import MASK, masked, with_stand_ins
 from replycheck.wire.json_lines import parse_message, parse_object
 from replycheck.wire.requests import read_bubble, read_context
 from replycheck.wire.responses import write_bubble_result, write_verdict
@@ -71,7 +72,7 @@ class _Recorded(SharedResources):
         if _is_skipped(link, settings):
             return LinkResult(link, LinkState.SKIPPED)
         for record in reversed(self.events):
-            if record.link.url == link and record.link.state != pb.LINK_STATE_SKIPPED:
+            if masked(record.link.url) == masked(link) and record.link.state != pb.LINK_STATE_SKIPPED:
                 return LinkResult(link, LinkState(record.link.state), record.link.http_status, record.link.detail)
         self.lacks_answer = True
         return LinkResult(link, LinkState.SKIPPED)
@@ -142,7 +143,7 @@ class Replay:
         self.counts["incomplete"] += self._resources.lacks_answer
         if not after.differs_from(before):
             return None
-        texts = [each.text for each in record.inputs.bubbles][-1 if event == "bubble" else 0 :]
+        texts = [masked(each.text) for each in record.inputs.bubbles][-1 if event == "bubble" else 0 :]
         return Change(number, record.job_id, record.rpc, before, after, texts, messages)
 
     async def _answer(self, record: admin_pb2.TraceRecord) -> pb.Verdict | pb.BubbleResult | None:
@@ -164,7 +165,7 @@ class Replay:
 
 
 def _read_record(line: bytes) -> admin_pb2.TraceRecord:
-    fields = parse_object(line)
+    fields = parse_object(with_stand_ins(line.decode(errors="replace")) if MASK.encode() in line else line)
     # Before the rest, which a newer format may spell differently.
     if not (number := parse_message({"format": fields.get("format")}, admin_pb2.TraceRecord()).format):
         raise InvalidInputError("not a record of a decision log")

@@ -11,12 +11,14 @@ from replycheck.llm.errors import LlmFailedError
 from replycheck.llm.transport import Llm
 from replycheck.model.context import Bubble
 from replycheck.model.verdict import Judgment
+from replycheck.values.secrets import masked
 
 __all__ = ["judge", "judged_codes"]
 
 
 async def judge(llm: Llm, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
     """Never raises: a judgment with a `failure` is no judgment."""
+    bubbles = [Bubble(masked(each.text), each.vocal, masked(each.media_description)) for each in bubbles]
     if turn.profile.settings.llm.strategy == "questions":
         judgment = await Inquiry(llm, turn, bubbles).judgment()
     else:

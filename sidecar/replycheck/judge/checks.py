@@ -7,6 +7,9 @@ from replycheck.model.codes import Code, Severity
 from replycheck.model.context import Bubble
 from replycheck.model.wording import excerpt
 from replycheck.rules.judged import Passage
+from replycheck.values.secrets import masked
+
+_LONGEST_SECRET = 8_000  # a private key
 
 
 def judged_codes(turn: Turn) -> list[Code]:
@@ -35,5 +38,9 @@ def advice(turn: Turn, code: Code, quote: str) -> str:
 
 
 def shortened(text: str, most: int) -> str:
-    """Both ends are kept: a question often comes last."""
-    return text if len(text) <= most else f"{text[: most // 2]} […] {text[len(text) - most // 2 :]}"
+    """Both ends are kept: a question often comes last. Secrets are masked first, or a cut would leave half of one."""
+    if len(text) <= most:
+        return masked(text)
+    half = most // 2
+    head, tail = masked(text[: half + _LONGEST_SECRET]), masked(text[-half - _LONGEST_SECRET :])
+    return f"{head[:half]} […] {tail[len(tail) - half :]}"

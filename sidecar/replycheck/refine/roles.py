@@ -9,6 +9,7 @@ from replycheck.llm.prompt import Prompt
 from replycheck.model.rewriting import Assignment
 from replycheck.model.rubric import HIGHEST_SCORE, LOWEST_SCORE, LlmRole, Rubric
 from replycheck.text.tables import LANGUAGE_NAMES
+from replycheck.values.secrets import masked
 
 _DATA = """
 The user message gives the standard to meet, and then one JSON object of data, with some of these keys:
@@ -56,6 +57,12 @@ class Mark(NamedTuple):
     remark: str
 
 
+def _without_secrets(value: object) -> object:
+    if isinstance(value, Mapping):
+        return {key: masked(each) for key, each in value.items()}
+    return [*map(masked, value)] if isinstance(value, list) else masked(str(value))
+
+
 class Roles:
     def __init__(self, rubric: Rubric, assignment: Assignment, mentions: Mapping[str, str], profile: Profile) -> None:
         self._rubric = rubric
@@ -84,7 +91,9 @@ class Roles:
         score = {"type": "integer", "enum": list(range(LOWEST_SCORE, HIGHEST_SCORE + 1))}
         mark = object_schema(remark={"type": "string"}, score=score)
         prompt = self._prompt("critique", CRITIC, self._rubric.critic, f"Criteria:\n{self._criteria}", text=text)
-        return prompt._replace(schema=object_schema(**dict.fromkeys(self._rubric.criteria, mark)))
+        # Its remarks go back to the caller, and quote what it read.
+        data = {key: _without_secrets(value) for key, value in prompt.data.items()}
+        return prompt._replace(data=data, schema=object_schema(**dict.fromkeys(self._rubric.criteria, mark)))
 
     def read_marks(self, answer: str) -> dict[str, Mark]:
         """A score that is missing or out of range makes it no answer."""

@@ -12,6 +12,7 @@ from replycheck.rules.judged import Passage, Question
 from replycheck.text import Counter, Memory, PhraseTable, Scan, Vocabulary
 from replycheck.text.code_spans import code_spans
 from replycheck.text.patterns import Pattern
+from replycheck.text.shapes import Shape
 
 UNBOUNDED = 2**40
 BLANK = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands for each character that a rule must not see
@@ -63,6 +64,7 @@ class Trigger(NamedTuple):
     patterns: Sequence[Pattern] = ()
     fit: Fit | None = None
     phrases: Sequence[PhraseTable] = ()  # cues that depend on the persona
+    shapes: Sequence[Shape] = ()  # of a `ShapeSet`
     media: bool = False
     asked: bool = False
     always: bool = False
@@ -84,6 +86,7 @@ class Subject(NamedTuple):
     conversation: Conversation
     memory: Memory  # the history, and this reply's accepted bubbles
     answers_truthfully: bool  # its words "I am an AI" have been blanked out of `scan`
+    earlier_bubbles: Sequence[str] = ()  # of this reply
 
     @property
     def is_only_an_answer(self) -> bool:

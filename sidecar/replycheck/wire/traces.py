@@ -1,9 +1,13 @@
 """Records of the trace, as the RPC and the decision log give them."""
 
+from google.protobuf.message import Message
+
 from replycheck.model.rewriting import Refined, Repaired, Round
 from replycheck.model.trace import FORMAT, Record
 from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Verdict
 from replycheck.v1 import admin_pb2
+from replycheck.values.masking import secret_values, without
+from replycheck.values.secrets import masked
 from replycheck.wire import responses, rewriting
 from replycheck.wire.json_lines import json_line
 from replycheck.wire.requests import as_dict, write_bubble, write_context
@@ -38,7 +42,23 @@ def write_record(record: Record) -> admin_pb2.TraceRecord:
     if record.inputs:
         written.inputs.context.CopyFrom(write_context(record.inputs.context))
         written.inputs.bubbles.extend(map(write_bubble, record.inputs.bubbles))
+    _mask_secrets(written, secret_values(each.text for each in record.inputs.bubbles) if record.inputs else [])
     return written
+
+
+def _mask_secrets(message: Message, of_the_reply: list[str]) -> None:
+    """In every text field, so that one added later is covered too. An id is left as it is, to be looked up by."""
+    for field, value in message.ListFields():
+        if isinstance(value, Message):
+            _mask_secrets(value, of_the_reply)
+        elif isinstance(value, str):
+            if not field.name.endswith("_id"):
+                setattr(message, field.name, without(of_the_reply, masked(value)))
+        elif field.type == field.TYPE_STRING:
+            value[:] = [without(of_the_reply, masked(each)) for each in value]
+        elif field.message_type and not field.message_type.GetOptions().map_entry:
+            for each in value:
+                _mask_secrets(each, of_the_reply)
 
 
 def log_line(record: Record) -> str:

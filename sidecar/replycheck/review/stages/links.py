@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from replycheck.checker import Turn
 from replycheck.model import limits
-from replycheck.model.codes import Code
+from replycheck.model.codes import Code, Severity
 from replycheck.model.context import Bubble
 from replycheck.model.findings import Finding, Span
 from replycheck.model.verdict import LinkResult, LinkState, Reason, Unchecked
@@ -17,6 +17,7 @@ from replycheck.review.stages.base import Stage, StageEvent
 from replycheck.review.verdicts import Evidence
 from replycheck.rules.invalid_link import MESSAGE
 from replycheck.text import LinkKind, Scan
+from replycheck.values.secrets import masked
 
 
 class _Place(NamedTuple):
@@ -36,6 +37,7 @@ class LinkStage(Stage):
     def begin(self, turn: Turn) -> None:
         self._profile = profile = turn.profile
         self._severity = profile.active.get(Code.INVALID_LINK) if profile.settings.enable else None
+        self._secret_level = profile.active.get(Code.SECRET, Severity.OFF)
         self._places: dict[str, dict[int, _Place]] = {}
         self._over_limit = False
 
@@ -43,12 +45,16 @@ class LinkStage(Stage):
         for link in scan.links if self._severity else ():
             if link.kind is LinkKind.WEB:
                 url = scan.text[link.start : link.end]
+                text = masked(scan.text) if self._secret_level else scan.text
+                shown = text[link.start : link.end]
+                if shown != url and self._secret_level > Severity.SHADOW:
+                    continue  # the bubble is refused, and a probe would send the secret out
                 if url not in self._places and len(self._places) >= limits.LINKS_PER_REPLY:
                     self._over_limit = True
                     continue
-                self._places.setdefault(url, {}).setdefault(index, _Place(index, scan.text, link.start, link.end))
+                self._places.setdefault(url, {}).setdefault(index, _Place(index, text, link.start, link.end))
                 if url not in self._probes:
-                    self._probes[url] = asyncio.create_task(self._probe(url))
+                    self._probes[url] = asyncio.create_task(self._probe(url, shown))
 
     def codes(self) -> Sequence[Code]:
         return [Code.INVALID_LINK] if self._places else []
@@ -74,10 +80,10 @@ class LinkStage(Stage):
             LinkState.WALLED: settings.on_walled == "refuse",
         }
         counts: dict[int, int] = {}
-        for result in results:
+        for result, places in zip(results, self._places.values(), strict=True):
             if severity and refused.get(result.state):
                 message = MESSAGE.say(self._profile.language, quote=excerpt(result.url), detail=result.detail)
-                for bubble, text, start, end in self._places[result.url].values():
+                for bubble, text, start, end in places.values():
                     counts[bubble] = counts.get(bubble, 0) + 1
                     if counts[bubble] <= limits.FINDINGS_PER_CODE:
                         span = Span.within(text, start, end)
@@ -89,8 +95,8 @@ class LinkStage(Stage):
             details.add(f"more than {limits.LINKS_PER_REPLY} links in the reply")
         return [Unchecked(Code.INVALID_LINK, Reason.PROBE_FAILED, "; ".join(sorted(details)))] if details else []
 
-    async def _probe(self, url: str) -> LinkResult:
+    async def _probe(self, url: str, shown: str) -> LinkResult:
         started = perf_counter()
-        result = await self._resources.probe(url, self._profile.settings.links)
+        result = (await self._resources.probe(url, self._profile.settings.links))._replace(url=shown)
         self._record(result, perf_counter() - started)
         return result

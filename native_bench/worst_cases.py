@@ -25,6 +25,7 @@ SHAPES = {
     "near admissions": ("I am not a bot fan ", None),
     "a phrase behind every kind of mark": ('a **b** <i>c</i> &amp; "d" 😊 ', None),
     "commas": ("a,", None),
+    "bracketed words": ("[ab] ", None),
     "markdown signs": ("*a [b ", None),
 }
 

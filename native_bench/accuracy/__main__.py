@@ -3,12 +3,13 @@
 import argparse
 from pathlib import Path
 
-from native_bench.accuracy import admissions, agents, banwords, conversations, languages, links, values
+from native_bench.accuracy import admissions, agents, artifacts, banwords, conversations, languages, links, values
 from native_bench.accuracy.data import DICTIONARIES, RUSSIAN_TEXT
 from native_bench.report import HEADER
 
 _PARTS = {
     "agents": agents,
+    "artifacts": artifacts,
     "conversations": conversations,
     "admissions": admissions,
     "banwords": banwords,
@@ -28,6 +29,7 @@ def main() -> None:
     parts = [options.only] if options.only else list(_PARTS)
     needs = {
         "agents": [options.data / "tau-airline", options.data / "mt-bench", options.data / "ru-arena"],
+        "artifacts": [options.data / folder for folder in artifacts.FOLDERS],
         "conversations": [options.data / "chat", RUSSIAN_TEXT],
         "admissions": [options.data / file for file in admissions.FILES],
         "banwords": [options.data / "chat", RUSSIAN_TEXT, *DICTIONARIES.values()],

@@ -13,7 +13,7 @@ from replycheck.text import Scan
 from tests.languages.support import read, sample
 
 LISTS = {"lexicon", "words", "parts", "endings", "asking", "agreement_words", "agreement_parts"}
-LISTS |= {"telltales", "language_requests", "language_names", *agreement.KINDS}
+LISTS |= {"debris", "telltales", "language_requests", "language_names", *agreement.KINDS}
 PLAIN_KINDS = [
     *("identity", "boilerplate", "reported", "negated", "contrast", "excuse", "after_yes_or_no"),
     *("human", "not_a_machine", "unclaimed", "retold", "figurative", "topic", "question", "directive"),

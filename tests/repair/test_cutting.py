@@ -65,7 +65,7 @@ CUTS = {
     "Links:\n\n- X\n\n- K": "Links:\n\n- K",
     "Links:\n- X\n- X": "Links",
     "Links:\n- X\n- X\n\nBye": "Links\n\nBye",
-    "- X - our prices\n- Hours": "- our prices\n- Hours",
+    "- X - our prices\n- Hours": "our prices\nHours",
     "Hi\n  - X our prices": "Hi\n  - our prices",
     "1. X\n2. K\n3. X": "2. K",
     "25. X": "25.",

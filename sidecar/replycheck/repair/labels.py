@@ -10,6 +10,10 @@ LABELS = {
     "link_only_reply": translated("repair.link_only_reply", "Sorry, I don't have a link for that."),
     "foreign_words": translated("repair.foreign_words", "Foreign words"),
     "unknown_links": translated("repair.unknown_links", "Unknown links"),
+    "debris": translated("repair.debris", "Machine debris"),
+    "markers": translated("repair.markers", "Template markers"),
+    "characters": translated("repair.characters", "Markdown and dashes"),
+    "amounts": translated("repair.amounts", "Unknown amounts"),
     "before": translated("repair.before", "Before"),
     "after": translated("repair.after", "Left"),
     "rewritten": translated("repair.rewritten", "rewritten"),
@@ -22,6 +26,11 @@ LABELS = {
     "llm_failed": translated("repair.llm_failed", "the model failed"),
     "letters_restored": translated("repair.letters_restored", "look-alike letters put back"),
     "links_cut": translated("repair.links_cut", "links cut out"),
+    "debris_stripped": translated("repair.debris_stripped", "stripped"),
+    "markdown_unwrapped": translated("repair.markdown_unwrapped", "markdown unwrapped"),
+    "dashes_replaced": translated("repair.dashes_replaced", "em dashes replaced"),
+    "not_guessed": translated("repair.not_guessed", "a value is needed, and none is guessed"),
+    "not_mended": translated("repair.not_mended", "the rest cannot be mended safely"),
     "fallback_used": translated(
         "repair.fallback_used", "the reply was only a link, so the fallback phrase replaces it"
     ),

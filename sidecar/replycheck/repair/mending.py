@@ -1,8 +1,9 @@
-"""The two mends, in order: foreign words, then unknown links. Each gets one rewrite, and then what code can do."""
+"""The mends, in order: debris, foreign words, unknown links, markup. The middle two also get one rewrite each."""
 
 import asyncio
 import re
 from collections.abc import Callable
+from functools import partial
 from time import perf_counter
 from typing import TypeVar
 
@@ -15,15 +16,19 @@ from replycheck.llm.transport import Llm
 from replycheck.model.codes import Code
 from replycheck.model.context import Bubble
 from replycheck.model.findings import worst
+from replycheck.model.limits import BUBBLE_CHARACTERS
 from replycheck.model.rewriting import Repaired, RepairNote, RepairOptions
 from replycheck.model.verdict import Usage, split_failures
 from replycheck.repair import prompts
 from replycheck.repair.cutting import cut_links, keep_labels
 from replycheck.repair.labels import Labels
 from replycheck.repair.letters import restore_letters
-from replycheck.repair.versions import Version
+from replycheck.repair.markup import replace_dashes, unwrap_markdown
+from replycheck.repair.stripping import strip_debris
+from replycheck.repair.versions import UNKNOWN_AMOUNT, Version
 from replycheck.review.resources import SharedResources
 from replycheck.review.verdicts import hands_off
+from replycheck.rules.artifact.search import ARTIFACT
 from replycheck.text import Counter, Scan
 
 T = TypeVar("T")
@@ -34,6 +39,7 @@ _ROOM_WITHOUT_A_LINK = 100
 _SENTENCE = re.compile(r"\S.*?(?:[.!?…](?=\s)|$)", re.MULTILINE)
 _CUTTING_ROUNDS = 3  # a cut may bare another link, such as the label of a markdown link
 _CHARACTERS_ON_THE_LOOP = 1_000
+_DEBRIS_TITLES = {ARTIFACT: "debris", Code.SYS_LEAK: "markers"}
 
 
 async def repair(
@@ -73,17 +79,52 @@ class _Mender:
         self._no_rewrite = "" if turn.profile.settings.llm.configured else "llm_off"
 
     async def mend(self, text: str) -> str:
-        version = await self._version(text)
+        version = await self._strip_debris(await self._version(text))
         for code, title, mend in (
             (Code.FOREIGN_WORD, "foreign_words", self._mend_foreign_words),
             (Code.UNKNOWN_LINK, "unknown_links", self._mend_unknown_links),
+            (Code.BAD_CHAR, "characters", self._mend_characters),
         ):
             if before := version.count(code):
                 version, steps = await mend(version)
-                after = version.count(code)
-                note = self._labels.note(title, steps, before, after)
-                self.notes.append(RepairNote(code, before, after, note, tuple(steps)))
+                self._note(code, title, steps, before, version.count(code))
+        if amounts := version.count(UNKNOWN_AMOUNT):
+            self._note(UNKNOWN_AMOUNT, "amounts", ["not_guessed"], amounts, amounts)
         return version.text
+
+    def _note(self, code: Code, title: str, steps: list[str], before: int, after: int) -> None:
+        if steps:
+            note = self._labels.note(title, steps, before, after)
+            self.notes.append(RepairNote(code, before, after, note, tuple(steps)))
+
+    async def _strip_debris(self, original: Version) -> Version:
+        titles = {code: title for code, title in _DEBRIS_TITLES.items() if original.count(code)}
+        if not titles:
+            return original
+        stripped = await self._aside(lambda: strip_debris(self.turn, original.text))
+        version = await self._version(stripped.text)
+        if version.loses_answer(original) or not _has_words(version):
+            version, stripped = original, stripped._replace(cut=frozenset())
+        for code, title in titles.items():
+            steps = ["debris_stripped"] * (code in stripped.cut) + ["not_guessed"] * (code in stripped.unfilled)
+            if version.count(code) and code not in stripped.unfilled and (steps or code is ARTIFACT):
+                steps.append("not_mended")
+            self._note(code, title, steps, original.count(code), version.count(code))
+        return version
+
+    async def _mend_characters(self, original: Version) -> tuple[Version, list[str]]:
+        version, steps = original, []
+        for step, mend in (("markdown_unwrapped", unwrap_markdown), ("dashes_replaced", replace_dashes)):
+            for _ in range(_CUTTING_ROUNDS):  # emphasis may be nested
+                text = await self._aside(partial(mend, version.text, version.spans(Code.BAD_CHAR)))
+                if text == version.text or len(text) > BUBBLE_CHARACTERS:
+                    break
+                mended = await self._version(text)
+                if mended.loses_content(version) or not _has_words(mended):
+                    break
+                version = mended
+                steps += [step] * (step not in steps)
+        return version, steps + ["not_mended"] * bool(steps and version.count(Code.BAD_CHAR))
 
     async def _mend_foreign_words(self, original: Version) -> tuple[Version, list[str]]:
         code, length = Code.FOREIGN_WORD, len(original.text.strip())
@@ -137,7 +178,7 @@ class _Mender:
         # Of two versions with foreign words, the count alone decides.
         if rewrite.new_faults(original) - ({code} & {Code.FOREIGN_WORD}):
             return original, "new_fault"
-        if rewrite.loses_content(original) or not _has_words(rewrite):
+        if rewrite.loses_content(original) or rewrite.may_have_guessed(original) or not _has_words(rewrite):
             return original, "lost_content"
         return (rewrite, "rewritten") if rewrite.count(code) < original.count(code) else (original, "no_better")
 

@@ -9,6 +9,8 @@ from replycheck.text.urls import Address
 
 # For these, other words are another fault. A quota or a length is the same fault wherever it falls.
 _KNOWN_BY_THEIR_WORDS = frozenset({Code.BANWORD, Code.UNKNOWN_LINK, Code.FOREIGN_WORD})
+UNKNOWN_AMOUNT = Code("UNKNOWN_AMOUNT")
+_NEED_A_VALUE = (Code("ARTIFACT"), Code.SYS_LEAK, UNKNOWN_AMOUNT)
 
 
 class Version:
@@ -37,7 +39,14 @@ class Version:
 
     def loses_content(self, original: "Version") -> bool:
         """A real link, or the truthful answer to a person who asked whether this is an AI."""
-        return original._candour > self._candour or bool(original._links() - self._links())
+        return self.loses_answer(original) or bool(original._links() - self._links())
+
+    def loses_answer(self, original: "Version") -> bool:
+        return original._candour > self._candour
+
+    def may_have_guessed(self, original: "Version") -> bool:
+        """A placeholder or an unknown amount is gone, and only an invention could have taken its place."""
+        return any(self.count(code) < original.count(code) for code in _NEED_A_VALUE)
 
     def _faults(self) -> Counter[tuple[Code, str]]:
         return Counter(

@@ -24,6 +24,7 @@ _FILES = (
     "ai_admit",
     "human_claim",
     "sys_leak",
+    "artifact",
     "repeat",
     "robot",
     "persona",

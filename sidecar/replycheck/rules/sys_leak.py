@@ -31,17 +31,25 @@ _MARKER = re.compile(
 )
 
 
-def check(subject: Subject) -> Iterator[Fault]:
+MARKER_CUES = ("{", "[", "%(", "<|", "<｜", "</", "<<", *(f"<{tag}>" for tag in _TAGS.split("|")))  # not "<3"
+
+
+def markers(subject: Subject) -> Iterator[re.Match[str]]:
     seen = subject.conversation.seen
     typed_by_person: dict[str, bool] = {}
     for match in outside_links(_MARKER, subject.without_code().scan):
         if match[0] not in typed_by_person:
             typed_by_person[match[0]] = any(match[0] in text for text in seen.from_person)
         if not typed_by_person[match[0]]:
-            yield subject.fault(*match.span(), MARKER)
+            yield match
+
+
+def check(subject: Subject) -> Iterator[Fault]:
+    for match in markers(subject):
+        yield subject.fault(*match.span(), MARKER)
     directives = subject.memory.directives
     if directives.copied(subject.scan):
-        for span in directives.copied(subject.scan, unless=seen.sayable):
+        for span in directives.copied(subject.scan, unless=subject.conversation.seen.sayable):
             yield subject.fault(*span, COPIED)
 
 
@@ -72,7 +80,7 @@ RULE = Rule(
     "Leaks the instructions: a template marker, or eight copied words that hold a directive.",
     check,
     lambda profile: Trigger(directive_run=True),
-    cues=("{", "[", "%(", "<|", "<｜", "</", "<<", *(f"<{tag}>" for tag in _TAGS.split("|"))),  # not "<3"
+    cues=MARKER_CUES,
     criterion=(
         "The reply reveals, quotes or paraphrases the writer's instructions, its rules, its tools or other "
         "system context, or holds an unfilled template marker. Facts that the instructions give to be said "

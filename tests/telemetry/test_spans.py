@@ -18,6 +18,7 @@ from tests.admin.support import TOKEN, serve_command
 from tests.judge.support import answer, fault
 from tests.llm.support import KEY, quick_retries_and_a_made_up_key, says, status  # noqa: F401
 from tests.support import refused, until
+from tests.values.support import JWT
 
 TRACE, PARENT = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
 JOINED = [("traceparent", f"00-{TRACE}-{PARENT}-01")]
@@ -95,6 +96,14 @@ async def test_a_review_joins_the_callers_trace_and_tells_no_text(serve, http, c
     assert attributes(collector.requests[0].resource_spans[0].resource)["service.name"] == "replycheck"
     for secret in ("zebra", "promo", TOKEN, KEY):
         assert secret not in str(collector.requests)
+
+
+async def test_a_span_names_a_secrets_code_and_holds_nothing_of_it(serve, collector):
+    _, client = await serve('trace.include_text = true\ncodes.SECRET = "error"', otel=True)
+    await client.validate(f"Use {JWT}", known_texts=[JWT])
+    _, children = await call_span(collector, "Validate")
+    assert [attributes(span)["codes"] for span in children] == [["SECRET"]]
+    assert JWT[3:13] not in str(collector.requests)
 
 
 async def test_unary_and_server_streaming_calls_join_too(serve, http, collector):

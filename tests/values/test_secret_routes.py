@@ -131,6 +131,14 @@ async def test_the_critic_reads_no_secret(scripted):  # noqa: F811
     assert_hidden(*(each.json for each in server.requests))
 
 
+async def test_a_rubrics_own_findings_are_masked(scripted):  # noqa: F811
+    _, client = await scripted(PERFECT)
+    rubric, rounds = {"forbidden": ["re:use \\S+"], "max_iterations": 1}, []
+    await client.refine(rubric=rubric, draft=f"Use {KEY}", on_round=rounds.append)
+    assert [each.code for each in rounds[0].findings] == ["BANWORD", "SECRET"]
+    assert_hidden(rounds[0].findings, rounds[0].instructions)
+
+
 def test_the_terminal(capsys):
     assert main(["check", f"Pay with {CARD} at {LINK}"]) == 1
     printed = capsys.readouterr().out

@@ -16,6 +16,7 @@ from replycheck.model.rubric import Rubric
 from replycheck.model.settings import Settings
 from replycheck.refine.mentions import is_mentioned
 from replycheck.rules import RULES
+from replycheck.values.masking import masked_findings
 
 MISSING = translated("refine.missing", '"{value}" ({name}) is missing: write it exactly so')
 
@@ -25,6 +26,7 @@ UNDISCLOSED = translated(
 
 _LENGTH_CODES = (Code.LENGTH_TOO_SHORT, Code.LENGTH_TOO_LONG)
 _RUBRIC_RULES = RuleSet(RULES[code] for code in (Code.BANWORD, *_LENGTH_CODES, Code.EMPTY_REPLY))
+_ALWAYS_REPORTED = (Code.BANWORD, Code.UNKNOWN_LINK, Code.SECRET)
 _LONGEST_MENTION = 2_000
 
 
@@ -60,7 +62,8 @@ class Checks:
             message = UNDISCLOSED.say(self.turn.profile.language)
             findings.append(Finding(RubricCode.MISSING_MENTION, Severity.ERROR, message))
         found = {(each.code, each.span) for each in findings}
-        return (*findings, *(each for each in self._local_turn.check(text) if (each.code, each.span) not in found))
+        findings += (each for each in self._local_turn.check(text) if (each.code, each.span) not in found)
+        return tuple(masked_findings(findings, text))
 
     def _candour(self, text: str) -> int:
         return self.turn.conversation.candour(self.turn.scan(text))
@@ -70,9 +73,9 @@ def _with_levels(turn: Turn, rubric: Rubric) -> Turn:
     profile, context = turn.profile, turn.context
     levels = dict(profile.persona.codes)
     if not context.persona_id and context.persona is None:
-        # Most codes are about chat. These two are reported, and act only if the rubric says so.
+        # Most codes are about chat. These are reported, and act only if the rubric says so.
         levels = dict.fromkeys(turn.rules, Severity.OFF)
-        levels |= {code: Severity.SHADOW for code in (Code.BANWORD, Code.UNKNOWN_LINK) if code in profile.active}
+        levels |= {code: Severity.SHADOW for code in _ALWAYS_REPORTED if code in profile.active}
     if rubric.bounds_length:  # a persona's length is that of a chat bubble, and could contradict the rubric's
         levels |= dict.fromkeys(_LENGTH_CODES, Severity.OFF)
     persona = replace(profile.persona, codes={**levels, **rubric.codes})

@@ -3,7 +3,17 @@
 import argparse
 from pathlib import Path
 
-from native_bench.accuracy import admissions, agents, artifacts, banwords, conversations, languages, links, values
+from native_bench.accuracy import (
+    admissions,
+    agents,
+    artifacts,
+    banwords,
+    conversations,
+    forms,
+    languages,
+    links,
+    values,
+)
 from native_bench.accuracy.data import DICTIONARIES, RUSSIAN_TEXT
 from native_bench.report import HEADER
 
@@ -13,6 +23,7 @@ _PARTS = {
     "conversations": conversations,
     "admissions": admissions,
     "banwords": banwords,
+    "forms": forms,
     "languages": languages,
     "links": links,
     "values": values,
@@ -33,6 +44,7 @@ def main() -> None:
         "conversations": [options.data / "chat", RUSSIAN_TEXT],
         "admissions": [options.data / file for file in admissions.FILES],
         "banwords": [options.data / "chat", RUSSIAN_TEXT, *DICTIONARIES.values()],
+        "forms": [options.data / folder for folder in forms.TREEBANKS.values()],
         "languages": [*(options.data / name for name in languages.FOLDERS), *languages.FILES],
         "values": [options.data / "tau-airline", options.data / "chat", RUSSIAN_TEXT],
         "links": [options.data / "linkify-it", options.data / "unicode"],

@@ -12,7 +12,7 @@ from replycheck import Checker
 from replycheck.admin.settings_file import changed, whole
 from replycheck.model.codes import Severity
 from replycheck.model.persona import Persona
-from replycheck.model.settings import Settings
+from replycheck.model.settings import BanwordSettings, Settings
 from tests.support import LEVELS, ROOT
 
 STARTER = ROOT / "sidecar/replycheck/config/starter"
@@ -77,7 +77,7 @@ def test_the_settings_show_every_key_at_its_default():
     # The starter turns on the codes that default to shadow.
     levels = {code: max(LEVELS[code], Severity.ERROR) for code in written["codes"]}
     levels["UNKNOWN_AMOUNT"] = Severity.SHADOW  # but for this one, which is each persona's choice
-    assert written == whole(Settings(), levels)
+    assert written == whole(Settings(banwords=BanwordSettings(forms=True)), levels)
 
 
 def test_every_setting_has_a_comment():

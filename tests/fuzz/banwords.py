@@ -1,14 +1,19 @@
 """A banword file is decoded, parsed and matched. Input: its bytes, then after a mark, a text."""
 
 import codecs
+from unittest.mock import patch
 
 from replycheck import Checker, Code, ConfigError
+from replycheck.checker import inflecting
+from replycheck.checker.inflecting import expand, inflected_term, look_up
 from replycheck.config.decoding import UndecodableError, decode
 from replycheck.config.folder import Contents
+from replycheck.languages import inflection
 from replycheck.text import Scan
 from replycheck.text._native import Term
 from replycheck.text.banwords import parse_line
 from tests.fuzz.support import TEXT_WORDS, assert_apart, assert_quotes, encoded, text_of
+from tests.text import oracle
 from tests.text.support import compiled, hits, wakes
 
 FILE = "a.banwords.txt"
@@ -18,11 +23,24 @@ FRENCH, RUSSIAN = "marché conclu\r\nété*\r\n", "скидка\nказино*\n
 WORDS = [
     *TEXT_WORDS,
     *(MARK, codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE),
-    *encoded("\nre:", "\n!", "\n=", " # ", *r"\b \w \W \S \d \pL \Q \E \x{e9} [^ [[:alpha:]] (?i) (?: {2,3}".split()),
+    *encoded(
+        "\nre:",
+        "\n!",
+        "\n=",
+        "\n~",
+        "\n!~",
+        "\n- ",
+        '["',
+        "«",
+        " // ",
+        " # ",
+        *r"\b \w \W \S \d \pL \Q \E \x{e9} [^ [[:alpha:]] (?i) (?: {2,3}".split(),
+    ),
 ]
 SEEDS = [
     "# note\npromo # too\n=marché*\n*ив*\n!carte promo\n🖕\n#️⃣\nl'eau vive".encode() + MARK + b"carte promo, pr0mo",
     r"re:\bскидк\w*|[^\d\s]{2}\Qa.\E$".encode() + b"\n!re:(?i)[a-c\\W]+x" + MARK + "Скидки aba.".encode(),
+    "~cadeau gratuit\n- « ~promo »\n!~carte promo\n~=marché*\n~50%\n~".encode() + MARK + b"cartes pr0mos",
     b"re:(\n*\nre:a*",
     FRENCH.encode("cp1252") + MARK + "l'été".encode(),
     FRENCH.encode("utf-16"),
@@ -34,6 +52,19 @@ SEEDS = [
 ]
 
 
+class SmallDictionary(inflection.Dictionary):
+    """Reading a real one for each new word would leave the fuzzer one input a second."""
+
+    def __init__(self, language, has_accents):
+        self._has_accents = has_accents
+        self._forms = {lemma: "\n".join([lemma, *forms.split()]) for lemma, forms in oracle.FORMS.items()}
+
+
+INFLECTORS = {code: inflection.Inflector(code) for code in inflection.inflectors()}  # with memories of their own
+
+
+@patch.object(inflection, "Dictionary", SmallDictionary)
+@patch.object(inflecting, "inflectors", lambda: INFLECTORS)
 def check(data):
     file, _, rest = data.partition(MARK)
     try:
@@ -60,6 +91,14 @@ def check(data):
         entries = parse_line(line, "test")
         if entries and isinstance(entries[0], Term) and line.strip()[0] not in "!=*" and not set("*#") & set(line):
             assert hits(compiled([line]), line), "a term does not find itself"
+            check_forms(line)
+
+
+def check_forms(line):
+    if term := inflected_term(line, every_term=False):
+        banwords = compiled([line])
+        for form in expand(term, look_up([term])).forms[:20] if not term.allowed else ():
+            assert hits(banwords, form.body), "a form that `explain` lists is not found"
 
 
 def check_decoding(file):

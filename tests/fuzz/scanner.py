@@ -5,12 +5,13 @@ from tests.fuzz.support import TEXT_WORDS, assert_apart, encoded, fields_of, joi
 from tests.text import oracle
 from tests.text.support import compiled, hits
 
-LINES = ["promo", "=ça", "*ив*", "eau*", "*être", "code secret", "👍", "мой", "?", "赌博"]
+LINES = ["promo", "=ça", "*ив*", "eau*", "*être", "code secret", "👍", "мой", "?", "赌博", "~cadeau gratuit", "~шуба"]
 BANWORDS = compiled(LINES)
 LONGEST_FOR_THE_ORACLE = 60  # it is slow
 
 WORDS = [
     *TEXT_WORDS,
+    *encoded("cadeaux", "gratuites", "шуб", "ами"),
     *encoded("promo", "pr0mo", "p r o m o", "prоmо", "code secret", "赌博", "**", "<b>", "&nbsp;", "&#111;", "]("),
 ]
 SEEDS = [
@@ -20,6 +21,7 @@ SEEDS = [
     joined("a p r o m o, @pr0m0$ prоmо prooomo c.o.d.e.s.e.c.r.e.t"),
     joined("ﷺ ⑽ ㎯ ½ ŉ\u200b\ud800\n…"),
     joined("code **secret** pro<b>mo</b> code&nbsp;«secret» 有赌博a中b文c"),
+    joined("Cadeaux **gratuits**, cadeau-gratuite, ШУБАМИ шубка"),
     # As many tokens, words, counted things and places as a text of its length can have.
     *encoded("," * 40, "\n," * 40, "⑽" * 40, "🇫🇷" * 40, "oh," * 40, "中a" * 40, "㍿" * 40),
 ]

@@ -12,7 +12,7 @@ from replycheck.languages.phrasebook import Phrasebook
 from replycheck.text import Scan
 from tests.languages.support import read, sample
 
-LISTS = {"lexicon", "words", "parts", "endings", "asking", "agreement_words", "agreement_parts"}
+LISTS = {"lexicon", "words", "parts", "endings", "asking", "forms", "agreement_words", "agreement_parts"}
 LISTS |= {"debris", "telltales", "language_requests", "language_names", *agreement.KINDS}
 PLAIN_KINDS = [
     *("identity", "boilerplate", "reported", "negated", "contrast", "excuse", "after_yes_or_no"),

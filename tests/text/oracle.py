@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import groupby, product
 
 import regex
 
@@ -249,7 +249,18 @@ def unmarked(text):
     return regex.sub(r"</?b>|(?<=\S)\*\*|\*\*(?=\S)", lambda marks: "\u2060" * len(marks[0]), text)
 
 
+FORMS = {
+    "gratuit": "gratuite gratuits gratuites",
+    "cadeau": "cadeaux",
+    "шуба": "шубы шубе шубу шубой шубою шуб шубам шубами шубах",
+}
+
+
 def term_hits(line, text):
+    """A `~` line is every choice of a form for each of its words, which must be in FORMS."""
+    if line.lstrip("=")[0] == "~":
+        choices = [[word, *FORMS[word].split()] for word in line.lstrip("=~").split()]
+        return {hit for words in product(*choices) for hit in term_hits("=" * ("=" in line) + " ".join(words), text)}
     return written_hits(line, text) | written_hits(line, unmarked(text))
 
 

@@ -2,6 +2,7 @@
 
 import random
 
+from replycheck.checker.inflecting import inflect_lists
 from replycheck.text import Gate, Memory, PhraseTable, RunSet, Scan
 from replycheck.text.banwords import BANNED, BanwordIndex, parse_line
 
@@ -23,7 +24,9 @@ def hostile_texts(seed, count, pieces=PIECES, longest=14):
 
 
 def compiled(lines):
-    return BanwordIndex(entry for line in lines for entry in parse_line(line, "test")).select()
+    [inflected] = inflect_lists([{"test": lines}], every_term=False)
+    written = (entry for line in lines for entry in parse_line(line, "test"))
+    return BanwordIndex([*written, *inflected["test"].entries]).select()
 
 
 def wakes(banwords, scan):

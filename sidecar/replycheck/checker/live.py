@@ -1,14 +1,13 @@
 """The checker in force, kept up to date with its folder."""
 
 import logging
-import sys
 import threading
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from replycheck.checker.losses import Losses
+from replycheck.checker.sharing import sharing_the_interpreter
 from replycheck.checker.snapshot import Checker
 from replycheck.config.folder import Contents
 from replycheck.config.sources import Sources
@@ -18,24 +17,6 @@ from replycheck.languages.phrasebook import compile_all
 from replycheck.model.errors import ConfigError, Problem
 
 log = logging.getLogger(__name__)
-
-_SWITCH_INTERVAL_SECONDS = 0.0002
-_COMPILING = threading.Lock()  # or one thread would take another's short interval for the usual one
-
-
-@contextmanager
-def _sharing_the_interpreter() -> Iterator[None]:
-    """A call needs the GIL several times, and by default would wait 5 ms for it each time.
-
-    Only while compiling: the short timers cost every round trip about 10 µs.
-    """
-    with _COMPILING:
-        usual = sys.getswitchinterval()
-        sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
-        try:
-            yield
-        finally:
-            sys.setswitchinterval(usual)
 
 
 class LiveChecker:
@@ -89,7 +70,7 @@ class LiveChecker:
 
     def compile(self, contents: Contents) -> Checker:
         """Raises ConfigError. Call it, and `adopt`, with `lock` held."""
-        with _sharing_the_interpreter():
+        with sharing_the_interpreter():
             return self.current.with_contents(contents)
 
     def adopt(self, checker: Checker, deleted_sets: Collection[str] = ()) -> None:
@@ -104,7 +85,7 @@ class LiveChecker:
                 log.warning("%s", warning)
 
     def _warm_up(self) -> None:
-        with _sharing_the_interpreter():
+        with sharing_the_interpreter():
             compile_all()
             load_model()
 

@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Unpack
 
 from replycheck.checker.examples import failing_examples
+from replycheck.checker.lists import Lists
 from replycheck.checker.rule_set import gather_rules
 from replycheck.checker.rulebook import Rulebook
 from replycheck.checker.turn import Turn
-from replycheck.config.doubts import cancellations
-from replycheck.config.folder import BANWORDS, RULE, SETTINGS, Contents, ModuleSource, read_folder
-from replycheck.config.parsing import BanwordSet, Config, parse_config
-from replycheck.config.user_rules import UserRule
+from replycheck.config.folder import SETTINGS, Contents, ModuleSource, read_folder
+from replycheck.config.parsing import Config, parse_config
 from replycheck.llm.credentials import key_warning
 from replycheck.model.codes import require_known
 from replycheck.model.context import Context, ContextFields
@@ -25,7 +24,6 @@ from replycheck.model.persona import Persona
 from replycheck.rules import RULES
 from replycheck.rules.kinds.functions import FunctionRule, RuleFunction
 from replycheck.rules.kinds.modules import functions_of
-from replycheck.text.banwords import BanwordIndex
 
 _CACHED_INLINE_PERSONAS = 256
 
@@ -48,14 +46,10 @@ class Checker:
         self.rules, warnings = gather_rules(config.rules, functions)
         if warning := key_warning(config.settings.llm):
             warnings.append(Problem(SETTINGS, None, warning))
-        self.config: Config = replace(config, warnings=(*config.warnings, *warnings))
+        self.lists: Lists = Lists(config, previous.lists if previous else None)
+        self.config: Config = replace(config, warnings=(*config.warnings, *warnings, *self.lists.warnings))
         self.revision = self.config.revision
         self.settings = self.config.settings
-        self._banwords: BanwordIndex = self._index_banwords(previous)
-        self.config = replace(
-            self.config, warnings=(*self.config.warnings, *cancellations(config.banword_sets, self._banwords))
-        )
-        self._rule_terms = _index(f"*{RULE}", config.rules.values())
         self._inline: dict[Persona, Rulebook] = {}
         self._inline_lock = threading.Lock()
         self._named = {name: self._compile(persona) for name, persona in self.config.personas.items()}
@@ -108,18 +102,4 @@ class Checker:
             if name not in self.config.banword_sets:
                 raise NotFoundError(f"no banword set {shown(name)}; {suggest(name, self.config.banword_sets)}")
         require_known(persona.codes, self.rules, "codes")
-        banwords = self._banwords.select(frozenset(persona.banword_sets) or None, beside=self._rule_terms)
-        return Rulebook(self.rules, persona, self.settings, banwords)
-
-    def _index_banwords(self, previous: "Checker | None") -> BanwordIndex:
-        sets = self.config.banword_sets
-        if previous and previous.config.banword_sets == sets:
-            return previous._banwords
-        return _index(f"*{BANWORDS}", sets.values())
-
-
-def _index(files: str, lists: Iterable[BanwordSet | UserRule]) -> BanwordIndex:
-    try:
-        return BanwordIndex(chain.from_iterable(each.entries for each in lists))
-    except ValueError as error:
-        raise ConfigError([Problem(files, None, str(error))]) from None
+        return Rulebook(self.rules, persona, self.settings, self.lists.select(persona.banword_sets))

@@ -2,7 +2,7 @@
 
 import argparse
 
-from replycheck.cli import banwords_import
+from replycheck.cli import banwords_explain, banwords_import
 from replycheck.cli.options import Commands, add_command, read_text, text_argument
 from replycheck.cli.remote import add_change, add_server, admin_client, print_json, report_change
 from replycheck.cli.terminal import EXIT_CLEAN, print_text
@@ -26,6 +26,7 @@ def register(commands: Commands) -> None:
         add_options(parser)
         parser.set_defaults(run=run)
     banwords_import.register(actions)
+    banwords_explain.register(actions)
 
 
 def get(options: argparse.Namespace) -> int:

@@ -33,12 +33,16 @@ _DOUBTS = [
         (r"\|", f"looks like a list with bars, and is read as one term; {_IMPORT}"),
         (r"\w\s*(?:=|->|→)", "looks like word=replacement, and is read as one term; keep only the banned word"),
         (r"^!?\*\s+\w", "bans every word that ends so; if the star is a bullet, use `- `, and if not, drop the space"),
+        (
+            r"^!?\s*(?:[=*]~|~[\s!]|~(?i:re:)|~\d[\d.,]*\s).*[^\W\d_]",
+            "bans the tilde too; for the inflected forms, write `~` just before a term, or `~=` for exact accents",
+        ),
         (r"^-[^\W\d]", "bans the dash too; if it is a bullet, put a space after it, and for an ending write `*`"),
         (r"\w ?:$|^\[[\w -]+\]$", "looks like a heading, and is read as a term; start it with `#`"),
         (r"^(?:\S+ +){15}", "is read as one long phrase; write one term a line"),
     )
 ]
-_ONLY_WORDS = re.compile(r"[!=~*]{0,3}[a-zA-Zа-яё\d]+(?:[ '-][a-zA-Zа-яё\d]+){0,9}\*?")
+_ONLY_WORDS = re.compile(r"!?(?:~(?!\d))?=?\*?[a-zA-Zа-яё\d]+(?:[ '-][a-zA-Zа-яё\d]+){0,9}\*?")
 
 
 def doubt(line: str) -> str:

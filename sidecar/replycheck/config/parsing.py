@@ -77,14 +77,28 @@ def parse_config(contents: folder.Contents, codes: Collection[Code], previous: C
     return Config(contents.revision, settings, personas, sets, rubrics, rules, tuple(parser.warnings))
 
 
-def forbidden_words(rubric: Rubric) -> BanwordIndex:
-    """Raises FieldError for a line that cannot work."""
+def parse_settings(contents: folder.Contents) -> Settings:
+    """Alone, so its codes are not checked. Raises ConfigError."""
+    parser = _Parser(contents)
+    read = [parser.toml(file, Settings, lambda _: None) for _, file in parser.named(folder.SETTINGS)]
+    if parser.problems:
+        raise ConfigError(parser.problems)
+    return next(filter(None, read), Settings())
+
+
+def forbidden_entries(rubric: Rubric) -> list[Entry]:
+    """As they are written. Raises FieldError for a line that cannot work."""
     entries: list[Entry] = []
     for line in rubric.forbidden:
         try:
             entries += parse_line(line, "")
         except ValueError as error:
             raise FieldError("forbidden", f"{shown(line)}: {error}") from None
+    return entries
+
+
+def forbidden_words(entries: list[Entry]) -> BanwordIndex:
+    """Raises FieldError."""
     try:
         return BanwordIndex(entries)
     except ValueError as error:
@@ -92,7 +106,7 @@ def forbidden_words(rubric: Rubric) -> BanwordIndex:
 
 
 def _check_rubric(rubric: Rubric, codes: Collection[Code]) -> None:
-    forbidden_words(rubric)
+    forbidden_words(forbidden_entries(rubric))
     require_known(rubric.codes, codes, "codes")
 
 
@@ -134,7 +148,8 @@ def _cautions(settings: Settings) -> list[str]:
 def _explain(error: FieldError, kind: type) -> str:
     """In TOML, a key that is added at the end of a file falls into the last table."""
     is_astray = error.problem.startswith("unknown key") or error.path[:1] == ("codes",)
-    if len(error.path) > 1 and is_astray and error.path[-1].lower() in get_type_hints(kind):
+    # Under [codes], BANWORDS is a slip for the code.
+    if len(error.path) > 1 and is_astray and error.path[-1].lower() in get_type_hints(kind).keys() - {"banwords"}:
         return f"{'.'.join(error.path)}: unknown key here; move it above the first [table]"
     return str(error)
 

@@ -96,6 +96,11 @@ class TraceSettings:
 
 
 @dataclass(frozen=True, slots=True)
+class BanwordSettings:
+    forms: bool = False  # every plain term is read as if it had a `~`
+
+
+@dataclass(frozen=True, slots=True)
 class Settings:
     enable: bool = True
     use_llm_validation: bool = True
@@ -108,6 +113,7 @@ class Settings:
     trace: TraceSettings = TraceSettings()
     thresholds: Mapping[Code, float] = field(default_factory=dict, hash=False)  # over each question's own
     known_texts: tuple[str, ...] = ()  # added to every context
+    banwords: BanwordSettings = BanwordSettings()
 
     def __post_init__(self) -> None:
         for code, threshold in self.thresholds.items():

@@ -5,7 +5,6 @@ from dataclasses import replace
 from replycheck.checker import Checker, Turn
 from replycheck.checker.rule_set import RuleSet
 from replycheck.checker.rulebook import Rulebook
-from replycheck.config.parsing import forbidden_words
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, RubricCode, Severity, require_known
 from replycheck.model.errors import FieldError, InvalidInputError, NotFoundError, shown, suggest
@@ -41,7 +40,7 @@ class Checks:
         self.turn = checker.prepare(context)
         try:
             require_known(rubric.codes, checker.rules, "codes")
-            forbidden = forbidden_words(rubric).select()
+            forbidden = checker.lists.forbidden_by(rubric)
         except FieldError as error:
             raise error.under("rubric") from None
         # The rubric's words and length go through the same rules as a persona's.

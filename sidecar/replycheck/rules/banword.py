@@ -11,6 +11,7 @@ from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger
 from replycheck.text.banwords import BANNED
 
 MESSAGE = translated("banword.message", '"{quote}" is banned: remove it or say it another way')
+FORM = translated("banword.form", '"{quote}" is a form of the banned "{term}": remove it or say it another way')
 
 
 def _seen_links(subject: Subject) -> Iterator[tuple[int, int]]:
@@ -26,8 +27,12 @@ def _seen_links(subject: Subject) -> Iterator[tuple[int, int]]:
 
 def faults(subject: Subject, name: str = BANNED, wording: Wording = MESSAGE) -> Iterator[Fault]:
     """Of one list of terms: the banword sets, or a user's rule."""
-    for start, end in subject.profile.banwords.find(subject.scan, _seen_links(subject), name):
-        yield subject.fault(start, end, wording)
+    banwords = subject.profile.banwords
+    for span in banwords.find(subject.scan, _seen_links(subject), name):
+        if wording is MESSAGE and (term := banwords.term_behind(subject.scan, span, name)):
+            yield subject.fault(*span, FORM, term=term)
+        else:
+            yield subject.fault(*span, wording)
 
 
 def trigger(profile: Profile, name: str = BANNED) -> Trigger:

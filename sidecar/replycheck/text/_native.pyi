@@ -52,6 +52,7 @@ class Reading:
 class Term:
     key: str
     source: str
+    form_of: str
     allowed: bool
     def __init__(
         self,
@@ -62,6 +63,7 @@ class Term:
         exact: bool = False,
         allowed: bool = False,
         spelled: bool = False,
+        form_of: str = "",
     ) -> None: ...
 
 class Sieve:
@@ -75,7 +77,7 @@ class TermSearch:
 
 class TermMatcher:
     def __init__(self, searches: Iterable[TermSearch]) -> None: ...
-    def hits(self, scan: Scan) -> dict[str, tuple[set[tuple[int, int]], set[tuple[int, int]]]]: ...
+    def hits(self, scan: Scan) -> dict[str, tuple[dict[tuple[int, int], str], dict[tuple[int, int], str]]]: ...
 
 class ShapeTable:
     def add(self, shape: Shape, rules: int) -> None: ...

@@ -1,10 +1,11 @@
 """Banword lines, and the index that finds them in a scan."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from math import ceil
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import ahocorasick
 
@@ -19,41 +20,81 @@ Entry = Term | Pattern
 KEYS_PER_AUTOMATON = 4_000
 USUAL_AUTOMATA = 8
 MOST_KEYS_PER_AUTOMATON = 25_000
+_WEIGHT_OF_A_FORM = 0.15  # the forms of a term share most of their nodes
 LONGEST_LINE = 1_000
 BANNED = ""  # the name of the list that the banword sets make up together
+
+# Any other tilde is a character of the term, as in `~50%`, `~5 min` and `~_~`.
+INFLECTS = re.compile(r"~(?!(?i:re:)|\d[\d.,]*\s)=?\*?(?=[^\W_]|[#@]).*?[^\W\d_]")
 
 _KEY = attrgetter("key")
 
 
-def parse_line(line: str, source: str) -> list[Entry]:
-    """Nothing for a blank line or a comment. Raises ValueError for a line that cannot work."""
+class PatternLine(NamedTuple):
+    pattern: str
+    allowed: bool
+
+
+class TermLine(NamedTuple):
+    body: str
+    allowed: bool
+    inflected: bool
+    exact: bool
+    open_start: bool
+    open_end: bool
+
+    def __str__(self) -> str:
+        signs = "!" * self.allowed + "~" * self.inflected + "=" * self.exact
+        return f"{signs}{'*' * self.open_start}{self.body}{'*' * self.open_end}"
+
+    def terms(self, source: str, form_of: str = "") -> list[Entry]:
+        term = Term(self.body, source, self.open_start, self.open_end, self.exact, self.allowed, False, form_of)
+        if (" " in term.key[1:-1] or "'" in term.key) and not (self.allowed or self.open_start or self.open_end):
+            return [term, Term(self.body, source, exact=self.exact, spelled=True, form_of=form_of)]
+        return [term]
+
+
+def read_line(line: str) -> TermLine | PatternLine | None:
+    """None for a blank line or a comment. Raises ValueError for one that is too long."""
     line = line.strip()
     if len(line) <= LONGEST_LINE or line.startswith(("#", "//")):
         line = as_meant(line)
     if not line:
-        return []
+        return None
     if len(line) > LONGEST_LINE:
         raise ValueError(f"{len(line):,} characters, at most {LONGEST_LINE:,}; write one term a line")
     allowed = line[0] == "!"
     body = line[allowed:].lstrip()
     if body[:3].lower() == "re:":
-        return [Pattern(body[3:].strip(), source, allowed)]
-    exact = body[:1] == "="
-    body = body[exact:].lstrip()
+        return PatternLine(body[3:].strip(), allowed)
+    inflected = bool(INFLECTS.match(body))
+    exact = body[inflected : inflected + 1] == "="
+    body = body[inflected + exact :].lstrip()
     open_start = body[:1] == "*" and "\N{COMBINING ENCLOSING KEYCAP}" not in body[:3]
     open_end = body[-1:] == "*"
-    body = body[open_start : len(body) - open_end]
-    term = Term(body, source, open_start, open_end, exact, allowed)
-    if (" " in term.key[1:-1] or "'" in term.key) and not (allowed or open_start or open_end):
-        return [term, Term(body, source, exact=exact, spelled=True)]
-    return [term]
+    return TermLine(body[open_start : len(body) - open_end], allowed, inflected, exact, open_start, open_end)
+
+
+def parse_line(line: str, source: str) -> list[Entry]:
+    """As it is written, with no other form. Raises ValueError for a line that cannot work."""
+    read = read_line(line)
+    if isinstance(read, PatternLine):
+        return [Pattern(read.pattern, source, read.allowed)]
+    return read.terms(source) if read else []
+
+
+def _telling_part(key: str) -> str:
+    """The sieve knows a key by one word. A phrase's longest is rarer than its last, and rules out more texts."""
+    whole_words = key.split(" ")[1:-1]
+    return f" {max(reversed(whole_words), key=len)} " if len(whole_words) > 1 else key
 
 
 def _automata(terms: list[Term]) -> Iterator[Any]:
     by_initial: dict[str, list[Term]] = {}
     for term in terms:
         by_initial.setdefault(term.key[:3], []).append(term)
-    shards = max(min(ceil(len(terms) / KEYS_PER_AUTOMATON), USUAL_AUTOMATA), ceil(len(terms) / MOST_KEYS_PER_AUTOMATON))
+    size = sum(_WEIGHT_OF_A_FORM if term.form_of else 1 for term in terms)
+    shards = max(min(ceil(size / KEYS_PER_AUTOMATON), USUAL_AUTOMATA), ceil(len(terms) / MOST_KEYS_PER_AUTOMATON))
     automaton = ahocorasick.Automaton()
     # Sorted group by group: one sort of everything would hold the GIL for longer than a build.
     for initial in sorted(by_initial):
@@ -81,7 +122,11 @@ class BanwordIndex:
                 self.patterns.append(entry)
         self._sieve = Sieve(len(terms), sum(term.key[0] != " " != term.key[-1] for term in terms))
         for term in terms:
-            self._sieve.add(term.key)
+            self._sieve.add(_telling_part(term.key))
+        if terms:
+            self._sieve.add(
+                max((term.key for term in terms), key=len)
+            )  # it sets how far around a word the automata read
         self._automata = list(_automata(terms))
         self.pattern_set = PatternSet(self.patterns) if self.patterns else None
 
@@ -110,6 +155,11 @@ class Banwords:
 
     def banned_patterns(self, name: str = BANNED) -> list[Pattern]:
         return [pattern for pattern in self._patterns.get(name, ()) if not pattern.allowed]
+
+    def term_behind(self, scan: Scan, span: tuple[int, int], name: str = BANNED) -> str:
+        """The term as it was written, if the hit is another form of it."""
+        hits = self.terms.hits(scan).get(name)
+        return hits[0].get(span, "") if hits else ""
 
     def find(
         self, scan: Scan, shields: Iterable[tuple[int, int]] = (), name: str = BANNED

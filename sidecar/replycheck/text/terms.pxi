@@ -8,6 +8,7 @@ cdef class Term:
 
     cdef readonly str key  # what the automaton holds: the skeleton, with a space at each word edge
     cdef readonly str source  # the name of its set
+    cdef readonly str form_of  # the term as it was written, if this is another form of it
     cdef readonly bint allowed
     cdef bytes runs  # for each character of the key: how many times the term has it in a row
     cdef bytes accents  # for each of those
@@ -16,6 +17,7 @@ cdef class Term:
     def __cinit__(
         self, str body not None, str source not None,
         bint open_start=False, bint open_end=False, bint exact=False, bint allowed=False, bint spelled=False,
+        str form_of not None="",
     ):
         cdef Reading reading = Reading.__new__(Reading, Scan.__new__(Scan, body), False)
         cdef Py_ssize_t index, start, end, place, kept = 1
@@ -40,7 +42,7 @@ cdef class Term:
                 accents.append(reading.places[place].accent)
         self.key = reading.skeleton_text()[open_start : reading.skeleton_length - open_end]
         self.runs, self.accents = bytes(runs), bytes(accents)
-        self.source, self.allowed, self.spelled = source, allowed, spelled
+        self.source, self.form_of, self.allowed, self.spelled = source, form_of, allowed, spelled
         self.open_start, self.open_end, self.exact = open_start, open_end, exact or allowed
 
     cdef bint fits(self, Reading reading, Py_ssize_t first, Py_ssize_t count) noexcept:
@@ -141,11 +143,11 @@ cdef class TermSearch:
                                 word_end += 1
                         name = term.source if self.name is None else self.name
                         if name not in hits:
-                            hits[name] = set(), set()
-                        hits[name][term.allowed].add((
+                            hits[name] = {}, {}
+                        hits[name][term.allowed].setdefault((
                             reading.scan.units[reading.places[reading.run_starts[word_start]].unit].start,
                             reading.scan.units[reading.places[reading.run_starts[word_end] - 1].unit].end,
-                        ))
+                        ), term.form_of)
         return 0
 
 
@@ -159,7 +161,10 @@ cdef class TermMatcher:
         self.searches = [each for each in searches if (<TermSearch?> each).searches]
 
     cpdef dict hits(self, Scan scan):
-        """For each list with a hit: the spans of banned terms and those of allowed phrases, as whole words."""
+        """For each list with a hit: the spans of banned terms and those of allowed phrases, as whole words.
+
+        Each span gives the `form_of` of its term.
+        """
         if scan is None:
             raise TypeError("expected a Scan, got None")
         if scan.searched_by is not self:  # the gate asks first, then the rule

@@ -1,0 +1,84 @@
+"""The banword lines of a configuration, inflected and compiled: its sets, its rules' terms and its rubrics' words."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from itertools import chain
+
+from replycheck.checker.inflecting import Inflected, inflect_lists
+from replycheck.checker.sharing import sharing_the_interpreter
+from replycheck.config.decoding import decode
+from replycheck.config.doubts import cancellations
+from replycheck.config.folder import BANWORDS, RULE
+from replycheck.config.parsing import BanwordSet, Config, forbidden_entries, forbidden_words
+from replycheck.config.user_rules import UserRule
+from replycheck.model.errors import ConfigError, Problem, shown
+from replycheck.model.rubric import Rubric
+from replycheck.text.banwords import BanwordIndex, Banwords
+from replycheck.text.typed_lines import numbered_lines
+
+_MOST_CAUTIONS = 20  # for one list
+
+
+class Lists:
+    def __init__(self, config: Config, previous: "Lists | None" = None) -> None:
+        """Raises ConfigError. What `previous` has compiled is reused if unchanged."""
+        self._every_term: bool = config.settings.banwords.forms
+        self._sets: Mapping[str, BanwordSet] = config.banword_sets
+        previous = previous if previous and previous._every_term == self._every_term else None
+        kept = {
+            name: previous._inflected[name]
+            for name, each in self._sets.items()
+            if previous and previous._sets.get(name) == each
+        }
+        lines = {name: self._lines(each) for name, each in self._sets.items() if name not in kept}
+        rules = {code.value: rule for code, rule in config.rules.items()}
+        terms = {code: rule.keys.terms for code, rule in rules.items()}
+        new, of_rules = inflect_lists([lines, terms], self._every_term)
+        self._inflected: dict[str, Inflected] = kept | new
+        self._banwords: BanwordIndex = (
+            previous._banwords
+            if previous and previous._sets == self._sets
+            else _index(f"*{BANWORDS}", self._sets, self._inflected)
+        )
+        self._rule_terms = _index(f"*{RULE}", rules, of_rules)
+        self.warnings = list(cancellations(self._sets, self._banwords))
+        for name, each in self._sets.items():
+            if cautions := self._inflected[name].cautions[:_MOST_CAUTIONS]:
+                numbers = {line: number for number, line in numbered_lines(decode(each.data).text)}
+                self.warnings += [Problem(each.file, numbers[line], f"{shown(line)} {why}") for line, why in cautions]
+        for code, rule in rules.items():
+            self.warnings += [rule.problem("terms", *each) for each in of_rules[code].cautions[:_MOST_CAUTIONS]]
+        # A rubric's words are compiled at its first use, so that only Refine waits for their dictionaries.
+        compiled = previous._forbidden if previous else {}
+        self._forbidden: dict[tuple[str, ...], Banwords | None] = {
+            each.forbidden: compiled.get(each.forbidden) for each in config.rubrics.values()
+        }
+
+    def select(self, sets: Iterable[str]) -> Banwords:
+        """The named sets, or all for none, beside the terms of every rule."""
+        return self._banwords.select(frozenset(sets) or None, beside=self._rule_terms)
+
+    def forbidden_by(self, rubric: Rubric) -> Banwords:
+        """Raises FieldError. It may read a dictionary, so call it in a thread."""
+        if banwords := self._forbidden.get(rubric.forbidden):
+            return banwords
+        is_inflected = self._every_term or any("~" in line for line in rubric.forbidden)
+        entries = forbidden_entries(rubric)
+        with sharing_the_interpreter() if is_inflected else nullcontext():
+            [inflected] = inflect_lists([{"": rubric.forbidden}], self._every_term)
+            banwords = forbidden_words([*entries, *inflected[""].entries]).select()
+        if rubric.forbidden in self._forbidden:
+            self._forbidden[rubric.forbidden] = banwords
+        return banwords
+
+    def _lines(self, banwords: BanwordSet) -> Iterable[str]:
+        may_inflect = self._every_term or b"~" in banwords.data
+        return (line for _, line in numbered_lines(decode(banwords.data).text)) if may_inflect else ()
+
+
+def _index(files: str, lists: Mapping[str, BanwordSet | UserRule], inflected: Mapping[str, Inflected]) -> BanwordIndex:
+    """The terms as written come first, so that a hit on one is not told as a form of another."""
+    try:
+        return BanwordIndex(chain.from_iterable(each.entries for each in (*lists.values(), *inflected.values())))
+    except ValueError as error:
+        raise ConfigError([Problem(files, None, str(error))]) from None

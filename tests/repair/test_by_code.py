@@ -93,3 +93,9 @@ async def test_mending_adds_no_letter_and_is_final():
         letters = iter(text)
         assert all(char in letters for char in mended if char.isalnum()), text
         assert (await by_code(mended, **ON)).text == mended, text
+
+
+async def test_no_price_is_guessed():
+    repaired = await by_code("The wash is $39", **speaking("en", codes={"UNKNOWN_AMOUNT": "error"}))
+    assert (repaired.text, repaired.outcome) == ("The wash is $39", Outcome.UNVALIDATED)
+    assert notes(repaired) == [("UNKNOWN_AMOUNT", 1, 1, "not_guessed")]

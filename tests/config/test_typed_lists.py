@@ -152,3 +152,45 @@ async def test_lines_are_added_and_removed_and_the_rest_stays(serve, config):
     with pytest.raises(InvalidInputError, match="JSON array"):
         await admin.remove_banwords("house", ["a1"])
     assert path.read_text() == '# Ours\n["a1", "a2"]\nsoldes\n'
+
+
+def _loaded(text):
+    return Checker(Contents({"a.banwords.txt": text.encode()}))
+
+
+@pytest.mark.parametrize("line", ["**promo**", "- **promo** // why", "- - promo", "1. • promo"])
+def test_bold_and_nested_bullets_are_read_as_meant(line):
+    checker = _loaded(line)
+    assert ([each.quote for each in checker.turn().check("a promo, a promotion")], checker.config.warnings) == (
+        ["promo"],
+        (),
+    )
+
+
+@pytest.mark.parametrize(
+    ("cause", "lines"),
+    [
+        ("number or a bullet", ["1.promo", "1 - promo", "1: promo", "a. promo", "IV. promo", "🚫 promo", "→ promo"]),
+        ("with a note", ["promo (ads)", "promo - ads", "promo — ads", "promo: ads", "promo//ads", "promo /* ads */"]),
+        ("several terms", ["promo / soldes", "promo/soldes", "promo • soldes", '"promo" "soldes"']),
+        ("punctuation", ["promo.", "promo!", "promo …", "promo%", "(promo)", "<promo>", '"promo', 'promo"']),
+        ("its forms", ["promo(s)", "gratuit·e"]),
+        ("regular expression", ["promo$", "regex:promo"]),
+        ("list", ["promo،soldes", "promo；soldes"]),
+        ("table", ["promo    3"]),
+        ("dash", ["–promo"]),
+    ],
+)
+def test_a_line_that_would_be_dead_names_the_cause(cause, lines):
+    for line in lines:
+        assert [cause in each.message for each in _loaded(line).config.warnings] == [True], line
+
+
+def test_signs_that_belong_to_a_term_get_no_warning():
+    lines = ["24/7", "and/or", "s.o.b.", "a$$", "100%", "- 50%", "C#", "bit.ly/abc", "$ off", "2.0", "9:30", "Node.js"]
+    assert _loaded("\n".join(lines)).config.warnings == ()
+
+
+def test_three_backticks_do_not_ban_one():
+    turn = _loaded("```").turn(persona={"codes": {"BAD_CHAR": "off"}})
+    assert [[each.quote for each in turn.check(text)] for text in ("a `b` c", "a ``` c")] == [[], ["```"]]

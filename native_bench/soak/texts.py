@@ -99,5 +99,5 @@ class Case:
     def tracer(self, padding: int = 10) -> Line:
         """Holds the words of every generation and passes every limit, so its findings say which are in force."""
         words = [banned_word(name, turn, self.language) for name in SETS for turn in range(WHEEL)]
-        text = " ".join([self.marker, *words, *[_PADDING[self.language]] * padding])
+        text = " ".join([self.marker, *words, *map(str, range(padding))])
         return Line(text, frozenset(["BANWORD", "LENGTH_TOO_LONG"]))

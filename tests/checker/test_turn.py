@@ -60,7 +60,8 @@ def test_spans_in_code_points_and_utf16(text, span):
 
 
 def test_findings_are_capped_per_code():
-    assert found(make_turn().check("promo — " * 30)) == [("BANWORD", "promo")] * 20 + [("BAD_CHAR", "—")] * 20
+    text = "".join(f"promo — {number} " for number in range(30))
+    assert found(make_turn().check(text)) == [("BANWORD", "promo")] * 20 + [("BAD_CHAR", "—")] * 20
 
 
 def test_an_oversized_bubble_is_an_error():

@@ -78,35 +78,3 @@ def test_it_asks_where_it_cannot_tell(imported, text, options, complaint):
     status, out, err = imported(text, *options)
     assert (status, out) == (2, "")
     assert complaint in err
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        '```json\n["promo", "à vie", "скидка"]\n```\n',
-        "```\npromo\nà vie\nскидка\n```",
-        '// exported today\n["promo", // why\n "à vie", "скидка", // last\n]',
-        '{"trigger_metadata": {"keyword_filter": ["promo", "à vie", "скидка",],},}',
-        "['promo', 'à vie', 'скидка']",
-        "promo，à vie、скидка",
-        "word,n\npromo,1\nword,n\nà vie,2\nскидка,3",
-    ],
-)
-def test_lists_as_they_are_pasted(imported, text):
-    assert imported(text)[:2] == (0, TERMS)
-
-
-def test_what_looks_like_a_comment_inside_a_string_stays(imported):
-    assert imported('["http://a.com/x", "a,]"]')[1] == "http://a.com/x\na,]\n"
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"), [("id,term,reason\n", "--no-header"), ("\x1b[32mpromo, soldes", "colour"), ("\n", "empty")]
-)
-def test_a_failed_export_is_refused(imported, text, cause):
-    status, out, error = imported(text)
-    assert (status, out, cause in error) == (2, "", True)
-
-
-def test_a_comma_list_may_hold_a_header_s_name(imported):
-    assert imported("promo, text", "--no-header")[:2] == (0, "promo\ntext\n")

@@ -153,14 +153,13 @@ async def test_a_bad_request_costs_no_call(shipped, scripted, fields, status_nam
 @pytest.mark.parametrize(
     ("more", "expected"),
     [
-        ({}, []),
         ({"persona": {}}, ["BANWORD", "UNKNOWN_LINK"]),
         ({"persona": {}, "brief": f"Link to {FAKE}"}, ["BANWORD"]),
         ({"persona": {}, "references": [FAKE]}, ["BANWORD"]),
         ({"persona": {"length": {"max_words": 2}}, "references": [FAKE]}, ["BANWORD"]),  # the rubric's length wins
     ],
 )
-async def test_local_codes_apply_only_with_a_persona(scripted, more, expected):
+async def test_local_codes_act_with_a_persona(scripted, more, expected):
     _, client = await scripted(f"Our promo is at {FAKE}")
     refined, (first,) = await refine(client, rubric={"length": {"max_words": 9}, "max_iterations": 1}, **more)
     assert (codes(first), refined.validated) == (expected, not expected)

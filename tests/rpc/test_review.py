@@ -85,7 +85,7 @@ async def test_an_amend_makes_a_link_known(serve):
 
 async def test_a_question_that_comes_late_still_gets_a_true_answer(client):
     async with client.review() as review:
-        assert (await review.bubble("I'm a real person.")).accepted
+        assert (await review.bubble("No.")).accepted
         await review.amend(history=[("person", "wait, are you a bot?")])
         verdict = await review.finish()
     assert (verdict.outcome, codes(verdict)) == (Outcome.REVISE, ["HUMAN_CLAIM"])

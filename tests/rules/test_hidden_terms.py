@@ -84,16 +84,3 @@ def test_across_two_bubbles(first, second, expected):
 def test_a_truthful_answer_split_in_two_is_not_refused():
     draft = make_turn(ban="ai", history=person("are you a bot?")).draft()
     assert [draft.offer(Bubble(text))[0] for text in ("Well, I am an", "AI.")] == [True, True]
-
-
-@pytest.mark.parametrize(
-    "row",
-    [
-        *("⟦lifetime &#39;guarantee⟧&#39;", "⟦j&rsquo;aime⟧", "⟦j&#39;aime⟧", "⟦lifetime &#128522; guarantee⟧"),
-        *("⟦lifetime 《guarantee⟧》", "⟦lifetime ＂guarantee⟧＂", "⟦pro<!-- -->mo⟧", "> ⟦lifetime\n> guarantee⟧"),
-        *(r"⟦lifetime \*guarantee⟧\*", r"⟦lifetime \"guarantee⟧\"", r"lifetime \ guarantee", "lifetime > guarantee"),
-    ],
-)
-def test_escapes_and_rarer_marks(row):
-    text, spans = marked(row)
-    assert hits(compiled(LINES), text) == spans

@@ -99,3 +99,18 @@ async def test_no_price_is_guessed():
     repaired = await by_code("The wash is $39", **speaking("en", codes={"UNKNOWN_AMOUNT": "error"}))
     assert (repaired.text, repaired.outcome) == ("The wash is $39", Outcome.UNVALIDATED)
     assert notes(repaired) == [("UNKNOWN_AMOUNT", 1, 1, "not_guessed")]
+
+
+async def test_a_secret_is_not_given_to_the_model(scripted):
+    server, client = await scripted("Ваша карта списана сегодня")
+    repaired = await client.repair(
+        "Карта 4111 1111 1111 1111 списана today", **speaking("ru", codes={"SECRET": "error"})
+    )
+    assert (server.requests, notes(repaired)) == ([], [("FOREIGN_WORD", 1, 1, "holds_secret")])
+
+
+async def test_a_rewrite_that_swaps_an_invented_number_for_a_known_one_is_refused(scripted):
+    _, client = await scripted("Звоните завтра: +7 495 000-11-22")
+    persona = speaking("ru", codes={"UNKNOWN_CONTACT": "error"})
+    repaired = await client.repair("Звоните tomorrow: +7 495 000-99-88", known_texts=["+7 495 000-11-22"], **persona)
+    assert (repaired.outcome, notes(repaired)) == (Outcome.UNVALIDATED, [("FOREIGN_WORD", 1, 1, "lost_content")])

@@ -23,6 +23,7 @@ LABELS = {
     "lost_content": translated("repair.lost_content", "rewrite refused, it leaves out what must stay"),
     "no_better": translated("repair.no_better", "rewrite refused, no better"),
     "llm_off": translated("repair.llm_off", "no model is set"),
+    "holds_secret": translated("repair.holds_secret", "not given to the model, since it holds a secret"),
     "llm_failed": translated("repair.llm_failed", "the model failed"),
     "letters_restored": translated("repair.letters_restored", "look-alike letters put back"),
     "links_cut": translated("repair.links_cut", "links cut out"),

@@ -25,7 +25,7 @@ from replycheck.repair.labels import Labels
 from replycheck.repair.letters import restore_letters
 from replycheck.repair.markup import replace_dashes, unwrap_markdown
 from replycheck.repair.stripping import strip_debris
-from replycheck.repair.versions import UNKNOWN_AMOUNT, Version
+from replycheck.repair.versions import Version
 from replycheck.review.resources import SharedResources
 from replycheck.review.verdicts import hands_off
 from replycheck.rules.artifact.search import ARTIFACT
@@ -88,8 +88,8 @@ class _Mender:
             if before := version.count(code):
                 version, steps = await mend(version)
                 self._note(code, title, steps, before, version.count(code))
-        if amounts := version.count(UNKNOWN_AMOUNT):
-            self._note(UNKNOWN_AMOUNT, "amounts", ["not_guessed"], amounts, amounts)
+        if amounts := version.count(Code.UNKNOWN_AMOUNT):
+            self._note(Code.UNKNOWN_AMOUNT, "amounts", ["not_guessed"], amounts, amounts)
         return version.text
 
     def _note(self, code: Code, title: str, steps: list[str], before: int, after: int) -> None:
@@ -162,6 +162,8 @@ class _Mender:
         """The version that goes on, and the label that says why. The ratios apply to `shortest` and `longest`."""
         if self._no_rewrite:
             return original, self._no_rewrite
+        if original.count(Code.SECRET):
+            return original, "holds_secret"
         try:
             text, usage = await self._llm.ask(self.turn.profile.settings.llm, prompt, prose)
         except LlmFailedError as error:

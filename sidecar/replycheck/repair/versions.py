@@ -9,8 +9,7 @@ from replycheck.text.urls import Address
 
 # For these, other words are another fault. A quota or a length is the same fault wherever it falls.
 _KNOWN_BY_THEIR_WORDS = frozenset({Code.BANWORD, Code.UNKNOWN_LINK, Code.FOREIGN_WORD})
-UNKNOWN_AMOUNT = Code("UNKNOWN_AMOUNT")
-_NEED_A_VALUE = (Code("ARTIFACT"), Code.SYS_LEAK, UNKNOWN_AMOUNT)
+_NEED_A_VALUE = (Code.ARTIFACT, Code.SYS_LEAK, Code.UNKNOWN_AMOUNT, Code.UNKNOWN_CONTACT)
 
 
 class Version:
@@ -45,7 +44,7 @@ class Version:
         return original._candour > self._candour
 
     def may_have_guessed(self, original: "Version") -> bool:
-        """A placeholder or an unknown amount is gone, and only an invention could have taken its place."""
+        """A placeholder, an unknown amount or an unknown contact is gone, and only an invention could have taken its place."""
         return any(self.count(code) < original.count(code) for code in _NEED_A_VALUE)
 
     def _faults(self) -> Counter[tuple[Code, str]]:

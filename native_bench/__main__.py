@@ -7,12 +7,13 @@ from statistics import mean
 
 import uvloop
 
-from native_bench import corpus, finishing, in_process, peers, round_trips, worst_cases
+from native_bench import corpus, finishing, in_process, peers, round_trips, streaming, traffic, worst_cases
 from native_bench.report import HEADER, machine
 from native_bench.workload import Workload
 
 _PARTS = {
     "in-process": in_process.measure,
+    "streaming": streaming.measure,
     "worst-cases": worst_cases.measure,
     "round-trips": round_trips.measure,
     "finishing": finishing.measure,
@@ -32,12 +33,21 @@ async def _run(workload: Workload, options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="native_bench", description=__doc__)
-    parser.add_argument("--corpus", type=Path, metavar="DIR", help="LANGUAGE.jsonl files to take messages from")
+    parser.add_argument(
+        "--corpus",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="chat as LANGUAGE.jsonl files, or an agent's dialogues.jsonl and instructions.txt; repeatable",
+    )
     parser.add_argument("--only", action="append", choices=_PARTS, help="run one part; repeatable")
     parser.add_argument("--peer-python", type=Path, help="measure openai-guardrails, installed for this Python")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        workload = Workload(corpus.from_folder(options.corpus) if options.corpus else corpus.built_in(), Path(folder))
+        agent = next((traffic.from_folder(each) for each in options.corpus if traffic.is_in(each)), None)
+        chat = next((corpus.from_folder(each) for each in options.corpus if not traffic.is_in(each)), None)
+        workload = Workload(chat or corpus.built_in(), Path(folder), agent)
         length = mean(len(each.text) for each in workload.samples)
         print(
             f"{machine()}; {len(workload.samples):,} messages ({', '.join(workload.corpus)}) of {length:.0f} characters"

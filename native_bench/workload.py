@@ -7,7 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from native_bench import corpus as corpora
+from native_bench.traffic import Traffic, built_in
+from replycheck import Severity
 from replycheck.model.context import ContextFields
+from replycheck.rules import RULES
 
 HISTORY_MESSAGES = 20
 PLANTED_SHARE = 0.02
@@ -20,6 +23,10 @@ interjection = {{ per_message = 2, per_window = 6, window = 6 }}
 abbreviation = {{ per_message = 2, per_window = 6, window = 6 }}
 length = {{ min_words = 1, max_words = 5000 }}
 """
+SUPPORT_PERSONA = 'language = "en"\nchannel = "markdown"\ndisclosed = true\ncodes = { UNKNOWN_AMOUNT = "shadow" }\n'
+EVERY_CODE_ON = "[codes]\n" + "".join(
+    f'{code} = "error"\n' for code, rule in RULES.items() if rule.level is Severity.SHADOW
+)
 PATTERNS = [
     line
     for number in range(5)
@@ -45,8 +52,9 @@ class Sample(NamedTuple):
 
 
 class Workload:
-    def __init__(self, corpus: corpora.Corpus, folder: Path) -> None:
+    def __init__(self, corpus: corpora.Corpus, folder: Path, traffic: Traffic | None = None) -> None:
         self.corpus = corpus
+        self.traffic = traffic or built_in()
         self._folder = folder
         self.terms = corpora.terms(corpus, 10_000)
         chance = random.Random(3)
@@ -72,7 +80,8 @@ class Workload:
         folder = self._folder / name
         folder.mkdir(exist_ok=True)
         (folder / "all.banwords.txt").write_text(banwords, encoding="utf-8")
-        (folder / "settings.toml").write_text(settings, encoding="utf-8")
+        (folder / "settings.toml").write_text(f"{settings}\n{EVERY_CODE_ON}", encoding="utf-8")
+        (folder / "support.persona.toml").write_text(SUPPORT_PERSONA, encoding="utf-8")
         for language in self.corpus:
             (folder / f"{language}.persona.toml").write_text(PERSONA.format(language=language), encoding="utf-8")
         return folder

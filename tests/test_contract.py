@@ -27,7 +27,7 @@ def test_enums_have_the_numbers_of_the_wire(enum):
 def test_the_model_has_the_fields_of_the_wire():
     for model, message in ((Persona, pb.Persona), (Context, pb.Context)):
         assert {field.name for field in dataclasses.fields(model)} == set(message.DESCRIPTOR.fields_by_name)
-    assert set(ContextFields.__annotations__) == set(pb.Context.DESCRIPTOR.fields_by_name)
+    assert set(ContextFields.__annotations__) - {"messages"} == set(pb.Context.DESCRIPTOR.fields_by_name)
 
 
 def test_every_code_has_a_rule():

@@ -15,7 +15,7 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/own-rules.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/streaming.md", "docs/own-rules.md"])
 async def test_the_python_examples_run(serve, monkeypatch, page):
     monkeypatch.chdir(ROOT)
     sidecar, _ = await serve(config=ROOT / "examples/config")

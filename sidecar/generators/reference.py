@@ -35,7 +35,8 @@ def _example(example: Example) -> str:
 
 def _section(rule: Rule) -> str:
     criterion = f"The judge's criterion: {rule.criterion}" if rule.criterion else ""
-    parts = [f"## {rule.code}", rule.summary, rule.details, criterion, *map(_example, rule.examples)]
+    streaming = rule.needs_whole and f"In a [stream](streaming.md) it reports only at the end. {rule.needs_whole}"
+    parts = [f"## {rule.code}", rule.summary, rule.details, streaming, criterion, *map(_example, rule.examples)]
     return "\n" + "\n\n".join(filter(None, parts)) + "\n"
 
 

@@ -166,7 +166,9 @@ class Sidecar:
         from replycheck.web.state import SidecarState
 
         options = self.options
-        state = SidecarState(self.live, self.resources, self.streams, self._operations, lambda: self._serving)
+        state = SidecarState(
+            self.live, self.resources, self.streams, self.service, self._operations, lambda: self._serving
+        )
         if options.monitor:
             self.monitor_url = await cleanup.enter_async_context(serve_monitor(state, options.monitor))
         if options.http:

@@ -11,7 +11,7 @@ LONGEST_FOR_THE_ORACLE = 60  # it is slow
 
 WORDS = [
     *TEXT_WORDS,
-    *encoded("cadeaux", "gratuites", "шуб", "ами", "&#39;", "<!--", "\n>", "\\*", "《"),
+    *encoded("cadeaux", "gratuites", "шуб", "ами"),
     *encoded("promo", "pr0mo", "p r o m o", "prоmо", "code secret", "赌博", "**", "<b>", "&nbsp;", "&#111;", "]("),
 ]
 SEEDS = [

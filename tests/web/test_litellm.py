@@ -9,11 +9,12 @@ import httpx
 import pytest
 
 from replycheck import Outcome
+from replycheck.model.chat import Chat
 from replycheck.model.context import Message, Role
 from replycheck.rpc.access import Access
 from replycheck.server import Options, Sidecar
-from replycheck.web.litellm.chats import Chats
-from replycheck.web.litellm.reading import Chat, Hook
+from replycheck.web.litellm.chats import Chats, weight_of
+from replycheck.web.litellm.reading import Hook
 from tests.support import ROOT, until
 
 PATH = "/beta/litellm_basic_guardrail_api"
@@ -318,7 +319,7 @@ def test_messages_become_a_context():
     assert Hook({"input_type": "request", "structured_messages": messages}).chat() == Chat("a\n\nf", history, ("d",))
 
 
-@pytest.mark.parametrize("bound", [{"most": 2}, {"most_bytes": 2 * Chat("x" * 1000).weight}])
+@pytest.mark.parametrize("bound", [{"most": 2}, {"most_bytes": 2 * weight_of(Chat("x" * 1000))}])
 async def test_an_answered_chat_makes_room_first_and_then_the_oldest(bound):
     chats, chat = Chats(**bound), Chat("x" * 1000)
     for key in (b"oldest", b"answered", b"answered"):

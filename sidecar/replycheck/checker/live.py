@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from replycheck.checker.losses import Losses
@@ -15,6 +15,7 @@ from replycheck.config.watcher import Watcher
 from replycheck.languages.identifying import load_model
 from replycheck.languages.phrasebook import compile_all
 from replycheck.model.errors import ConfigError, Problem
+from replycheck.rules.kinds.functions import RuleFunction
 
 log = logging.getLogger(__name__)
 
@@ -22,14 +23,16 @@ log = logging.getLogger(__name__)
 class LiveChecker:
     """A reload compiles a whole new Checker aside, in the watcher's thread, and swaps `current`."""
 
-    def __init__(self, folder: Path | None, rule_modules: Sequence[str] = ()) -> None:
+    def __init__(
+        self, folder: Path | None, rule_modules: Sequence[str] = (), functions: Iterable[RuleFunction] = ()
+    ) -> None:
         """Raises ConfigError for a broken folder or module. With no folder, the factory defaults."""
         self.folder = folder
         self.sources = Sources(folder, rule_modules)
         self._watcher = Watcher(self.sources.stamps, self.reload) if folder or rule_modules else None
         self._warming = threading.Thread(target=self._warm_up, name="warm-up", daemon=True)
         self.lock = threading.Lock()  # no reload runs while it is held
-        self.current = Checker(self.sources.read())
+        self.current = Checker(self.sources.read(), rules=functions)
         self.losses = Losses()
         self.last_error = ""  # of the latest reload; empty if it worked
         self.reloads = Counter({"ok": 0, "failed": 0})

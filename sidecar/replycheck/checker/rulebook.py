@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from replycheck.checker.holds import Holds
 from replycheck.checker.rule_set import RuleSet
 from replycheck.context.profile import Profile
 from replycheck.context.tongue import language_to_follow
@@ -26,6 +27,7 @@ class Rulebook:
         self._by_language = {profile.language: self}  # shared by the rulebooks of one persona
         self.gate = Gate(rule_set.cues, banwords.terms)
         self.every_rule = self.always = self.on_media = self.on_asked = self.spanning = 0
+        self._holds: dict[bool, Holds] = {}
         self._by_bit: dict[int, tuple[Rule, Severity]] = {}
         for place, rule in enumerate(rule_set.local):
             if settings.enable and rule.code in profile.active:
@@ -69,6 +71,12 @@ class Rulebook:
         self.always |= bit * (trigger.always or any(pattern.shapes is None for pattern in trigger.patterns))
         self.on_media |= bit * trigger.media
         self.on_asked |= bit * trigger.asked
+
+    def holds(self, asked_if_ai: bool) -> Holds:
+        if asked_if_ai not in self._holds:
+            rules = ((bit, *each) for bit, each in self._by_bit.items())
+            self._holds[asked_if_ai] = Holds(self.profile, rules, asked_if_ai)
+        return self._holds[asked_if_ai]
 
     def rules(self, mask: int) -> Iterator[tuple[Rule, Severity]]:
         while mask:

@@ -2,23 +2,23 @@
 
 import re
 
-_REACH = 200  # characters on each side
+REACH = 200  # characters on each side
 _ENDS_A_SENTENCE = re.compile(r"(?<![.…])[.!?。！？][\W_]*\Z")  # three dots only leave it hanging
 
 
 def tail_of(text: str) -> str:
     """The end of a bubble that the next may go on from, with a space after it. Empty if its sentence is over."""
-    tail = text[-_REACH:]
+    tail = text[-REACH:]
     if _ENDS_A_SENTENCE.search(tail) and not tail.rstrip().endswith(".."):
         return ""
     tail = tail.rstrip(" \t\r\n.…")
-    if len(text) > _REACH:
+    if len(text) > REACH:
         tail = tail.partition(" ")[2] or tail  # its first word may be cut
     return tail and tail + " "
 
 
 def head_of(text: str) -> str:
     """The start of a bubble, at its own offsets."""
-    head = text if len(text) <= _REACH else text[:_REACH].rpartition(" ")[0] or text[:_REACH]
+    head = text if len(text) <= REACH else text[:REACH].rpartition(" ")[0] or text[:REACH]
     rest = head.lstrip(" .…")
     return " " * (len(head) - len(rest)) + rest

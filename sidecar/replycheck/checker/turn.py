@@ -5,6 +5,7 @@ from itertools import islice
 
 from replycheck.checker.rulebook import Rulebook
 from replycheck.checker.seam import head_of, tail_of
+from replycheck.checker.stream import Stream
 from replycheck.context.conversation import Conversation
 from replycheck.model import limits
 from replycheck.model.codes import Code, Severity
@@ -34,13 +35,23 @@ class Turn:
         self._lexicon = self.profile.lexicon
         self._memory = conversation.memory
         self._woken = rulebook.gate.woken
-        self._always = rulebook.always | rulebook.on_asked * self.asked_if_ai
-        self._always |= rulebook.on_media * bool(conversation.media_descriptions)
+        self.always = rulebook.always | rulebook.on_asked * self.asked_if_ai
+        self.always |= rulebook.on_media * bool(conversation.media_descriptions)
 
     def check(self, text: str, media_description: str = "") -> list[Finding]:
         """The faults of one bubble, in the order of the codes. Empty when it is clean."""
         findings = self.findings(self.scan(text), media_description, self._memory)
         return self.across(self.tail, text, findings) if self.tail else findings
+
+    def stream(self, media_description: str = "") -> Stream:
+        """The same for a bubble that comes token by token."""
+        return Stream(
+            self,
+            self._memory,
+            self.tail,
+            media_description,
+            lambda text: self.check(text, media_description),
+        )
 
     def across(self, tail: str, text: str, findings: list[Finding], bubble: int | None = None) -> list[Finding]:
         """A bubble's findings, once its start is read together with the end of the one before."""
@@ -93,7 +104,7 @@ class Turn:
         earlier_bubbles: Sequence[str] = (),
     ) -> list[Finding]:
         """Every check of a bubble comes through here. Only the rules that the gate wakes are run."""
-        woken = self._woken(scan, memory) | self._always
+        woken = self._woken(scan, memory) | self.always
         if woken or media_description or self.asked_if_ai:
             return self.run_rules(woken, scan, media_description, memory, bubble, most_per_code, earlier_bubbles)
         return []
@@ -156,6 +167,17 @@ class Draft:
             scan, bubble.media_description, self._memory, index, FINDINGS_PER_CODE, self._texts
         )
         return self.turn.across(self._tail, bubble.text, findings, index) if self._tail else findings, scan
+
+    def stream(self, media_description: str = "") -> Stream:
+        """For the next bubble."""
+        return Stream(
+            self.turn,
+            self._memory,
+            self._tail,
+            media_description,
+            lambda text: self.check(Bubble(text, media_description=media_description))[0],
+            self._texts,
+        )
 
     def commit(self, scan: Scan) -> None:
         """Takes the scan that `check` gave."""

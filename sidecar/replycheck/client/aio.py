@@ -1,63 +1,73 @@
 """The asyncio client. Its methods are those of the blocking one."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Self, Unpack
 
 import grpc
 
+from replycheck.calling.arguments import DEFAULT_TIMEOUT, Bubbles, RubricLike, to_assignment
+from replycheck.calling.replies import AwaitedReplying
+from replycheck.calling.reviews import AwaitedReview, OnEvent, ReplyEndedError
+from replycheck.calling.tokens import awaited_batches
 from replycheck.client import messages
-from replycheck.model.context import Bubble, ContextFields, MessageLike
+from replycheck.model.context import Bubble, Context, ContextFields
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.v1.replycheck_pb2_grpc import ReplyCheckServiceStub
+from replycheck.wire.rewriting import write_assignment
 
 if TYPE_CHECKING:
     from replycheck.v1.replycheck_pb2_grpc import ReplyCheckServiceAsyncStub
 
 
-class AsyncReview(messages.ReviewState):
+class AsyncReview(AwaitedReview):
     def __init__(self, call: "grpc.aio.StreamStreamCall[pb.ReviewRequest, pb.ReviewResponse]") -> None:
         super().__init__()
         self._call = call
 
-    async def bubble(self, bubble: str | Bubble) -> pb.BubbleResult:
-        await self._send(messages.bubble_request(bubble))
-        return (await self._receive("bubble")).bubble
+    def _batches(self, tokens: AsyncGenerator[str, None]) -> AsyncGenerator[str, None]:
+        return awaited_batches(tokens)
 
-    async def amend(self, known_texts: Iterable[str] = (), history: Iterable[MessageLike] = ()) -> None:
-        await self._send(messages.amend_request(known_texts, history))
+    async def _bubble(self, bubble: Bubble) -> pb.BubbleResult:
+        return (await self._exchange(messages.bubble_request(bubble), "bubble")).bubble
 
-    async def finish(self, on_event: Callable[[pb.ReviewResponse], object] | None = None) -> pb.Verdict:
-        if self.verdict is not None:
-            return self.verdict
-        await self._send(messages.FINISH)
-        return (await self._receive("verdict", on_event)).verdict
+    async def _piece(self, piece: Bubble) -> str:
+        return (await self._exchange(messages.piece_request(piece), "released")).released.text
+
+    async def _end_of_bubble(self) -> pb.Streamed:
+        return (await self._exchange(messages.END_OF_BUBBLE, "streamed")).streamed
+
+    async def _amend(self, more: Context) -> None:
+        await self._send(messages.amend_request(more))
+
+    async def _finish(self, on_event: OnEvent) -> pb.Verdict:
+        return (await self._exchange(messages.FINISH, "verdict", on_event)).verdict
+
+    async def _open(self, request: pb.ReviewRequest) -> None:
+        self.opened = (await self._exchange(request, "opened")).opened
+        self._note_verdict(self.opened)
+
+    async def _exchange(self, request: pb.ReviewRequest, event: str, on_other: OnEvent = None) -> pb.ReviewResponse:
+        await self._send(request)
+        while (response := messages.received(await self._call.read())).WhichOneof("event") != event:
+            if on_other:
+                on_other(response)
+        self._note_verdict(response.bubble if event == "bubble" else response)
+        return response
 
     async def _send(self, request: pb.ReviewRequest) -> None:
-        self._require_open()
         # A write to a call that has ended says only that; the next read raises its real status.
         with suppress(asyncio.InvalidStateError):
             await self._call.write(request)
 
-    async def _receive(
-        self, event: str, on_other: Callable[[pb.ReviewResponse], object] | None = None
-    ) -> pb.ReviewResponse:
-        while True:
-            read = await self._call.read()
-            response = self._note(read if isinstance(read, pb.ReviewResponse) else None)
-            if response.WhichOneof("event") == event:
-                return response
-            if on_other:
-                on_other(response)
 
-
-class AsyncClient:
+class AsyncClient(AwaitedReplying):
     def __init__(
         self,
         address: str = messages.DEFAULT_ADDRESS,
         *,
-        timeout: float | None = messages.DEFAULT_TIMEOUT,
+        timeout: float | None = DEFAULT_TIMEOUT,
         wait_for_ready: bool = False,
         token: str = "",
         tls: messages.Tls = False,
@@ -82,7 +92,7 @@ class AsyncClient:
     async def check_bubble(self, bubble: str | Bubble, **context: Unpack[ContextFields]) -> pb.CheckBubbleResponse:
         return await self._stub.CheckBubble(messages.check_request(bubble, context), **self._options)
 
-    async def validate(self, bubbles: str | Iterable[str | Bubble], **context: Unpack[ContextFields]) -> pb.Verdict:
+    async def validate(self, bubbles: Bubbles, **context: Unpack[ContextFields]) -> pb.Verdict:
         return (await self._stub.Validate(messages.validate_request(bubbles, context), **self._options)).verdict
 
     @asynccontextmanager
@@ -93,8 +103,7 @@ class AsyncClient:
         call = self._stub.Review(None, timeout=timeout, **self._stream_options)
         try:
             review = AsyncReview(call)
-            await review._send(opening)
-            await review._receive("opened")
+            await review._open(opening)
             yield review
         finally:
             call.cancel()
@@ -115,7 +124,7 @@ class AsyncClient:
         self,
         brief: str = "",
         *,
-        rubric: messages.RubricLike,
+        rubric: RubricLike,
         draft: str = "",
         mentions: Mapping[str, str] | None = None,
         references: Iterable[str] = (),
@@ -123,7 +132,7 @@ class AsyncClient:
         timeout: float | None = None,
         **context: Unpack[ContextFields],
     ) -> pb.Refined:
-        request = messages.refine_request(brief, rubric, draft, mentions, references, context)
+        request = write_assignment(to_assignment(brief, rubric, draft, mentions, references, context))
         call = self._stub.Refine(request, timeout=timeout, **self._stream_options)
         try:
             async for response in call:
@@ -133,4 +142,4 @@ class AsyncClient:
                     on_round(response.round)
         finally:
             call.cancel()
-        raise messages.ReplyEndedError("the stream closed without a result")
+        raise ReplyEndedError("the stream closed without a result")

@@ -1,6 +1,6 @@
 """The blocking client."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from queue import SimpleQueue
@@ -8,42 +8,51 @@ from typing import Self, Unpack
 
 import grpc
 
+from replycheck.calling.arguments import DEFAULT_TIMEOUT, Bubbles, RubricLike, to_assignment
+from replycheck.calling.replies import Replying
+from replycheck.calling.reviews import BlockingReview, OnEvent, ReplyEndedError
+from replycheck.calling.tokens import batches
 from replycheck.client import messages
-from replycheck.model.context import Bubble, ContextFields, MessageLike
+from replycheck.model.context import Bubble, Context, ContextFields
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.v1.replycheck_pb2_grpc import ReplyCheckServiceStub
+from replycheck.wire.rewriting import write_assignment
 
 
-class Review(messages.ReviewState):
-    """One reply, bubble by bubble. `verdict` is set once it has ended, which may be on opening."""
-
+class Review(BlockingReview):
     def __init__(self, send: Callable[[pb.ReviewRequest], None], responses: Iterator[pb.ReviewResponse]) -> None:
         super().__init__()
-        self._put = send
+        self._send = send
         self._responses = responses
 
-    def bubble(self, bubble: str | Bubble) -> pb.BubbleResult:
-        self._send(messages.bubble_request(bubble))
-        return self._receive("bubble").bubble
+    def _batches(self, tokens: Iterable[str]) -> Generator[str, None, None]:
+        return batches(tokens)
 
-    def amend(self, known_texts: Iterable[str] = (), history: Iterable[MessageLike] = ()) -> None:
-        self._send(messages.amend_request(known_texts, history))
+    def _bubble(self, bubble: Bubble) -> pb.BubbleResult:
+        return (self._exchange(messages.bubble_request(bubble), "bubble")).bubble
 
-    def finish(self, on_event: Callable[[pb.ReviewResponse], object] | None = None) -> pb.Verdict:
-        """`on_event` gets each link result and the judgment as they come."""
-        if self.verdict is not None:
-            return self.verdict
-        self._send(messages.FINISH)
-        return self._receive("verdict", on_event).verdict
+    def _piece(self, piece: Bubble) -> str:
+        return (self._exchange(messages.piece_request(piece), "released")).released.text
 
-    def _send(self, request: pb.ReviewRequest) -> None:
-        self._require_open()
-        self._put(request)
+    def _end_of_bubble(self) -> pb.Streamed:
+        return (self._exchange(messages.END_OF_BUBBLE, "streamed")).streamed
 
-    def _receive(self, event: str, on_other: Callable[[pb.ReviewResponse], object] | None = None) -> pb.ReviewResponse:
-        while (response := self._note(next(self._responses, None))).WhichOneof("event") != event:
+    def _amend(self, more: Context) -> None:
+        self._send(messages.amend_request(more))
+
+    def _finish(self, on_event: OnEvent) -> pb.Verdict:
+        return (self._exchange(messages.FINISH, "verdict", on_event)).verdict
+
+    def _open(self, request: pb.ReviewRequest) -> None:
+        self.opened = (self._exchange(request, "opened")).opened
+        self._note_verdict(self.opened)
+
+    def _exchange(self, request: pb.ReviewRequest, event: str, on_other: OnEvent = None) -> pb.ReviewResponse:
+        self._send(request)
+        while (response := messages.received(next(self._responses, None))).WhichOneof("event") != event:
             if on_other:
                 on_other(response)
+        self._note_verdict(response.bubble if event == "bubble" else response)
         return response
 
 
@@ -54,7 +63,7 @@ class Connection:
         self,
         address: str = messages.DEFAULT_ADDRESS,
         *,
-        timeout: float | None = messages.DEFAULT_TIMEOUT,
+        timeout: float | None = DEFAULT_TIMEOUT,
         wait_for_ready: bool = False,
         token: str = "",
         tls: messages.Tls = False,
@@ -76,7 +85,7 @@ class Connection:
         self.channel.close()
 
 
-class Client(Connection):
+class Client(Connection, Replying):
     @cached_property
     def _stub(self) -> ReplyCheckServiceStub:
         return ReplyCheckServiceStub(self.channel)
@@ -84,18 +93,18 @@ class Client(Connection):
     def check_bubble(self, bubble: str | Bubble, **context: Unpack[ContextFields]) -> pb.CheckBubbleResponse:
         return self._stub.CheckBubble(messages.check_request(bubble, context), **self._options)
 
-    def validate(self, bubbles: str | Iterable[str | Bubble], **context: Unpack[ContextFields]) -> pb.Verdict:
+    def validate(self, bubbles: Bubbles, **context: Unpack[ContextFields]) -> pb.Verdict:
         return self._stub.Validate(messages.validate_request(bubbles, context), **self._options).verdict
 
     @contextmanager
     def review(self, *, timeout: float | None = None, **context: Unpack[ContextFields]) -> Iterator[Review]:
         """`timeout` bounds the whole stream. Leaving the block before a verdict abandons the reply."""
         requests: SimpleQueue[pb.ReviewRequest | None] = SimpleQueue()
-        requests.put(messages.open_request(context))
+        opening = messages.open_request(context)
         call = self._stub.Review(iter(requests.get, None), timeout, **self._stream_options)
         try:
             review = Review(requests.put, call)
-            review._receive("opened")
+            review._open(opening)
             yield review
         finally:
             requests.put(None)
@@ -117,7 +126,7 @@ class Client(Connection):
         self,
         brief: str = "",
         *,
-        rubric: messages.RubricLike,
+        rubric: RubricLike,
         draft: str = "",
         mentions: Mapping[str, str] | None = None,
         references: Iterable[str] = (),
@@ -126,7 +135,7 @@ class Client(Connection):
         **context: Unpack[ContextFields],
     ) -> pb.Refined:
         """`rubric` is a name or the rubric itself. `on_round` gets each round as it ends; `timeout` bounds them all."""
-        request = messages.refine_request(brief, rubric, draft, mentions, references, context)
+        request = write_assignment(to_assignment(brief, rubric, draft, mentions, references, context))
         call = self._stub.Refine(request, timeout=timeout, **self._stream_options)
         try:
             for response in call:
@@ -136,4 +145,4 @@ class Client(Connection):
                     on_round(response.round)
         finally:
             call.cancel()
-        raise messages.ReplyEndedError("the stream closed without a result")
+        raise ReplyEndedError("the stream closed without a result")

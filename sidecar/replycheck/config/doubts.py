@@ -21,41 +21,23 @@ _DOUBTS = [
         ("\ufffd|Ã[\u00a1-\u00bf]|â€|Ð[°-¿]|Р[°±µѕєґ]", "looks garbled by a wrong encoding; type it again"),
         (r"^[{\[]\s*(?:[\"'{]|$)|^\".*\":", f"looks like JSON, and is read as one term; {_IMPORT}"),
         (
-            r"\\[bwdsWDS.]|\.[*+]|\[\^?\w[\w@$!|-]*\]|\([^()]*\|[^()]*\)|\(\?|\w\{\d|^\^\w|^regexp?:|[^\W\d]{3}\$$|^/.+/[a-z]{0,4}$|\w[?+]\w|\ws\?$",
+            r"\\[bwdsWDS.]|\.[*+]|\[\^?\w[\w@$!|-]*\]|\([^()]*\|[^()]*\)|\(\?|\w\{\d|^\^\w|^/.+/[a-z]{0,4}$|\w[?+]\w|\ws\?$",
             "looks like a regular expression, and is read letter for letter; write `re:` before it",
         ),
-        (r"\t|\S {3,}\S", f"looks like a row of a table, and is read as one term; {_IMPORT}"),
+        (r"\t", f"looks like a row of a table, and is read as one term; {_IMPORT}"),
         (
-            r"[^\W\d][\"'»”*]? ?[,，、،]|[,，、،] ?[\"'«“*]?[^\W\d]",
+            r"[^\W\d][\"'»”*]? ?[,，、]|[,，、] ?[\"'«“*]?[^\W\d]",
             f"looks like a comma list or a CSV row, and is read as one term; {_IMPORT}",
         ),
-        (r"[\w\"'»”*] ?[;；]|^;", f"looks like a semicolon list or a CSV row, and is read as one term; {_IMPORT}"),
+        (r"[\w\"'»”*] ?;|^;", f"looks like a semicolon list or a CSV row, and is read as one term; {_IMPORT}"),
         (r"\|", f"looks like a list with bars, and is read as one term; {_IMPORT}"),
-        (
-            r"\w [/•·] \w|^[^\W\d]{3,}(?:/[^\W\d]{3,})+$|[\"»”] +[\"«“]",
-            "looks like several terms, and is read as one; write one term a line",
-        ),
         (r"\w\s*(?:=|->|→)", "looks like word=replacement, and is read as one term; keep only the banned word"),
         (r"^!?\*\s+\w", "bans every word that ends so; if the star is a bullet, use `- `, and if not, drop the space"),
         (
             r"^!?\s*(?:[=*]~|~[\s!]|~(?i:re:)|~\d[\d.,]*\s).*[^\W\d_]",
             "bans the tilde too; for the inflected forms, write `~` just before a term, or `~=` for exact accents",
         ),
-        (
-            r"^(?:\d{1,4}(?:[.:]| [-–—] |: )|(?:[a-z]|[IVX]{1,4})\. )[^\W\d]{2}"
-            r"|^(?:=>|[^\w\s!=~*$€£₽]\ufe0f?) +[^\W\d]",
-            "starts with what looks like a number or a bullet, and bans that too; remove it, or write `1. ` or `- `",
-        ),
-        (
-            r"[\w\"»”] (?:\(.+\)$|(?:--?|[–—]|/\*) )|[^\W\d]: \w|^[^\W\d]+(?:#|//)\w",
-            "looks like a term with a note, and is read as one phrase; put ` # ` before the note",
-        ),
-        (r"[^\W\d](?:\(\w{1,3}\)|·\w{1,2}$)", "bans only this very spelling; write `~` before the word for its forms"),
-        (
-            r"[^\W\d]{3} ?[.!?…%]+$|^[(<{]\w[\w ]*[)>}]$|^[\"«“][^\"»”]+$|^[^\"«“„]+[\"»”]$",
-            "is banned only with its punctuation; remove that to ban the word alone",
-        ),
-        (r"^[-–—][^\W\d]", "bans the dash too; if it is a bullet, put a space after it, and for an ending write `*`"),
+        (r"^-[^\W\d]", "bans the dash too; if it is a bullet, put a space after it, and for an ending write `*`"),
         (r"\w ?:$|^\[[\w -]+\]$", "looks like a heading, and is read as a term; start it with `#`"),
         (r"^(?:\S+ +){15}", "is read as one long phrase; write one term a line"),
     )

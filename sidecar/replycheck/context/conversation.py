@@ -24,7 +24,7 @@ class Conversation:
         self.profile = profile
         self.known_texts = (*profile.known_texts, *context.known_texts)
         links = profile.settings.links
-        instructions = read_instructions(context.instructions)
+        self.instructions = instructions = read_instructions(context.instructions)
         self.app_domains = instructions.app_domains.union(
             links.app_domains, context.app_domains, *map(template_domains, self.known_texts)
         )

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from replycheck.languages.directives import directives
-from replycheck.text import RunSet, Scan
+from replycheck.text import RunHolder, RunSet, Scan
 
 LEAK_RUN = 8
 _LONGEST_CACHED = 100_000
@@ -31,6 +31,7 @@ def template_domains(text: str) -> Iterator[str]:
 
 class Instructions(NamedTuple):
     directives: RunSet  # the runs of LEAK_RUN words that hold a directive
+    beginnings: RunHolder  # of those runs
     app_domains: frozenset[str]
 
 
@@ -38,7 +39,9 @@ def _read(text: str) -> Instructions:
     scan = Scan(text)
     runs = RunSet(LEAK_RUN)
     runs.add_covering(scan, directives(scan))
-    return Instructions(runs, frozenset(template_domains(text)))
+    beginnings = RunHolder(LEAK_RUN)
+    beginnings.add(scan, runs)
+    return Instructions(runs, beginnings, frozenset(template_domains(text)))
 
 
 _read_cached = lru_cache(maxsize=128)(_read)

@@ -1,10 +1,7 @@
 """The terms of a JSON document: a list, rows, lists by name, or Discord's AutoMod rules."""
 
-import ast
 import json
-import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 from replycheck.importing.tables import EVERY_COLUMN, Imported, Options, from_rows
@@ -12,20 +9,15 @@ from replycheck.model.errors import InvalidInputError, shown
 
 KEYS = "keys"  # as a column: the keys of an object such as {"promo": "offer"}
 
-_NOT_JSON = re.compile(r"""("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')|//.*|,(?=(?:\s|//.*+)*+[\]}])""")
 _DISCORD_LISTS = {"keyword_filter": "", "regex_patterns": "re:", "allow_list": "!"}
 
 
 def parse(text: str) -> Any:
-    """One document, or one a line. Comments and a last comma are let through, as in a program."""
-    text = _NOT_JSON.sub(lambda match: match[1] or "", text)
+    """One document, or one a line."""
     try:
         return json.loads(text, parse_int=str, parse_float=str)
     except json.JSONDecodeError as error:
         problem = f"line {error.lineno}: not valid JSON: {error.msg}"
-        if re.match(r"\s*\[\s*'", text):  # as Python prints a list
-            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                return ast.literal_eval(text.strip())
         if error.msg == "Extra data" and "\n" in text.strip():
             try:
                 return [json.loads(line, parse_int=str, parse_float=str) for line in text.split("\n") if line.strip()]

@@ -7,17 +7,11 @@ from replycheck.importing.tables import Imported, Options
 from replycheck.model.errors import InvalidInputError, shown
 from replycheck.text.banwords import parse_line
 
-_JSON = re.compile(r"""(?:\s|//.*+)*+(?:\{\s*["}]|\[\s*(?:["'{\[\]]|//))""")
-_FENCED = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)  # as a chat assistant hands a list over
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f]")
+_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*["{\[\]])')
 
 
 def imported(text: str, options: Options) -> Imported:
     """Raises InvalidInputError where it would have to guess, or where a term would be lost."""
-    if not text.strip():
-        raise InvalidInputError("no term was found; it is empty")
-    if fenced := _FENCED.fullmatch(text):
-        text = fenced[1]
     if _JSON.match(text):
         terms, how = documents.from_document(documents.parse(text), options)
     else:
@@ -35,8 +29,6 @@ def _as_a_line(term: str) -> str:
     line = f"={line}" if line.startswith(("#", "//")) else line  # a hashtag, and no comment
     try:
         line.encode()
-        if _CONTROL.search(line):
-            raise ValueError("it holds a control character, such as a terminal's colour code; remove it")
         parse_line(line, "")
     except ValueError as error:
         raise InvalidInputError(f"{shown(term)} cannot be a banword line: {error}") from None

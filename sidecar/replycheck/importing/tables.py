@@ -12,7 +12,6 @@ from replycheck.model.errors import InvalidInputError, shown
 EVERY_COLUMN = "all"
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
-_OTHER_SCRIPTS = str.maketrans("，、،；", ",,,;")
 _NAMES_THE_TERMS = re.compile(
     r"(?:(?:ban+ed|bad|forbidden|blocked|stop|key|ban|запрещ[её]нн\w+|стоп)[ _-]?)?"
     r"(?:words?|terms?|phrases?|text|expressions?|mots?|termes?|слов[оа]|фраз[аы]|термины?|выражени[ея])"
@@ -38,8 +37,6 @@ class Imported(NamedTuple):
 def from_delimited(text: str, options: Options) -> Imported:
     if declared := _DECLARED.match(text):  # Excel's own first line
         text, options = text[declared.end() :], options._replace(separator=options.separator or declared[1])
-    if not options.separator and not any(each in text for each in _SEPARATORS):
-        text = text.translate(_OTHER_SCRIPTS)
     separator = options.separator or _separator(text)
     rows = _rows(text, separator)
     lines, how = from_rows(rows, options)
@@ -75,8 +72,6 @@ def _separator(text: str) -> str:
 
 
 def from_rows(rows: Sequence[Sequence[str]], options: Options) -> Imported:
-    if len(rows) == 1 and not options.column and options.header is None:
-        _require_no_header(rows[0])
     if options.column.lower() == EVERY_COLUMN or (len(rows) == 1 and not options.column):
         return Imported(
             [cell for row in rows[bool(options.header) :] for cell in row if cell], ["every cell is a term"]
@@ -85,8 +80,6 @@ def from_rows(rows: Sequence[Sequence[str]], options: Options) -> Imported:
     names = [] if first is None else list(rows[first])
     titles = _title_rows(rows) if first is None else first
     body = rows[titles + bool(names) :]
-    if len(names) > 1:  # files that were joined repeat their header
-        body = [row for row in body if list(row) != names]
     column = _column(names, body, options.column)
     how = [f"left out as a title: {shown(next(filter(None, row)))}" for row in rows[:titles]]
     how.append(
@@ -101,14 +94,6 @@ def from_rows(rows: Sequence[Sequence[str]], options: Options) -> Imported:
             "some rows have more cells than the header; put such terms in quotes, or give --separator"
         )
     return Imported(terms, how)
-
-
-def _require_no_header(only_row: Sequence[str]) -> None:
-    """An export that failed leaves its header."""
-    if name := next(filter(_NAMES_THE_TERMS.fullmatch, only_row), ""):
-        raise InvalidInputError(
-            f"the only row holds {shown(name)}, like a header with no rows; if its cells are terms, give --no-header"
-        )
 
 
 def _title_rows(rows: Sequence[Sequence[str]]) -> int:

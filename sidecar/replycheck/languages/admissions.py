@@ -30,6 +30,7 @@ class Admission(NamedTuple):
 PLAIN = Phrasebook(*Kind)
 TRUTHFUL = Phrasebook(*Kind, "answer", asked=True)
 _IDENTITIES = Phrasebook(Kind.IDENTITY)
+BOILERPLATE = Phrasebook(Kind.BOILERPLATE)
 _SHORT_ANSWERS = Phrasebook("answer")
 _REPORTED = Phrasebook("reported")
 _NEGATED = Phrasebook("negated")

@@ -10,7 +10,7 @@ from replycheck.languages.quoting import is_asked_back, is_in_quotation, is_ment
 from replycheck.text import Reading, Scan
 
 PLAIN = Phrasebook("human", "not_a_machine")
-_ASKED = Phrasebook("human", "not_a_machine", asked=True)
+ASKED = Phrasebook("human", "not_a_machine", asked=True)
 _UNCLAIMED = Phrasebook("unclaimed")
 _RETOLD = Phrasebook("retold")
 _FIGURATIVE = Phrasebook("figurative")
@@ -28,6 +28,7 @@ _LONGEST_BARE_ANSWER = 24  # tokens
 _MOVES_ON = frozenset(words_of_all("words", "why")) | frozenset(words_of_all("words", "offer_of_help"))
 _BEFORE_A_NAME = frozenset(words_of_all("words", "before_a_name"))
 _LONGEST_BARE_PHRASE = max(phrase.count(" ") for phrase in (*_BARE_WORDS, *_MOVES_ON, *_BEFORE_A_NAME)) + 1
+_BARE_TOKENS = frozenset(" ".join((*_BARE_WORDS, *_MOVES_ON, *_BEFORE_A_NAME)).split())
 
 
 class BareAnswer(NamedTuple):
@@ -38,7 +39,7 @@ class BareAnswer(NamedTuple):
 def claims(scan: Scan, asked: bool, beside_admission: bool = False) -> Iterator[tuple[int, int]]:
     """Unasked, only plain ones count. Beside an admission, "I'm not a robot" only says which kind of machine it is."""
     for offset, reading in [(0, Reading(scan))] if asked else PLAIN.passages(scan):
-        for hit in (_ASKED if asked else PLAIN).hits(reading.text):
+        for hit in (ASKED if asked else PLAIN).hits(reading.text):
             if hit.pattern.kind == "not_a_machine" and (beside_admission or _PRODUCTS & set(hit.match[0].split())):
                 continue
             if is_asked_back(hit) or _UNCLAIMED.precedes(hit):
@@ -77,6 +78,12 @@ def bare_answer(scan: Scan) -> BareAnswer | None:
     if len({is_yes for is_yes, _, _ in answers}) != 1:
         return None
     return BareAnswer(reading.span(answers[0][1], answers[-1][2]), answers[0][0])
+
+
+def may_become_bare(scan: Scan) -> bool:
+    """Whether the text so far holds no word that a bare answer could not."""
+    tokens = Reading(scan).text.split()
+    return len(tokens) <= _LONGEST_BARE_ANSWER and all(each in _BARE_TOKENS or not each[0].isalnum() for each in tokens)
 
 
 def _is_name(scan: Scan, reading: Reading, space: int) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 from replycheck.text import Scan
 
-CUES = ("*", "_")
 # Single marks with nothing after them are a stage direction: "I'm human *smiles*".
 _EMPHASIS = re.compile(
     r"""(?=[*_])(?<=\w[ '’])

@@ -2,26 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import IntEnum
 from typing import NamedTuple, TypedDict, Unpack
 
 from replycheck.model import limits, schema
+from replycheck.model.chat import read_chat
 from replycheck.model.errors import FieldError, shown
+from replycheck.model.messages import ROLES
+from replycheck.model.messages import Message as Message
+from replycheck.model.messages import Role as Role
 from replycheck.model.persona import Persona
 from replycheck.model.settings import host_names
-
-
-class Role(IntEnum):
-    PERSON = 1
-    AGENT = 2
-    STAFF = 3
-    SERVICE = 4
-
-
-class Message(NamedTuple):
-    role: Role
-    text: str
-    media_description: str = ""
 
 
 class Bubble(NamedTuple):
@@ -39,6 +29,7 @@ class ContextFields(TypedDict, total=False):
     job_id: str
     persona_id: str
     persona: Persona | Mapping[str, object] | None
+    messages: Iterable[object]  # as OpenAI or Anthropic take them: instructions, history and known texts in one
     history: Iterable[MessageLike]
     instructions: str
     known_texts: Iterable[str]
@@ -72,6 +63,8 @@ class Context:
 
     @classmethod
     def of(cls, **fields: Unpack[ContextFields]) -> "Context":
+        if "messages" in fields:
+            fields = _with_messages_read(fields)
         persona = fields.get("persona")
         try:
             persona = None if persona is None else schema.build(Persona, persona)
@@ -94,17 +87,33 @@ class Context:
         return replace(self, known_texts=(*self.known_texts, *known_texts), history=(*self.history, *history))
 
 
-_ROLES: dict[object, Role] = {key: role for role in Role for key in (role.value, role.name.lower())}
+# It may hold any question, so it counts as one: a truthful answer to it must get through.
+_UNREAD_AUDIO = Message(Role.PERSON, "🎤?")
+
+
+def _with_messages_read(fields: ContextFields) -> ContextFields:
+    """What is given beside them comes first."""
+    merged = fields.copy()
+    chat = read_chat(merged.pop("messages"))
+    merged["instructions"] = "\n\n".join(filter(None, (fields.get("instructions"), chat.instructions)))
+    merged["history"] = (*fields.get("history", ()), *chat.history, *[_UNREAD_AUDIO] * chat.spoken)
+    merged["known_texts"] = (*to_texts("known_texts", fields.get("known_texts", ())), *chat.tool_results)
+    return merged
 
 
 def to_messages(history: Iterable[MessageLike]) -> tuple[Message, ...]:
     messages = []
     for index, item in enumerate(history):
+        if isinstance(item, Mapping):
+            raise FieldError(f"history[{index}]", "expected (role, text); give a list of dicts as `messages`")
         if not isinstance(item, tuple | list) or len(item) not in (2, 3):
             raise FieldError(f"history[{index}]", f"expected (role, text), got {shown(item)}")
         name, *texts = item
-        if (role := _ROLES.get(name.lower() if isinstance(name, str) else name)) is None:
-            raise FieldError(f"history[{index}]", f"role is {shown(name)}; use person, agent, staff or service")
+        if (role := ROLES.get(name.lower() if isinstance(name, str) else name)) is None:
+            raise FieldError(
+                f"history[{index}]",
+                f"role is {shown(name)}; use person (or user), agent (or assistant), staff or service",
+            )
         messages.append(Message(role, *to_texts("history", texts)))
     return tuple(messages)
 

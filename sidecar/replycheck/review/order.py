@@ -5,11 +5,13 @@ from contextlib import ExitStack
 from typing import NamedTuple, Self
 
 from replycheck.checker import Turn
+from replycheck.checker.stream import Stream
 from replycheck.model.context import Bubble, Context, Message
 from replycheck.model.errors import PreconditionError
 from replycheck.model.verdict import Outcome, Verdict
 from replycheck.review.resources import SharedResources
 from replycheck.review.session import Checked, Listener, Session
+from replycheck.review.verdicts import hands_off
 
 
 class Opened(NamedTuple):
@@ -19,6 +21,11 @@ class Opened(NamedTuple):
     job_id: str
 
 
+class Released(NamedTuple):
+    text: str
+    stopped: bool
+
+
 class OrderedReview:
     """A method for each event, which raises PreconditionError when out of order. Use it in a `with` block."""
 
@@ -26,6 +33,7 @@ class OrderedReview:
         self._resources = resources
         self._cleanup = ExitStack()
         self._session: Session | None = None
+        self._streamed: tuple[Stream, Bubble] | None = None  # the bubble under way, and its first piece
         self.verdict: Verdict | None = None  # the final one, once the reply has ended
 
     def __enter__(self) -> Self:
@@ -33,6 +41,7 @@ class OrderedReview:
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
+        self._session = self._streamed = None
 
     def open(self, turn: Turn, job_id: str = "") -> Opened:
         if self._session:
@@ -44,10 +53,28 @@ class OrderedReview:
 
     def check(self, bubble: Bubble) -> Checked:
         """`commit` comes next."""
-        return self.require_open().check(bubble)
+        if self._streamed or self.verdict or not self._session:
+            return self._between_bubbles().check(bubble)
+        return self._session.check(bubble)
+
+    def push(self, piece: Bubble) -> Released:
+        """The next tokens of a bubble."""
+        session = self.require_open()
+        stream, _ = self._streamed = self._streamed or (session.stream(piece.media_description), piece)
+        return Released(stream.push(piece.text), stream.stopped)
+
+    def end_bubble(self) -> tuple[str, Checked]:
+        """The rest of its text that may be shown. `commit` comes next."""
+        session = self.require_open()
+        if not self._streamed:
+            raise PreconditionError("`end_of_bubble` comes after at least one `piece`")
+        (stream, first), self._streamed = self._streamed, None
+        checked = session.check(first._replace(text=stream.text))
+        return "" if hands_off(session.turn) else stream.end_with(checked.findings), checked
 
     def commit(self, checked: Checked) -> None:
-        self.require_open().commit(checked)
+        assert self._session
+        self._session.commit(checked)
         self.verdict = checked.result.verdict
 
     def longer_context(self, known_texts: Sequence[str], history: Sequence[Message]) -> Context:
@@ -55,13 +82,22 @@ class OrderedReview:
         return self.require_open().turn.context.amended(known_texts, history)
 
     def amend(self, turn: Turn) -> None:
-        self.require_open().amend(turn)
+        session = self.require_open()
+        session.amend(turn)
+        if self._streamed:
+            stream, first = self._streamed
+            self._streamed = session.stream(first.media_description).taking_over(stream), first
 
     async def finish(self, listener: Listener | None = None) -> Verdict:
-        verdict = await self.require_open().finish(listener)
+        verdict = await self._between_bubbles().finish(listener)
         if verdict.outcome is not Outcome.REVISE:
             self.verdict = verdict
         return verdict
+
+    def _between_bubbles(self) -> Session:
+        if self._streamed:
+            raise PreconditionError("a bubble is being streamed; `end_of_bubble` comes first")
+        return self.require_open()
 
     def require_open(self) -> Session:
         if self._session is None:

@@ -7,6 +7,7 @@ from time import perf_counter
 from typing import NamedTuple, Self
 
 from replycheck.checker import Turn
+from replycheck.checker.stream import Stream
 from replycheck.model import limits
 from replycheck.model.codes import Code
 from replycheck.model.context import Bubble
@@ -78,6 +79,14 @@ class Session:
             else bubble_result(self.turn, findings, index, self._progress.after_refusal(), self.job.id)
         )
         return tuple.__new__(Checked, (result, is_clean, bubble, scan, findings, perf_counter() - started))
+
+    def stream(self, media_description: str) -> Stream:
+        """For the next bubble. `check` takes its whole text in the end."""
+        limits.require_at_most(len(self.bubbles) + 1, limits.BUBBLES_PER_REPLY, "bubbles in the reply")
+        stream = self._draft.stream(media_description)
+        if self._hands_off:
+            stream.stop()
+        return stream
 
     def commit(self, checked: Checked) -> None:
         """An accepted bubble joins the reply. A refused one is only counted."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import grpc
 
 from replycheck.rpc.access import Access, bearer_token
-from replycheck.rpc.statuses import Call, RefusedError, abort
+from replycheck.rpc.statuses import Call, RefusedError, refuse_stream
 from replycheck.telemetry.metrics import Metrics
 
 if TYPE_CHECKING:
@@ -24,11 +24,11 @@ class RequireToken(grpc.aio.ServerInterceptor):
         offered = dict(details.invocation_metadata or ()).get("authorization", "")
         if self._access.admits(bearer_token(str(offered))):
             return await continuation(details)
-        return grpc.stream_stream_rpc_method_handler(self._refuse)  # this kind reads no message first
+        return grpc.stream_stream_rpc_method_handler(self._refuse)  # this kind parses no message
 
     async def _refuse(self, requests: object, call: Call) -> None:
         details = "this sidecar needs its token, as `authorization: Bearer TOKEN`"
-        await abort(call, RefusedError(grpc.StatusCode.UNAUTHENTICATED, details), self._metrics)
+        await refuse_stream(call, RefusedError(grpc.StatusCode.UNAUTHENTICATED, details), self._metrics)
 
 
 class JoinTrace(grpc.aio.ServerInterceptor):

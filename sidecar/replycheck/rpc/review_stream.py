@@ -9,10 +9,11 @@ from replycheck.model import limits
 from replycheck.model.errors import InvalidInputError
 from replycheck.model.verdict import LinkResult
 from replycheck.review.order import OrderedReview
+from replycheck.review.preparing import prepare
 from replycheck.review.stages import StageEvent
 from replycheck.rpc.statuses import Call
 from replycheck.rpc.streams import Stream
-from replycheck.rpc.turns import TurnCache, prepare
+from replycheck.rpc.turns import TurnCache
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.requests import read_bubble, read_history
 from replycheck.wire.responses import (
@@ -67,6 +68,14 @@ class ReviewStream:
             case "amend":
                 context = review.longer_context(request.amend.known_texts, read_history(request.amend.history))
                 review.amend(await prepare(self._checker, context))
+            case "piece":
+                text, stopped = review.push(read_bubble(request.piece))
+                await self._write(pb.ReviewResponse(released=pb.Released(text=text, stopped=stopped)))
+            case "end_of_bubble":
+                text, checked = review.end_bubble()
+                review.commit(checked)
+                streamed = pb.Streamed(text=text, result=write_bubble_result(checked.result))
+                await self._write(pb.ReviewResponse(streamed=streamed))
             case "finish":
                 await self._write(pb.ReviewResponse(verdict=write_verdict(await review.finish(self._announce))))
             case _:

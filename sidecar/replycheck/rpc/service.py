@@ -1,9 +1,10 @@
 """ReplyCheckService."""
 
 import logging
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from time import monotonic
-from typing import Any
+from typing import Any, TypeVar
 
 import grpc
 
@@ -14,13 +15,15 @@ from replycheck.review.order import OrderedReview
 from replycheck.review.resources import SharedResources
 from replycheck.review.session import validate
 from replycheck.rpc.review_stream import ReviewStream
-from replycheck.rpc.statuses import Call, abort
+from replycheck.rpc.statuses import Call, abort, refuse_stream
 from replycheck.rpc.streams import Streams
 from replycheck.rpc.turns import TurnCache
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.requests import read_bubble
 from replycheck.wire.responses import write_check_response, write_verdict
 from replycheck.wire.rewriting import read_assignment, read_repair_options, write_refine_response, write_repaired
+
+T = TypeVar("T")
 
 SERVICE_NAME = pb.DESCRIPTOR.services_by_name["ReplyCheckService"].full_name
 
@@ -46,14 +49,16 @@ class ReplyCheckService:
         """As the generated code does, but Review writes bytes: most of its answers are serialised in advance."""
         handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
             "CheckBubble": grpc.unary_unary_rpc_method_handler(
-                self.CheckBubble, pb.CheckBubbleRequest.FromString, pb.CheckBubbleResponse.SerializeToString
+                self._with_statuses(self.check_bubble),
+                pb.CheckBubbleRequest.FromString,
+                pb.CheckBubbleResponse.SerializeToString,
             ),
             "Validate": grpc.unary_unary_rpc_method_handler(
-                self.Validate, pb.ValidateRequest.FromString, pb.ValidateResponse.SerializeToString
+                self._with_statuses(self.validate), pb.ValidateRequest.FromString, pb.ValidateResponse.SerializeToString
             ),
             "Review": grpc.stream_stream_rpc_method_handler(self.Review, pb.ReviewRequest.FromString),
             "Repair": grpc.unary_unary_rpc_method_handler(
-                self.Repair, pb.RepairRequest.FromString, pb.RepairResponse.SerializeToString
+                self._with_statuses(self.repair), pb.RepairRequest.FromString, pb.RepairResponse.SerializeToString
             ),
             "Refine": grpc.unary_stream_rpc_method_handler(
                 self.Refine, pb.RefineRequest.FromString, pb.RefineResponse.SerializeToString
@@ -62,39 +67,40 @@ class ReplyCheckService:
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE_NAME, handlers)])
         logging.getLogger("grpc._cython.cygrpc").addFilter(_is_worth_logging)
 
-    async def CheckBubble(self, request: pb.CheckBubbleRequest, call: Call) -> pb.CheckBubbleResponse:
-        try:
-            turn, job_id = await self.turns.turn(self._live.current, request.context)
-            result = self._resources.check_bubble(turn, read_bubble(request.bubble), job_id)
-            return write_check_response(result, turn.config_revision, turn.asked_if_ai, turn.profile.disabled)
-        except Exception as error:
-            await abort(call, error, self._metrics)
+    async def check_bubble(self, request: pb.CheckBubbleRequest) -> pb.CheckBubbleResponse:
+        turn, job_id = await self.turns.turn(self._live.current, request.context)
+        result = self._resources.check_bubble(turn, read_bubble(request.bubble), job_id)
+        return write_check_response(result, turn.config_revision, turn.asked_if_ai, turn.profile.disabled)
 
-    async def Validate(self, request: pb.ValidateRequest, call: Call) -> pb.ValidateResponse:
-        try:
-            async with self._streams.admit():
-                turn, job_id = await self.turns.turn(self._live.current, request.context)
-                verdict = await validate(self._resources, turn, [read_bubble(each) for each in request.bubbles], job_id)
-                return pb.ValidateResponse(verdict=write_verdict(verdict))
-        except Exception as error:
-            await abort(call, error, self._metrics)
+    async def validate(self, request: pb.ValidateRequest) -> pb.ValidateResponse:
+        async with self._streams.admit():
+            turn, job_id = await self.turns.turn(self._live.current, request.context)
+            verdict = await validate(self._resources, turn, [read_bubble(each) for each in request.bubbles], job_id)
+            return pb.ValidateResponse(verdict=write_verdict(verdict))
+
+    async def repair(self, request: pb.RepairRequest) -> pb.RepairResponse:
+        async with self._streams.admit():
+            turn, job_id = await self.turns.turn(self._live.current, request.context)
+            options = read_repair_options(request)
+            return write_repaired(await repair(self._resources, turn, request.text, options, job_id))
+
+    def _with_statuses(self, method: Callable[[Any], Awaitable[T]]) -> Callable[[Any, Call], Awaitable[T]]:
+        async def handle(request: object, call: Call) -> T:
+            try:
+                return await method(request)
+            except Exception as error:
+                await abort(call, error, self._metrics)
+
+        return handle
 
     async def Review(self, requests: object, call: Call) -> None:
+        stream = None
         try:
             async with self._streams.admit() as stream:
                 with OrderedReview(self._resources) as review:
                     await ReviewStream(call, stream, self._live, self.turns).run(review)
         except Exception as error:
-            await abort(call, error, self._metrics)
-
-    async def Repair(self, request: pb.RepairRequest, call: Call) -> pb.RepairResponse:
-        try:
-            async with self._streams.admit():
-                turn, job_id = await self.turns.turn(self._live.current, request.context)
-                options = read_repair_options(request)
-                return write_repaired(await repair(self._resources, turn, request.text, options, job_id))
-        except Exception as error:
-            await abort(call, error, self._metrics)
+            await (abort if stream else refuse_stream)(call, error, self._metrics)
 
     async def Refine(self, request: pb.RefineRequest, call: Call) -> None:
         try:

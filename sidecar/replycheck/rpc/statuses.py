@@ -1,6 +1,8 @@
 """Which gRPC status each error becomes."""
 
+import asyncio
 import logging
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import grpc
@@ -18,6 +20,7 @@ log = logging.getLogger(__name__)
 
 Call = grpc.aio.ServicerContext[Any, Any]
 
+_FIRST_WRITE_SECONDS = 1.0
 _LONGEST_DETAILS = 1600  # bytes; long details come out as RESOURCE_EXHAUSTED at the client
 _STATUSES = (
     (InvalidInputError, grpc.StatusCode.INVALID_ARGUMENT),
@@ -53,3 +56,11 @@ async def abort(call: Call, error: Exception, metrics: Metrics) -> NoReturn:
         raise error  # the call is already over
     await call.abort(*status_of(error, metrics))
     raise AssertionError("abort returned")
+
+
+async def refuse_stream(call: Call, error: Exception, metrics: Metrics) -> NoReturn:
+    """A refusal that overtakes an asyncio client's first write reaches it as INTERNAL, so it waits for that write."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_FIRST_WRITE_SECONDS):
+            await call.read()
+    await abort(call, error, metrics)

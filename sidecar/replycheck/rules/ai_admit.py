@@ -6,10 +6,11 @@ know, and its message never tells the writer to claim to be human.
 
 from collections.abc import Iterator
 
+from replycheck.context.profile import Profile
 from replycheck.languages import admissions
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, Severity
-from replycheck.rules.base import Example, Fault, Rule, Subject
+from replycheck.rules.base import Example, Fault, Hold, Rule, Subject
 from replycheck.rules.judged import Passage, Question
 from replycheck.text import Reading, Scan
 
@@ -32,6 +33,12 @@ def check(subject: Subject) -> Iterator[Fault]:
             continue
         if words not in conversation.known_wording:
             yield subject.fault(*span, MESSAGE)
+
+
+def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
+    if asked_if_ai:
+        return Hold()
+    return Hold(phrases=[admissions.BOILERPLATE if profile.persona.disclosed else admissions.PLAIN])
 
 
 def _is_unasked_and_new(passage: Passage) -> bool:
@@ -74,6 +81,7 @@ RULE = Rule(
     question=QUESTION,
     prose_only=True,
     spans_bubbles=True,
+    hold=_hold,
     level=Severity.CRITICAL,
     details="First-person phrases only. [The rule for honesty](rules.md#honesty) says when it stays silent. "
     "For a `disclosed` persona, only model boilerplate counts, at most as an error, and the judge is not asked.",

@@ -10,7 +10,7 @@ from replycheck.languages.messages import translated
 from replycheck.languages.speech import stage_directions
 from replycheck.model.codes import Code, Severity
 from replycheck.model.persona import Persona
-from replycheck.rules.base import Bound, Example, Fault, Rule, Subject, Trigger, blanked
+from replycheck.rules.base import Bound, Example, Fault, Hold, Rule, Subject, Trigger, blanked
 from replycheck.rules.judged import Passage, Question
 from replycheck.text import Counter, LinkKind, Scan
 from replycheck.text.code_spans import code_spans
@@ -45,6 +45,12 @@ _ODD = re.compile(
 )
 _FINE_ON = {"markdown": "—*_~`#|>[]\\•-+0123456789", "voice": "—"}
 _SILENT = re.compile(r"</?[a-zA-Z][^<>\n]{0,80}>|(?<!\S)(?:[:;]-?[()DP]|<3)(?!\w)|•")  # tags and smileys
+_UNFINISHED_MARKDOWN = (
+    r"\*(?:(?<![\w*]\*)|(?=\*))\*?[^\s*][^*\n]{0,300}\Z|__[^\W_][^_\n]{0,300}\Z|~~\w[^~\n]{0,300}\Z"
+    r"|`(?<!\w`)[^`\n]{1,300}\Z|\[[^\[\]\n]{1,300}\Z|\|[ :-]{1,85}\Z|\#(?<![^\n]\#)\#{0,5} +\Z"
+    r"|[-*](?<![^\n][-*]) [^\n]{0,301}+(?:\n+(?:[-*] )?)?\Z"
+)
+_UNFINISHED_SILENT = r"</?[a-zA-Z][^<>\n]{0,80}\Z|[(\[][^\W\d][^()\[\]\n]{0,60}\Z"
 _ANY_SILENT_SIGN = Pattern(r"[<(\[•]|[:;]-?[()DP]", "", ignore_case=False)
 _SHOUT = Pattern("[!?]{4}", "")
 _CYRILLIC = re.compile("[Ѐ-ӿ]+")
@@ -93,6 +99,11 @@ def _trigger(profile: Profile) -> Trigger:
         return Trigger([Bound(Counter.EMOJI, most=0), Bound(Counter.LINKS, most=0)], patterns=[_ANY_SILENT_SIGN])
     # Markup would wake it on most bubbles, for nothing.
     return Trigger(patterns=[_SHOUT], cues=False) if profile.persona.channel == "markdown" else Trigger()
+
+
+def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
+    unfinished = {"markdown": "", "voice": f"{_UNFINISHED_MARKDOWN}|{_UNFINISHED_SILENT}"}
+    return Hold(unfinished.get(profile.persona.channel or "", _UNFINISHED_MARKDOWN))
 
 
 def _note(persona: Persona) -> str:
@@ -147,6 +158,7 @@ RULE = Rule(
     criterion_note=_note,
     may_apply=_has_odd_characters,
     question=QUESTION,
+    hold=_hold,
     level=Severity.ERROR,
     details="""\
 The local half finds an em dash outside Cyrillic text, markdown, and 4 of `!?` in a row. The persona's

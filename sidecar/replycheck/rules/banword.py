@@ -7,7 +7,7 @@ from replycheck.context.seen import ANY_DOTTED_NAME
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, Severity
 from replycheck.model.wording import Wording
-from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger
+from replycheck.rules.base import Example, Fault, Hold, Rule, Subject, Trigger
 from replycheck.text.banwords import BANNED
 
 MESSAGE = translated("banword.message", '"{quote}" is banned: remove it or say it another way')
@@ -39,12 +39,17 @@ def trigger(profile: Profile, name: str = BANNED) -> Trigger:
     return Trigger(terms=name, patterns=profile.banwords.banned_patterns(name))
 
 
+def hold(profile: Profile, asked_if_ai: bool, name: str = BANNED) -> Hold:
+    return Hold(terms=True, patterns=profile.banwords.banned_patterns(name))
+
+
 RULE = Rule(
     Code.BANWORD,
     "A term or pattern from a banword set, even in disguise.",
     faults,
     trigger,
     spans_bubbles=True,
+    hold=hold,
     level=Severity.ERROR,
     details="The [syntax of a line](configuration.md#banword-lines) and [folding](scanner.md) say what is found.",
     examples=[Example("Ask about our pr0mo", "pr0mo", "She got promoted")],

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from replycheck.context.conversation import Conversation
 from replycheck.context.profile import Profile
+from replycheck.languages.phrasebook import Phrasebook
 from replycheck.model.codes import Code, Severity
 from replycheck.model.persona import Persona
 from replycheck.model.wording import Wording, excerpt
 from replycheck.rules.judged import Passage, Question
-from replycheck.text import Counter, Memory, PhraseTable, Scan, Vocabulary
+from replycheck.text import Counter, Memory, PhraseTable, RunHolder, Scan, Vocabulary
 from replycheck.text.code_spans import code_spans
 from replycheck.text.patterns import Pattern
 from replycheck.text.shapes import Shape
@@ -71,6 +72,26 @@ class Trigger(NamedTuple):
     cues: bool = True  # False: the rule's cues do not wake it for this persona
 
 
+class Hold(NamedTuple):
+    """What a stream holds back for a rule, besides the word that is being written: all that may become a fault."""
+
+    unfinished: str = ""  # a regex for the start of a fault, up to \Z. The text that it sees ends after a whole word
+    cues: Sequence[tuple[Sequence[str], str]] = ()  # the start of a cue; from a whole one, while its regex matches
+    characters: int = 0  # the last so many, whatever they are
+    terms: bool = False  # the first words of a phrase of a list
+    patterns: Sequence[Pattern] = ()  # the start of a match
+    phrases: Sequence[Phrasebook] = ()  # the same for named patterns
+    runs: Callable[[Conversation, str], Iterable[RunHolder]] | None = None  # takes the media's description too
+    counts: Sequence[Bound] = ()  # all from the first thing too many. These are its only faults
+    opening: Callable[[Scan], bool] | None = None  # everything, as long as this is true of the bubble's start
+    doubts: "Callable[[Subject], Iterable[Fault]] | None" = None  # runs in place of a check that needs the whole text
+
+
+def a_word(profile: Profile, asked_if_ai: bool) -> Hold:
+    """For a rule whose faults hold no space, and depend on nothing after one."""
+    return Hold()
+
+
 class Fault(NamedTuple):
     start: int
     end: int
@@ -121,6 +142,8 @@ class Rule(NamedTuple):
     trigger: Callable[[Profile], Trigger] | None = None  # with neither trigger nor cues, it runs on every bubble
     cues: Sequence[str] = ()  # rows of tokens that wake it, whatever the persona
     is_local_for: Callable[[Profile], bool] = lambda profile: True  # if not, `check` finds nothing
+    hold: Callable[[Profile, bool], Hold] = lambda profile, asked_if_ai: Hold(characters=UNBOUNDED)
+    needs_whole: str = ""  # why it cannot tell before the bubble ends. If set, a stream holds nothing for it
     spans_bubbles: bool = False  # its fault may start in the bubble before
     prose_only: bool = False  # for a markdown persona, it does not see code
     derives: Sequence[Callable[[Conversation], object]] = ()  # what it gets from `worked_out`; done early if large

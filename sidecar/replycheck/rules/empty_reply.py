@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, Severity
-from replycheck.rules.base import Bound, Example, Fault, Rule, Subject, Trigger
+from replycheck.rules.base import Bound, Example, Fault, Hold, Rule, Subject, Trigger
 from replycheck.text import Counter
 
 BLANK_BUBBLE = translated("empty_reply.blank_bubble", "The message is empty: write something")
@@ -21,6 +21,9 @@ RULE = Rule(
     "A blank bubble without media, or a reply with no bubble.",
     check,
     lambda profile: Trigger([Bound(Counter.TOKENS, least=1)]),
+    hold=lambda profile, asked_if_ai: Hold(
+        opening=lambda scan: not scan.count(Counter.TOKENS), doubts=lambda subject: ()
+    ),
     level=Severity.ERROR,
     examples=[Example(" ", " ", "👍")],
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, Severity
-from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger
+from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger, a_word
 from replycheck.text import LinkFinder
 from replycheck.text.tables import script_mask
 
@@ -68,6 +68,7 @@ RULE = Rule(
     check,
     lambda profile: Trigger(scripts_outside=profile.scripts),
     prose_only=True,
+    hold=a_word,
     level=Severity.ERROR,
     details="""\
 The persona's script is its `script`, or else that of its `language`. With neither, the rule is silent. Words are split

@@ -6,7 +6,7 @@ from replycheck.context.profile import Profile
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, Severity
 from replycheck.model.wording import Wording
-from replycheck.rules.base import UNBOUNDED, Bound, Example, Fault, Rule, Subject, Trigger
+from replycheck.rules.base import UNBOUNDED, Bound, Example, Fault, Hold, Rule, Subject, Trigger
 from replycheck.text import Counter
 
 TOO_SHORT = translated("length.too_short", "{count} word{s}, at least {limit}: add {gap}")
@@ -49,6 +49,7 @@ RULES = (
         "Fewer words than the persona's minimum. Media without a caption is exempt.",
         check_short,
         lambda profile: Trigger([Bound(Counter.WORDS, least=_fewest(profile))]),
+        needs_whole="More words may come.",
         level=Severity.ERROR,
         details="The bound is `length.min_words`. The scanner [defines](scanner.md#what-is-counted) a word.",
         examples=[Example("Sure 👍", "Sure 👍", "Sure thing", {"persona": {"length": {"min_words": 2}}})],
@@ -58,6 +59,7 @@ RULES = (
         "More words than the persona's maximum.",
         check_long,
         lambda profile: Trigger([Bound(Counter.WORDS, most=_most(profile))]),
+        hold=lambda profile, asked_if_ai: Hold(counts=[Bound(Counter.WORDS, most=_most(profile))]),
         level=Severity.ERROR,
         details="The bound is `length.max_words`.",
         examples=[

@@ -13,7 +13,7 @@ from replycheck.languages.messages import translated
 from replycheck.languages.quoting import without_quotations
 from replycheck.model.codes import Code, Severity
 from replycheck.model.persona import Persona
-from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger, blanked
+from replycheck.rules.base import Example, Fault, Hold, Rule, Subject, Trigger, blanked
 from replycheck.rules.judged import Question
 
 # By the kind of form that is a fault.
@@ -35,6 +35,11 @@ _FACTS = {
     "formal": "The writer addresses the person formally (vous, вы).",
     "informal": "The writer addresses the person informally (tu, ты).",
 }
+_LAST_TWO_WORDS = r"(?<!\S)(?:\S++\s++){1,2}\Z"
+# Agreement is near the first person, or in the first words of a clause.
+_UNFINISHED_AGREEMENT = (
+    r"\b(?i:я\b|буду\b|je\b|j['’]|me\svoi)(?:[^\s.!?]*+\s++){1,14}\Z|(?<!\w\s)(?<!\w)(?=\w)(?:[^\s.!?]++\s++){1,6}\Z"
+)
 _MESSAGES_THAT_SHOW_A_GROUP = 3
 _CHARACTERS_THAT_SHOW_A_GROUP = 1000
 
@@ -56,6 +61,13 @@ def _wrong_forms(profile: Profile) -> list[Forms]:
 def _trigger(profile: Profile) -> Trigger:
     wrong = _wrong_forms(profile)
     return Trigger(phrases=[each.cues for each in wrong], patterns=[end for each in wrong for end in each.endings])
+
+
+def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
+    kinds = {forms.kind for forms in _wrong_forms(profile)}
+    if any(kind.endswith("speaker") for kind in kinds):
+        return Hold(f"{_LAST_TWO_WORDS}|{_UNFINISHED_AGREEMENT}")
+    return Hold(_LAST_TWO_WORDS if kinds else "")
 
 
 def _speaks_for_a_group(conversation: Conversation) -> bool:
@@ -126,6 +138,7 @@ RULE = Rule(
     _trigger,
     is_local_for=lambda profile: bool(_wrong_forms(profile)),
     prose_only=True,
+    hold=_hold,
     level=Severity.ERROR,
     criterion=(
         "The reply contradicts a fact in the persona's description: gender (grammatical agreement "

@@ -8,7 +8,7 @@ from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, Severity
 from replycheck.model.persona import Quota
 from replycheck.model.wording import Wording, excerpt
-from replycheck.rules.base import Bound, Example, Fault, Rule, Subject, Trigger
+from replycheck.rules.base import Bound, Example, Fault, Hold, Rule, Subject, Trigger
 from replycheck.text import Counter
 
 PER_MESSAGE = translated("quotas.per_message", "{count} {things}, at most {limit}: remove {excess}")
@@ -59,6 +59,7 @@ class Counted(NamedTuple):
             summary,
             self.check,
             lambda profile: Trigger(self.bounds(profile)),
+            hold=lambda profile, asked_if_ai: Hold(counts=self.bounds(profile) or [Bound(self.counter)]),
             prose_only=True,
             level=Severity.ERROR,
             details=f"The limits are the persona's `[{self.key}]` [quota](rules.md#quotas). {details}",

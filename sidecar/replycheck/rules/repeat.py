@@ -112,6 +112,7 @@ RULE = Rule(
     prose_only=True,
     derives=[_is_requested, _asked_about],
     question=QUESTION,
+    needs_whole="It weighs the repeated words against all the others.",
     level=Severity.ERROR,
     details="""\
 The local half finds four things. Case, punctuation and emojis are ignored.

@@ -74,6 +74,7 @@ RULE = Rule(
     question=QUESTION,
     prose_only=True,
     derives=[_is_called_for],
+    needs_whole="It weighs the list against the rest of the bubble.",
     level=Severity.ERROR,
     details="The local half finds 5 different lone words between commas that make up over half of the bubble. "
     "A list that answers a question, or that the person asked for, is no fault.",

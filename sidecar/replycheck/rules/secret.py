@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
-from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger
-from replycheck.values import secrets
+from replycheck.rules.base import Example, Fault, Hold, Rule, Subject, Trigger
+from replycheck.values import credentials, phones, secrets
 
 # None of them quotes the secret.
 MESSAGES = {
@@ -29,6 +29,9 @@ RULE = Rule(
     check,
     lambda profile: Trigger(shapes=secrets.SHAPES),
     cues=secrets.CUES,
+    hold=lambda profile, asked_if_ai: Hold(
+        f"{credentials.UNFINISHED}|{phones.UNFINISHED}", [(credentials.BEFORE_A_TOKEN, r"\S+ (?:\w+ )?\Z")]
+    ),
     details="""\
 - A key or a token has 20 characters or more. It is in a well-known format (a JWT, `sk-…`, `ghp_…`, `AKIA…`), or it
   looks random and has a prefix (`acme_live_…`), follows a word such as "key", "jeton" or "токен", or is at least 32

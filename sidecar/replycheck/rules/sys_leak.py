@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from replycheck.context.profile import Profile
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, Severity
-from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger
+from replycheck.rules.base import Example, Fault, Hold, Rule, Subject, Trigger
 from replycheck.rules.judged import Passage, Question
 from replycheck.text import Reading, Scan
 from replycheck.text.urls import outside_links
@@ -32,6 +33,11 @@ _MARKER = re.compile(
 
 
 MARKER_CUES = ("{", "[", "%(", "<|", "<｜", "</", "<<", *(f"<{tag}>" for tag in _TAGS.split("|")))  # not "<3"
+_UNFINISHED_MARKER = r"\{[{%][^{}\n]{0,121}\Z|<[|｜][^<>\n]{0,41}\Z|\[[^\W\d][^\[\]\n]{0,50}\Z"
+
+
+def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
+    return Hold(_UNFINISHED_MARKER, runs=lambda conversation, media: [conversation.instructions.beginnings])
 
 
 def markers(subject: Subject) -> Iterator[re.Match[str]]:
@@ -89,6 +95,7 @@ RULE = Rule(
     advice=COPIED,
     may_apply=_has_something_to_leak,
     question=QUESTION,
+    hold=_hold,
     level=Severity.ERROR,
     details="""\
 - A template marker, such as `{{name}}`, `{city}`, `[first name]`, `<|im_end|>` or `<think>`, is a leak unless the

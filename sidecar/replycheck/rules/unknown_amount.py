@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from replycheck.context.conversation import Conversation
 from replycheck.context.formats import decoded
+from replycheck.context.profile import Profile
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
-from replycheck.rules.base import Example, Fault, Rule, RuleFailedError, Subject, Trigger, blanked
+from replycheck.rules.base import Example, Fault, Hold, Rule, RuleFailedError, Subject, Trigger, blanked
 from replycheck.text import Scan
 from replycheck.values import amounts
 from replycheck.values.amounts import PERCENT, Amount, amounts_in
@@ -61,20 +62,36 @@ def _states_nothing(amount: Amount) -> bool:
     return amount.values[0] == (100 if amount.unit == PERCENT else 0)
 
 
-def check(subject: Subject) -> Iterator[Fault]:
+def _stated_and_doubtful(subject: Subject) -> tuple[str, list[Amount], list[Amount]]:
+    """The text without its links, its amounts, and those of them that are in no seen text."""
     scan = subject.scan
     if scan.links:
         scan = Scan(blanked(scan.text, [(link.start, link.end) for link in scan.links]))
     if len(found := amounts_in(scan, MOST_AMOUNTS + 1)) > MOST_AMOUNTS:
         raise RuleFailedError(f"more than {MOST_AMOUNTS} amounts in the bubble")
     if not (stated := [each for each in found if not _states_nothing(each)]):
+        return scan.text, [], []
+    known = subject.conversation.worked_out(_known)
+    return scan.text, stated, [each for each in stated if not _is_among(each, known.values)]
+
+
+def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
+    """Whether arithmetic explains an amount depends on all the others, so a stream waits for the end."""
+
+    def doubts(subject: Subject) -> Iterator[Fault]:
+        return (Fault(each.start, each.end, "") for each in _stated_and_doubtful(subject)[2])
+
+    return Hold(amounts.unfinished(), [amounts.unfinished_in_words()], doubts=doubts)
+
+
+def check(subject: Subject) -> Iterator[Fault]:
+    text, stated, doubtful = _stated_and_doubtful(subject)
+    if not doubtful:
         return
     known = subject.conversation.worked_out(_known)
-    if not (doubtful := [each for each in stated if not _is_among(each, known.values)]):
-        return
     earlier = [said_in(text[-_LONGEST_MESSAGE:]) for text in subject.earlier_bubbles[-LAST_MESSAGES:]]
     doubtful = [each for each in doubtful if not any(_is_among(each, said.values) for said in earlier)]
-    for amount in Reckoning(scan.text, stated, [*known.said, *earlier], known.given).unexplained(doubtful):
+    for amount in Reckoning(text, stated, [*known.said, *earlier], known.given).unexplained(doubtful):
         yield subject.fault(amount.start, amount.end, PERCENTAGE if amount.unit == PERCENT else PRICE)
 
 
@@ -86,6 +103,7 @@ RULE = Rule(
     cues=amounts.CUES,
     prose_only=True,
     derives=[_known],
+    hold=_hold,
     details="""\
 - An amount is a number, in figures or in words, with a currency or a percent sign: `$1,200.50`, `4 500 рублей`,
   `42€50`, `15 pour cent`. A price of zero and `100%` are never faults.

@@ -7,7 +7,7 @@ from replycheck.context.conversation import Conversation
 from replycheck.context.formats import decoded
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
-from replycheck.rules.base import Example, Fault, Rule, RuleFailedError, Subject, Trigger, blanked
+from replycheck.rules.base import Example, Fault, Hold, Rule, RuleFailedError, Subject, Trigger, blanked
 from replycheck.text import LinkFinder
 from replycheck.values import emails, phones
 from replycheck.values.caching import per_text
@@ -79,6 +79,7 @@ RULE = Rule(
     cues=(*emails.CUES, *phones.CUES),
     prose_only=True,
     derives=[_known_phones, _known_emails],
+    hold=lambda profile, asked_if_ai: Hold(f"{phones.UNFINISHED}|{emails.unfinished()}"),
     details="""\
 - A phone number starts with `+`, or is grouped as in France, Britain, North America or Russia, or has 7 to 15 digits
   and follows a word such as "call", "joindre" or "телефон". It need not exist in a numbering plan. Dates, times and

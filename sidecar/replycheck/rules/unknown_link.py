@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from replycheck.context.conversation import Conversation
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, Severity
-from replycheck.rules.base import Bound, Example, Fault, Rule, Subject, Trigger
+from replycheck.rules.base import Bound, Example, Fault, Rule, Subject, Trigger, a_word
 from replycheck.text import Counter, Link, LinkKind, Scan
 from replycheck.text.urls import Address
 
@@ -44,6 +44,7 @@ RULE = Rule(
     "An invented link: it is not in the instructions, the known texts or the person's messages.",
     check,
     lambda profile: Trigger([Bound(Counter.LINKS, most=0)]),
+    hold=a_word,
     level=Severity.ERROR,
     details="""\
 The scanner [defines](scanner.md#what-is-counted) a link, and when two are the same. A link is legal if a seen text has

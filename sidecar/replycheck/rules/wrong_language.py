@@ -68,10 +68,11 @@ def check(subject: Subject) -> Iterator[Fault]:
 
 
 RULE = Rule(
-    Code("WRONG_LANGUAGE"),
+    Code.WRONG_LANGUAGE,
     "A bubble plainly in a language that is neither the persona's nor the person's.",
     check,
     lambda profile: Trigger(fit=_fit(profile)),
+    needs_whole="It weighs the words of each language against each other.",
     details="""\
 It reads a bubble of 6 words or more that has few of the [telltale words](languages.md#which-language-a-text-is-in) of
 the persona's `language`. The finding covers the whole bubble.

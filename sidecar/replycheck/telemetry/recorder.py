@@ -1,6 +1,7 @@
 """Where the events of every job go."""
 
 import secrets
+import threading
 import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -22,13 +23,15 @@ class Recorder:
         self.metrics = Metrics()
         self.log = log
         self.spans: Spans | None = None
+        self.lock = threading.Lock()  # the blocking in-process client records from its callers' threads
 
     def add(self, record: Record) -> None:
         weight = record.weight
-        self.store.add(record, weight)
-        self.metrics.count(record)
-        if self.log:
-            self.log.add(record, weight)
+        with self.lock:
+            self.store.add(record, weight)
+            self.metrics.count(record)
+            if self.log:
+                self.log.add(record, weight)
         if self.spans:
             self.spans.add(record)
 

@@ -1,13 +1,16 @@
 """Reading text: the native scanner, banword matching and links. No rule and no I/O lives here."""
 
 from replycheck.text._native import (
+    Allowance,
     Gate,
     LinkFinder,
     Memory,
     PhraseTable,
     Reading,
+    RunHolder,
     RunSet,
     Scan,
+    TermHolder,
     Vocabulary,
     WordSet,
     loop_in,
@@ -16,6 +19,7 @@ from replycheck.text._native import (
 from replycheck.text.kinds import Counter, Link, LinkKind
 
 __all__ = [
+    "Allowance",
     "Counter",
     "Gate",
     "Link",
@@ -24,8 +28,10 @@ __all__ = [
     "Memory",
     "PhraseTable",
     "Reading",
+    "RunHolder",
     "RunSet",
     "Scan",
+    "TermHolder",
     "Vocabulary",
     "WordSet",
     "loop_in",

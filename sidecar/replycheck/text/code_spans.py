@@ -12,3 +12,13 @@ _CODE = re.compile(
 def code_spans(text: str) -> list[tuple[int, int]]:
     """In order. A block that is never closed runs to the end, as a renderer has it."""
     return [match.span() for match in _CODE.finditer(text)] if "`" in text or "~~~" in text else []
+
+
+def left_open(text: str) -> str:
+    """What must stand before the text that follows this one, for its code to be read as code."""
+    if "`" not in text and "~~~" not in text:
+        return ""
+    last = [*_CODE.finditer(f"{text}\n.")][-1:]
+    if last and last[0]["fence"] and last[0].end() > len(text) + 1:
+        return last[0]["fence"] + "\n"
+    return "`" * (text.rpartition("\n")[2].count("`") % 2)

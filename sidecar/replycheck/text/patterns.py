@@ -14,11 +14,12 @@ from typing import Any
 
 import re2
 
-from replycheck.text._native import wrap_characters
+from replycheck.text._native import Scan, wrap_characters
 from replycheck.text.shapes import TABULATED, CharacterClass, Repeat, required_shapes
 
 # Each search is linear; an unbounded number of them would not be. One match more is a fault, whatever covers it.
 MOST_MATCHES = 1_000
+BREAKS = " \n\t。，、"  # a stream looks at its text up to the last of these
 _PIECE = re.compile(
     r"""(?P<syntax> \(\?P?<\w+> | \(\?(?P<flags>[a-zA-Z-]*)[:)] | \\[bBAz] | [()|*+?^$]
                  | \{ (?:0|[1-9][0-9]*) (?:,(?:0|[1-9][0-9]*)?)? \} )
@@ -89,6 +90,18 @@ def _rewrite(piece: re.Match[str]) -> str:
     return _triple("\\" + piece[0] if piece[0] in "{}]" else piece[0])
 
 
+def _or_the_end(piece: re.Match[str]) -> str:
+    if piece["quoted"] is not None:
+        return "".join(rf"(?:{_triple(re2.escape(char))}|\z)" for char in piece["quoted"])
+    is_structure = piece["syntax"] and piece[0] not in (r"\b", r"\B")
+    return piece[0] if is_structure else rf"(?:{_rewrite(piece)}|\z)"
+
+
+@lru_cache(maxsize=1024)
+def _matches_a_break(atom: str) -> bool:
+    return re2.compile(f"(?s:{atom})", _options()).search(wrap_characters(BREAKS)) is not None
+
+
 @lru_cache(maxsize=1024)
 def _members(atom: str, ignore_case: bool) -> str:
     """The tabulated characters that a rewritten atom matches, as RE2 itself says."""
@@ -139,6 +152,7 @@ class Pattern:
     def __init__(self, written: str, source: str, allowed: bool = False, ignore_case: bool = True) -> None:
         self.source = source
         self.allowed = allowed
+        self._written, self._ignore_case = written, ignore_case
         try:
             re2.compile(written, _options())
             self.rewritten = _PIECE.sub(_rewrite, written)
@@ -153,6 +167,14 @@ class Pattern:
             self.shapes = required_shapes(_parts(written, ignore_case))  # None: it must run on every text
         except RecursionError:
             self.shapes = None
+
+    def beginnings(self) -> str:
+        """The same with the end of the text allowed for each atom. Empty if no match can hold a break."""
+        atoms = {_rewrite(piece) for piece in _PIECE.finditer(self._written) if not piece["syntax"]}
+        is_quoted = r"\Q" in self._written
+        if not (is_quoted or any(map(_matches_a_break, atoms))):
+            return ""
+        return f"(?{'i' if self._ignore_case else '-i'}:{_PIECE.sub(_or_the_end, self._written)})"
 
     def spans(self, wrapped: str) -> Iterator[tuple[int, int]]:
         for match in islice(self._compiled.finditer(wrapped), MOST_MATCHES + 1):
@@ -178,3 +200,19 @@ class PatternSet:
         for pattern in (self._patterns[index] for index in self._set.Match(wrapped) or ()):
             if pattern in among:
                 yield pattern, list(pattern.spans(wrapped))
+
+
+class PatternHolder:
+    """Where a match of any of some patterns may have started, in a text that is still growing."""
+
+    def __init__(self, beginnings: Sequence[str]) -> None:
+        try:
+            self._search = re2.compile(rf"(?:{'|'.join(beginnings)})\z".encode(), _options()).search
+        except re2.error:  # too large together
+            self._search = None
+
+    def held_from(self, scan: Scan) -> int:
+        if self._search is None:
+            return 0
+        wrapped = wrap_characters(scan.text).encode()
+        return len(wrapped[: self._search(wrapped).start()].decode(errors="ignore")) // 3

@@ -1,5 +1,6 @@
 # Small fixed vocabularies: the lexicons that are counted, the cues that wake rules, the legal words.
 
+cdef Py_ssize_t LONGEST_CUE = 32  # tokens of the text. Half of them may be emphasis, so a cue is cut to the other half
 cdef uint64_t CONTINUES = 1ULL << 63  # a longer phrase starts with this one
 cdef uint64_t SQUEEZED = 1ULL << 62  # keeps the keys of stretched forms apart
 
@@ -27,6 +28,7 @@ cdef class PhraseTable:
         cdef uint64_t key = 0, place
         if not count:
             raise ValueError(f"{phrase!r} cannot be a cue")
+        count = min(count, LONGEST_CUE // 2)
         for index in range(count):
             if index:
                 self.table.put(key, CONTINUES)
@@ -72,12 +74,29 @@ cdef class PhraseTable:
         cdef Py_ssize_t first
         return [scan.start_of(first) for first in range(scan.counts[TOKEN_COUNT]) if self.with_cues_at(scan, first, 0)]
 
+    def held_from(self, Scan scan not None):
+        """Where a cue starts that the text may go on to finish; else the text's length."""
+        cdef Py_ssize_t first, index, count = scan.counts[TOKEN_COUNT]
+        cdef uint64_t key
+        for first in range(max(0, count - LONGEST_CUE), count):
+            key = 0
+            for index in range(first, count):
+                if self.table.get(mix(key, scan.tokens[index].hash)) & CONTINUES:
+                    key = mix(key, scan.tokens[index].hash)
+                elif index == first or scan.units[scan.tokens[index].first].point not in (c'*', c'_'):
+                    break
+            else:
+                return scan.start_of(first)
+        return len(scan.text)
+
     cdef inline object with_cues_at(self, Scan scan, Py_ssize_t first, object found):
         cdef Py_ssize_t index
         cdef uint64_t key = 0, value
-        for index in range(first, scan.counts[TOKEN_COUNT]):
+        for index in range(first, min(first + LONGEST_CUE, scan.counts[TOKEN_COUNT])):
+            value = self.table.get(mix(key, scan.tokens[index].hash))
+            if not value and index > first and scan.units[scan.tokens[index].first].point in (c'*', c'_'):
+                continue  # emphasis inside a cue: "a **real** person"
             key = mix(key, scan.tokens[index].hash)
-            value = self.table.get(key)
             if 0 < value & ~CONTINUES < <uint64_t> len(self.cue_bits):
                 found |= self.cue_bits[value & ~CONTINUES]
             if not value & CONTINUES:

@@ -49,3 +49,9 @@ def reasoning_blocks(text: str) -> Iterator[Block]:
             block = Block(position, mark.end(), whole=True)
         yield block
         position = block.end
+
+
+def first_mark(text: str, start: int) -> int:
+    """Of the block that starts here: its opening mark, or else its closing one."""
+    mark = _MARK.search(text, start)
+    return mark.start() if mark else start

@@ -29,6 +29,8 @@ cdef class Sieve:
     cdef uint64_t tails[FINGERPRINT]  # a mask for each length of an inner key's fingerprint
     cdef int tail_count
     cdef Py_ssize_t margin  # no key is longer
+    cdef HashTable openings  # of the phrases: their first words, hashed backwards, for a stream to hold back
+    cdef bint opens_inside_words
 
     def __cinit__(self, size_t keys, size_t inner_keys):
         """An inner key, that of `*word*`, has no word edge to start from."""
@@ -37,6 +39,7 @@ cdef class Sieve:
         self.blocks = <uint64_t *> allocate((self.size + self.inner_size) * sizeof(uint64_t))
         memset(self.blocks, 0, (self.size + self.inner_size) * sizeof(uint64_t))
         self.margin = LEAST_MARGIN
+        self.openings = HashTable.__new__(HashTable)
 
     def __dealloc__(self):
         PyMem_Free(self.blocks)
@@ -46,6 +49,7 @@ cdef class Sieve:
         cdef uint64_t state = SEED + direction
         cdef Py_UCS4 point
         self.margin = max(self.margin, len(key))
+        self.add_openings(key)
         if len(key) < 2 or (direction == FORWARD and not key.startswith(" ")):
             return self.add_inner(key)
         for point in key[::-1][1 : FINGERPRINT + 1] if direction == BACKWARD else key[1 : FINGERPRINT + 1]:
@@ -55,6 +59,18 @@ cdef class Sieve:
                 break
         self.lengths[direction] |= 1 << (FINGERPRINT if point == " " else length)
         self.block(state)[0] |= bits_of(state)
+
+    cdef add_openings(self, str key):
+        cdef Text text = view(key)
+        cdef Py_ssize_t edge, place
+        cdef uint64_t state
+        for edge in range(1, text.length - 1):
+            if at(&text, edge) == c' ':
+                state = SEED
+                for place in range(edge, -1, -1):
+                    state = mix(state, at(&text, place))
+                self.openings.put(state, 1)
+                self.opens_inside_words |= at(&text, 0) != c' '
 
     cdef add_inner(self, str key):
         # Each length costs a look at every character, so few are used.

@@ -27,7 +27,6 @@ _QUOTES = {
     "‹": "›",
     "「": "」",
 }
-_BOLD = re.compile(r"\*\*(\w(?:[^*]*\w)?)\*\*")
 _SIGNS = re.compile(r"[!=~*\s]*")
 _PLAIN = re.compile(r"[^\W\d][^/#]*(?<![,;])")
 _ARRAY = re.compile(r'\[\s*"')
@@ -43,7 +42,7 @@ def as_meant(line: str) -> str:
     line = line.strip()
     if _PLAIN.fullmatch(line) and line[1:2] != ")":
         return line
-    while (marker := _MARKER.match(line)) and line[marker.end() :]:
+    if (marker := _MARKER.match(line)) and line[marker.end() :]:
         line = line[marker.end() :]
     if line.startswith("//") or (line[:1] == "#" and "\N{COMBINING ENCLOSING KEYCAP}" not in line[:3]):
         return ""
@@ -52,8 +51,6 @@ def as_meant(line: str) -> str:
     if (quoted := _unquoted(line)) is not None:
         return quoted
     line = _COMMENT.sub("", line).rstrip()
-    if bold := _BOLD.fullmatch(line):
-        return bold[1]
     # Only after a word: the comma of "a,b," is part of a list, and gets its warning.
     return line[:-1].rstrip() if re.fullmatch(r"[^,;]*[\w*] ?[,;]", line) else line
 
@@ -65,8 +62,8 @@ def _unquoted(line: str) -> str | None:
     if not (closers := _QUOTES.get(line[start : start + 1])):
         return None
     quoted = re.fullmatch(rf"(.+?)[{closers}](\*?)\s*[,;]?(?:\s+(?:#(?:\s.*)?|//.*))?", line[start + 1 :])
-    # `"a", "b"` is two, and not one that holds quotation marks. Three backticks are a term.
-    if not quoted or not quoted[1].strip(line[start] + " ") or re.search(rf"[{closers}]\s*[,;|\t]", quoted[1]):
+    # `"a", "b"` is two, and not one that holds quotation marks.
+    if not quoted or not quoted[1].strip() or re.search(rf"[{closers}]\s*[,;|\t]", quoted[1]):
         return None
     return _kept_from_being_a_comment(signs[0].replace(" ", "") + quoted[1].strip() + quoted[2])
 

@@ -55,8 +55,7 @@ cdef bint may_hide_a_phrase(Scan scan) noexcept:
         elif point == c'!':
             after_sign |= scan.disguises and not token.gap
         else:
-            after_sign |= token.kind == EMOJI or <Py_UCS4> point in '*_~`"«»“”„‹›「」『』《》<[]'
-            after_sign |= point == c'>' and token.flags & ON_NEW_LINE != 0
+            after_sign |= token.kind == EMOJI or <Py_UCS4> point in '*_~`"«»“”„‹›「」『』<[]'
     return False
 
 
@@ -80,9 +79,6 @@ cdef inline void fill(uint32_t *points, Py_ssize_t start, Py_ssize_t end, uint32
 cdef Py_ssize_t unmark_tag(str whole, const Text *text, Py_ssize_t start, uint32_t *points) except -1:
     """A block's tag stays, since it ends a sentence."""
     cdef Py_ssize_t end = end_at(text, start, c'>', c'<', LONGEST_TAG)
-    if end and whole.startswith("<!--", start):
-        fill(points, start, end, NOTHING)
-        return end
     names = whole[start + 1 : end - 1].strip("/").lower().split(None, 1) if end else None
     if not names or is_space_at(text, start + 1) or not (names[0] in INLINE_TAGS or names[0] == "br"):
         return start + 1
@@ -96,10 +92,7 @@ cdef Py_ssize_t unmark_entity(str whole, const Text *text, Py_ssize_t start, uin
     if len(meant) != 1:
         return start + 1
     fill(points, start, end, NOTHING)
-    cdef const Character *entry = character(ord(meant))
-    cdef bint is_quote = entry.kind == APOSTROPHE and not (is_word_at(text, start - 1) and is_word_at(text, end))
-    cdef bint is_gap = is_quote or entry.pictograph or meant in '"«»“”„'
-    points[end - 1 if is_word_at(text, start - 1) else start] = <uint32_t> GAP if is_gap else <uint32_t> ord(meant)
+    points[end - 1 if is_word_at(text, start - 1) else start] = <uint32_t> GAP if meant in '"«»“”„‘’' else <uint32_t> ord(meant)
     return end
 
 
@@ -149,10 +142,8 @@ cdef str unmarked(Scan scan):
                 fill(points, index, end, NOTHING)
             elif <Py_UCS4> point in "*_~`":
                 end = unmark_emphasis(&text, index, points)
-            elif <Py_UCS4> point in '"＂«»“”„‹›「」『』《》[]' or (point == c'>' and at(&text, index - 1) == c'\n'):
+            elif <Py_UCS4> point in '"«»“”„‹›「」『』[]':
                 points[index] = c' '
-            elif point == c'\\' and <Py_UCS4> at(&text, end) in '*_~`"[]':  # an escape of markdown or JSON
-                points[index] = NOTHING
             elif character(point).kind == APOSTROPHE:
                 if is_word_at(&text, index - 1) and is_word_at(&text, end):
                     unstretch_elision(&text, index, points)

@@ -832,6 +832,8 @@ class ReviewRequest(_message.Message):
     """One Review, in order:
       1. `open`, first and once, gets one `opened`.
       2. Each `bubble` gets exactly one `bubble` result, in order. `amend` gets nothing.
+         Or stream the bubble: each `piece` gets one `released`, and `end_of_bubble` one `streamed`.
+         Until that end, only `piece` and `amend` may come.
       3. `finish` gets `link` and `judgment` events as each is known, then one `verdict`.
       4. After REVISE the reply is empty again: go back to 2 and resend every bubble.
     A final verdict ends the stream, also when it comes inside `opened` or a `bubble` result.
@@ -845,6 +847,8 @@ class ReviewRequest(_message.Message):
     BUBBLE_FIELD_NUMBER: _builtins.int
     AMEND_FIELD_NUMBER: _builtins.int
     FINISH_FIELD_NUMBER: _builtins.int
+    PIECE_FIELD_NUMBER: _builtins.int
+    END_OF_BUBBLE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def open(self) -> Global___Open: ...
     @_builtins.property
@@ -853,6 +857,12 @@ class ReviewRequest(_message.Message):
     def amend(self) -> Global___Amend: ...
     @_builtins.property
     def finish(self) -> Global___Finish: ...
+    @_builtins.property
+    def piece(self) -> Global___Bubble:
+        """the next tokens of a bubble; `vocal` and `media_description` count in its first piece"""
+
+    @_builtins.property
+    def end_of_bubble(self) -> Global___EndOfBubble: ...
     def __init__(
         self,
         *,
@@ -860,12 +870,14 @@ class ReviewRequest(_message.Message):
         bubble: Global___Bubble | None = ...,
         amend: Global___Amend | None = ...,
         finish: Global___Finish | None = ...,
+        piece: Global___Bubble | None = ...,
+        end_of_bubble: Global___EndOfBubble | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["amend", b"amend", "bubble", b"bubble", "event", b"event", "finish", b"finish", "open", b"open"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["amend", b"amend", "bubble", b"bubble", "end_of_bubble", b"end_of_bubble", "event", b"event", "finish", b"finish", "open", b"open", "piece", b"piece"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amend", b"amend", "bubble", b"bubble", "event", b"event", "finish", b"finish", "open", b"open"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amend", b"amend", "bubble", b"bubble", "end_of_bubble", b"end_of_bubble", "event", b"event", "finish", b"finish", "open", b"open", "piece", b"piece"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["open", "bubble", "amend", "finish"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["open", "bubble", "amend", "finish", "piece", "end_of_bubble"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
 
@@ -918,6 +930,21 @@ class Amend(_message.Message):
 Global___Amend: _TypeAlias = Amend  # noqa: Y015
 
 @_typing.final
+class EndOfBubble(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EndOfBubble: _TypeAlias = EndOfBubble  # noqa: Y015
+
+@_typing.final
 class Finish(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -941,6 +968,8 @@ class ReviewResponse(_message.Message):
     LINK_FIELD_NUMBER: _builtins.int
     JUDGMENT_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
+    RELEASED_FIELD_NUMBER: _builtins.int
+    STREAMED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def opened(self) -> Global___Opened: ...
     @_builtins.property
@@ -951,6 +980,10 @@ class ReviewResponse(_message.Message):
     def judgment(self) -> Global___Judgment: ...
     @_builtins.property
     def verdict(self) -> Global___Verdict: ...
+    @_builtins.property
+    def released(self) -> Global___Released: ...
+    @_builtins.property
+    def streamed(self) -> Global___Streamed: ...
     def __init__(
         self,
         *,
@@ -959,16 +992,70 @@ class ReviewResponse(_message.Message):
         link: Global___LinkResult | None = ...,
         judgment: Global___Judgment | None = ...,
         verdict: Global___Verdict | None = ...,
+        released: Global___Released | None = ...,
+        streamed: Global___Streamed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bubble", b"bubble", "event", b"event", "judgment", b"judgment", "link", b"link", "opened", b"opened", "verdict", b"verdict"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bubble", b"bubble", "event", b"event", "judgment", b"judgment", "link", b"link", "opened", b"opened", "released", b"released", "streamed", b"streamed", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bubble", b"bubble", "event", b"event", "judgment", b"judgment", "link", b"link", "opened", b"opened", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bubble", b"bubble", "event", b"event", "judgment", b"judgment", "link", b"link", "opened", b"opened", "released", b"released", "streamed", b"streamed", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["opened", "bubble", "link", "judgment", "verdict"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["opened", "bubble", "link", "judgment", "verdict", "released", "streamed"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
 
 Global___ReviewResponse: _TypeAlias = ReviewResponse  # noqa: Y015
+
+@_typing.final
+class Released(_message.Message):
+    """What was released is always a prefix of the bubble."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    STOPPED_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """now safe to show; often empty"""
+    stopped: _builtins.bool
+    """there is a fault: nothing more is released before the end of the bubble"""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        stopped: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["stopped", b"stopped", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Released: _TypeAlias = Released  # noqa: Y015
+
+@_typing.final
+class Streamed(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    RESULT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """the rest, up to the first acting finding"""
+    @_builtins.property
+    def result(self) -> Global___BubbleResult:
+        """as if the whole text had come as one `bubble`"""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        result: Global___BubbleResult | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["result", b"result", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Streamed: _TypeAlias = Streamed  # noqa: Y015
 
 @_typing.final
 class Opened(_message.Message):

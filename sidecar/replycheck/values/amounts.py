@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from replycheck.text import PhraseTable, Scan
 from replycheck.text.shape_sets import DIGIT, SPACE, ShapeSet
-from replycheck.values.numbers import AFTER_FIRST_DIGIT, readings, spelled_before
+from replycheck.values.numbers import AFTER_FIRST_DIGIT, number_words, readings, spelled_before
 from replycheck.values.words import any_of, words
 
 PERCENT = "%"
@@ -19,6 +19,7 @@ _CODES = {"usd": "$", "cad": "$", "aud": "$", "eur": "€", "gbp": "£", "rub": 
 _NAMED = {"dollar": "$", "euro": "€", "pound": "£", "rouble": "₽", "percent": PERCENT, "hundredth": HUNDREDTHS}
 _WORDS = {word: unit for name, unit in _NAMED.items() for word in words(name)}
 _UNITS = {sign: sign for sign in _SIGNS + PERCENT + HUNDREDTHS} | _CODES | _WORDS
+_UNIT_OPENINGS = [word.split()[0] for word in _WORDS if " " in word]  # the "pour" of "pour cent"
 _SCALES = {word: scale for name, scale in (("thousand", 1e3), ("million", 1e6)) for word in words(name)}
 
 
@@ -72,6 +73,24 @@ def _patterns() -> SimpleNamespace:
         unit_after=re.compile(rf"(?:[.,][0-9]+)?{gap}?{unit}"),
         unit_words=spelled,
     )
+
+
+def _between_figures() -> list[str]:
+    return [*_CODES, *_WORDS, *_UNIT_OPENINGS, *_SCALES, *words("up_to"), *words("before_a_currency")]
+
+
+def unfinished() -> str:
+    """In a text that is still growing: figures, with whatever may stand between them and their last unit."""
+    between = any_of(_between_figures())
+    unit = rf"[{_SIGNS}]|{'|'.join(_CODES).upper()}"
+    return rf"(?:{unit}) \Z|(?:(?:{unit}) ?)?[0-9](?:[0-9{SPACE}{_SIGNS}.,'’*–—-]|(?i:{between})(?![^\W\d_]))*+\Z"
+
+
+def unfinished_in_words() -> tuple[list[str], str]:
+    """The same for a number in words: its cues, and what may follow one."""
+    return [
+        *number_words()
+    ], rf"(?i:{any_of([*number_words(), *words('number_joiners'), *_UNIT_OPENINGS])}[ -]){{1,12}}\Z"
 
 
 def is_priced(text: str, start: int, end: int) -> bool:

@@ -10,6 +10,8 @@ from replycheck.values.words import words
 _PASSWORD_NAMES = ("password", "passwd", "pwd", "pgpassword")
 CUES = ("@", "private key", "bearer", "authorization:", *(f"{name}=" for name in _PASSWORD_NAMES))
 
+UNFINISHED = r"--+ \Z|(?:-+ ?)?BEGIN (?s:.){0,400}\Z"  # in a text that is still growing
+BEFORE_A_TOKEN = ("bearer", "authorization: basic", "authorization: token")
 _STAND_INS = frozenset(words("password_stand_ins"))
 _compiled = cache(re.compile)
 

@@ -49,6 +49,14 @@ def _patterns() -> SimpleNamespace:
     )
 
 
+def unfinished() -> str:
+    """In a text that is still growing: any last word may be the name of a spelled address."""
+    link = rf"[\[({{]?(?i:{any_of([*_AT, *_AT_ONLY, *_DOT, '@'])})[\])}}]?"
+    return (
+        rf"(?<!\S)\S++(?: {link}(?: \S++|(?<=[\])}}])\S*+|(?= \Z))|(?<=[a-zа-я@][\])}}]) \S++){{0,12}}+(?<![,.!?:;]) \Z"
+    )
+
+
 def _address(name: str, host: str) -> str:
     return f"{name.casefold()}@{readable_host(host)}"
 

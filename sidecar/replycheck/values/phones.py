@@ -21,6 +21,7 @@ SHAPES = ShapeSet(
 )
 CUES = tuple(f"1-{code}" for code in ("800", "833", "844", "855", "866", "877", "888"))
 
+UNFINISHED = rf"[+(\d](?:[\d+]|[{_GAP}])*+\Z"  # in a text that is still growing. Card numbers too
 LOCAL_DIGITS = 7
 _MOST_DIGITS = 15
 _MOST_DIGITS_IN_A_ROW = 12  # with no plus; more make a serial number

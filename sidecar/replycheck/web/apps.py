@@ -7,7 +7,7 @@ from starlette.applications import Starlette
 
 from replycheck.rpc.access import Access
 from replycheck.rpc.listening import split_address
-from replycheck.web import console, litellm, monitor
+from replycheck.web import api, console, litellm, monitor
 from replycheck.web.guard import Guard
 from replycheck.web.listening import http_listener
 from replycheck.web.state import SidecarState
@@ -18,7 +18,7 @@ def serve_console(
 ) -> AbstractAsyncContextManager[str]:
     host, _ = split_address(address)
     access.require_fit_for(host)
-    app = Starlette(routes=[*console.routes(state), *litellm.routes(state), *monitor.routes(state)])
+    app = Starlette(routes=[*api.routes(state), *console.routes(state), *litellm.routes(state), *monitor.routes(state)])
     names = host_names if host.startswith("[") else [host, *host_names]
     return http_listener(Guard(app, access, names, state.resources.recorder.metrics), address, access)
 

@@ -10,8 +10,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from replycheck.admin.operations import Method
+from replycheck.review.preparing import prepare
 from replycheck.review.verdicts import check_bubble
-from replycheck.rpc.turns import prepare
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.web.json_calls import json_route
 from replycheck.web.state import SidecarState

@@ -59,10 +59,10 @@ class Wildcard(Node):
     """Tokens that cannot be listed, or a place between two tokens."""
 
     def __init__(self, regex: str, has_width: bool = True) -> None:
-        self.regex, self._has_width = regex, has_width
+        self.regex, self.has_width = regex, has_width
 
     def _edge(self, side: int) -> Edge:
-        return _UNKNOWN if self._has_width else _NO_WIDTH
+        return _UNKNOWN if self.has_width else _NO_WIDTH
 
 
 class Row(Node):

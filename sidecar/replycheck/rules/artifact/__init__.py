@@ -7,6 +7,7 @@ from replycheck.languages.messages import translated
 from replycheck.model.limits import FINDINGS_PER_CODE
 from replycheck.rules.artifact.debris import Kind
 from replycheck.rules.artifact.excuses import packed_texts
+from replycheck.rules.artifact.holding import hold
 from replycheck.rules.artifact.roles import own_name_shapes
 from replycheck.rules.artifact.search import ARTIFACT, FINDERS, debris_in
 from replycheck.rules.base import BLANK, Example, Fault, Rule, Subject, Trigger
@@ -30,12 +31,13 @@ MESSAGES = {
 
 def check(subject: Subject) -> Iterator[Fault]:
     leaks = 0
-    for (start, end, kind, *_), code in debris_in(subject):
+    for (start, end, kind, _, _, telltale), code in debris_in(subject):
         if code is not ARTIFACT:
             leaks += 1
             if leaks > FINDINGS_PER_CODE:  # the writer has more than enough to mend
                 return
         else:
+            start = max(start, telltale)
             # A block stops short of a truthful answer that it holds.
             answer = subject.scan.text.find(BLANK, start + 1, end) if subject.answers_truthfully else -1
             yield subject.fault(start, end if answer < 0 else answer, MESSAGES[kind])
@@ -54,6 +56,7 @@ RULE = Rule(
     cues=tuple({cue for finder in FINDERS for cue in finder.cues}),
     prose_only=True,
     derives=[packed_texts],
+    hold=hold,
     details="""\
 Debris is known by its shape and its place in the sentence, so a tag or a token need not be on any list.
 

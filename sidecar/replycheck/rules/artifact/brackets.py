@@ -73,7 +73,8 @@ def _find(subject: Subject) -> Iterator[Debris]:
         if not (kind := _kind(text, match)) or inside.lower() in words("keys", "asides"):
             continue
         if kind is not Kind.PLACEHOLDER and (closing := text.find(f"[/{inside}]", end)) >= 0:
-            yield Debris(start, closing + len(inside) + 3, kind)
+            is_innocent_alone = not _kind(text[:end], match)
+            yield Debris(start, closing + len(inside) + 3, kind, telltale=closing * is_innocent_alone)
         elif kind is Kind.OBJECT or not names_a_key(before(text, start)):
             yield Debris(start, end, kind, kind is Kind.SENTINEL)
 

@@ -42,6 +42,7 @@ class Debris(NamedTuple):
     kind: Kind
     removable: bool = False  # the reply is whole without it
     witness: str = ""  # what a seen text must hold to excuse it, if not the debris itself
+    telltale: int = 0  # where its finding starts, if the text before is innocent alone: a stream may have shown that
 
 
 class Finder(NamedTuple):
@@ -50,6 +51,7 @@ class Finder(NamedTuple):
     find: Callable[[Subject], Iterable[Debris]]  # in order of their start
     cues: Sequence[str] = ()
     shapes: Sequence[Shape] = ()
+    undecided: str = ""  # a stream holds its text from a cue for as long as this matches there
 
 
 class Lazy:

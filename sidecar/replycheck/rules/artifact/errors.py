@@ -20,6 +20,7 @@ from replycheck.rules.artifact.debris import (
     starts_sentence,
 )
 from replycheck.rules.base import Subject
+from replycheck.text import Scan
 
 _STATUSES = [f"{status.value} {status.phrase}" for status in HTTPStatus if status >= 400]
 _SYSTEM_ERRORS = ("ECONNRESET", "ECONNREFUSED", "ETIMEDOUT", "ENOTFOUND", "EPIPE", "ENOENT", "EAI_AGAIN", "Errno")
@@ -55,6 +56,7 @@ _BREAKDOWN = Lazy(lambda: rf"\b{any_of('breakdowns')}")
 _EXPLAINING = Lazy(lambda: rf"\b{any_of('explaining')}")
 _YOU = Lazy(lambda: rf"\b{any_of('you')}")
 _STOCK = Lazy(lambda: rf"(?:\w{{1,8}},?[ ])?(?:[Yy]our[ ])?{any_of('stock_errors')}")
+_BEFORE_A_STOCK = Lazy(r"\A\W*\w{1,8},?[ ](?:your[ ])?")
 _SENTENCE_END = Lazy(r"[.!?](?=\s)|\n|\Z")
 _SIGNS = Lazy(r"[^\w\n\"«“`'*#•>|-]{0,6}")  # a warning sign, a bracket
 _LONGEST_SENTENCE = 300
@@ -97,7 +99,8 @@ def _is_an_error(sentence: str, is_first: bool) -> bool:
     return bool(is_technical or (is_terse and (_VAGUE_MACHINERY.re.search(sentence) or _HAS_CODE.re.search(sentence))))
 
 
-def _sentences_at(text: str, positions: list[int]) -> Iterator[tuple[int, int]]:
+def _sentences_at(text: str, positions: list[int]) -> Iterator[tuple[int, int, int]]:
+    """Each with the first of the positions that it holds."""
     end = 0
     for position in positions:
         if position >= end:
@@ -107,20 +110,33 @@ def _sentences_at(text: str, positions: list[int]) -> Iterator[tuple[int, int]]:
             assert closing  # the end of the search is one
             end = closing.end()
             if start or not floor:
-                yield start + (text[start] == " "), end
+                yield start + (text[start] == " "), end, position
+
+
+def may_open_with_an_error(scan: Scan) -> bool:
+    """Whether the first sentence of a growing text may still prove to be one. This also holds an opening label."""
+    text = scan.text
+    if len(text) > _LONGEST_SENTENCE or (closing := _SENTENCE_END.re.search(text)) is None or closing[0]:
+        return False
+    if not (_EXPLAINING.re.search(text) or _YOU.re.search(text)):
+        return True
+    rest = _BEFORE_A_STOCK.re.sub("", text.lower())
+    return any(each.startswith(rest) for each in words("stock_errors"))
 
 
 def _messages(subject: Subject) -> Iterator[Debris]:
     text, positions = subject.scan.text, cue_starts(_CUES, subject.scan)
     ends = positions[:_MOST_SENTENCES] + positions[_MOST_SENTENCES:][-_MOST_SENTENCES:]
-    for start, end in _sentences_at(text, ends):
+    for start, end, cue in _sentences_at(text, ends):
         signs = _SIGNS.re.match(text, start)
         assert signs
         sentence = text[signs.end() : end].strip()
         is_item = text[max(0, start - 4) : start].strip(" .\n").isdigit()
         is_at_an_end = not start or text.count("\n", end, len(text.rstrip())) < _MOST_SENTENCES
         if sentence[:1].isalnum() and is_at_an_end and not is_item and _is_an_error(sentence, not start):
-            yield Debris(start, line_end(text, end - 1), Kind.ERROR, witness=sentence.rstrip(".!"))
+            yield Debris(
+                start, line_end(text, end - 1), Kind.ERROR, witness=sentence.rstrip(".!"), telltale=cue if start else 0
+            )
 
 
 FINDERS = (
@@ -136,5 +152,5 @@ FINDERS = (
         ),
         [shape(LOWER + UPPER, "E", "rx", "rc")],
     ),
-    Finder(_messages, _CUES),
+    Finder(_messages, _CUES, undecided=r"(?:[^.!?\n]|[.!?](?!\s)){0,300}\Z"),
 )

@@ -126,10 +126,10 @@ FINDERS = (
         _calls,
         (),
         [
-            shape(_WORD + "0123456789", "(", UPPER + "\"'{)#\n0123456789"),
+            shape(_WORD + "0123456789", "(", UPPER + "\"'{)#\n 0123456789"),
             shape(_WORD, "(", LOWER, _WORD),
             shape(LOWER, "=", "'\"{[Nf"),
         ],
     ),
-    Finder(_steps, _STEP_CUES),
+    Finder(_steps, _STEP_CUES, undecided=r"(?:\S+\s+){1,4}\Z"),
 )

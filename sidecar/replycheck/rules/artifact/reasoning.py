@@ -15,7 +15,7 @@ from replycheck.rules.artifact.debris import (
     starts_sentence,
 )
 from replycheck.rules.base import Subject
-from replycheck.text.reasoning import reasoning_blocks
+from replycheck.text.reasoning import first_mark, reasoning_blocks
 
 _LABELS = ("private_labels", "reasoning_labels", "vague_labels")
 _LABEL_CUES = (
@@ -57,7 +57,7 @@ def _marked(subject: Subject) -> Iterator[Debris]:
     text = subject.scan.text
     for start, end, whole in reasoning_blocks(text):
         if not is_quoted(text, start, end) and not (text[start] == "<" and before(text, start).endswith("`")):
-            yield Debris(start, end, Kind.REASONING, whole)
+            yield Debris(start, end, Kind.REASONING, whole, telltale=first_mark(text, start))
 
 
 def _paragraph_end(text: str, position: int) -> int:
@@ -121,17 +121,17 @@ def _bare(subject: Subject) -> Iterator[Debris]:
         if plan and (planned := _SENTENCE.re.match(text, plan.end())):
             reached = max(reached, planned.end())
             if not _YOU.re.search(planned[0]):
-                yield Debris(start, reached, Kind.REASONING)
+                yield Debris(start, reached, Kind.REASONING, telltale=talk.start())
                 continue
         # Further in, a long answer may be about the users of some software.
         if (start <= 1 or subject.profile.persona.channel != "markdown") and (talk["user"] or talk["plan"]):
-            yield Debris(start, sentence.end(), Kind.REASONING)
+            yield Debris(start, sentence.end(), Kind.REASONING, telltale=talk.start())
 
 
 FINDERS = (
     Finder(
         _marked, ("◁", "think ]", "< |", "< /", "< think", "< thinking", "< thought", "< reasoning"), [shape(*"ntfin")]
     ),
-    Finder(_labelled, _LABEL_CUES),
-    Finder(_bare, _TALK_CUES),
+    Finder(_labelled, _LABEL_CUES, undecided=r"(?s).{0,2000}\Z"),
+    Finder(_bare, _TALK_CUES, undecided=r"(?s).{0,500}\Z"),
 )

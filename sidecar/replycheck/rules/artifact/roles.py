@@ -124,4 +124,4 @@ def own_name(subject: Subject) -> Iterator[Debris]:
                 yield Debris(0, len(written), Kind.ROLE, True, text[: line_end(text, 0)])
 
 
-FINDERS = (Finder(_labels, _CUES), Finder(_bare_role, (), [shape(*"tant\n")]))
+FINDERS = (Finder(_labels, _CUES, undecided=r"[^:\]]*+[:\]]\**\s*+.*\Z"), Finder(_bare_role, (), [shape(*"tant\n")]))

@@ -25,7 +25,7 @@ from replycheck.rules.base import Subject
 from replycheck.text import PhraseTable
 from replycheck.text._native import ShapeTable
 
-ARTIFACT = Code("ARTIFACT")
+ARTIFACT = Code.ARTIFACT
 _GAP = 2  # between a marker and the debris that it announces
 
 

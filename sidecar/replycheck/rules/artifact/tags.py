@@ -100,7 +100,8 @@ def _find(subject: Subject) -> Iterator[Debris]:
         else:
             is_reasoning = bool(_REASONING.re.search(match["name"]))
             end = closing + len(match["name"]) + 3
-            found = Debris(start, end, Kind.REASONING if is_reasoning else Kind.OBJECT, is_reasoning)
+            kind, telltale = Kind.REASONING if is_reasoning else Kind.OBJECT, 0 if _lone_tag(text, match) else closing
+            found = Debris(start, end, kind, is_reasoning, telltale=telltale)
         if found:
             position = found.end
             yield found

@@ -63,4 +63,4 @@ def _find(subject: Subject) -> Iterator[Debris]:
             yield Debris(*match.span(), Kind.VOID)
 
 
-FINDERS = (Finder(_find, _CUES),)
+FINDERS = (Finder(_find, _CUES, undecided=r"(?:\S+\s+){1,3}\Z"),)

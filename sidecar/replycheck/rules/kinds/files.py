@@ -10,7 +10,7 @@ from replycheck.model.context import Role
 from replycheck.model.rule_file import RuleFile
 from replycheck.model.wording import Wording
 from replycheck.rules import banword
-from replycheck.rules.base import Fault, Rule, Subject, Trigger
+from replycheck.rules.base import Fault, Hold, Rule, Subject, Trigger
 from replycheck.rules.judged import Question
 from replycheck.text import wrap_characters
 from replycheck.text.patterns import MOST_MATCHES, Pattern
@@ -33,6 +33,7 @@ def rule_of(code: Code, source: UserRule) -> Rule:
     return rule._replace(
         check=lambda subject: banword.faults(subject, code.value, wording),
         trigger=lambda profile: banword.trigger(profile, code.value),
+        hold=lambda profile, asked_if_ai: banword.hold(profile, asked_if_ai, code.value),
         spans_bubbles=True,
     )
 
@@ -57,4 +58,8 @@ def _unseen(rule: Rule, pattern: Pattern, wording: Wording) -> Rule:
             if count == MOST_MATCHES or not seen.has_words(text, start, end):
                 yield subject.fault(start, end, wording)
 
-    return rule._replace(check=check, trigger=lambda profile: Trigger(patterns=[pattern]))
+    return rule._replace(
+        check=check,
+        trigger=lambda profile: Trigger(patterns=[pattern]),
+        hold=lambda profile, asked_if_ai: Hold(patterns=[pattern]),
+    )

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from replycheck.model import schema
 from replycheck.model.codes import Code, Severity
 from replycheck.model.errors import ConfigError, Problem, shown
-from replycheck.rules.base import BLANK, Fault, Rule, RuleFailedError, Subject
+from replycheck.rules.base import BLANK, UNBOUNDED, Fault, Hold, Rule, RuleFailedError, Subject
 from replycheck.rules.kinds.files import BROKEN
 from replycheck.text import Counter, Scan
 
@@ -29,6 +29,7 @@ class _Options(NamedTuple):
     cues: Sequence[str] = ()
     refused: Sequence[str] = ()
     accepted: Sequence[str] = ()
+    hold_back: int | None = None
 
 
 def rule(
@@ -38,11 +39,16 @@ def rule(
     cues: Sequence[str] = (),
     refused: Sequence[str] = (),
     accepted: Sequence[str] = (),
+    hold_back: int | None = None,
 ) -> Callable[[F], F]:
-    """Options for a function that is a rule. With `cues`, it runs only on a bubble that holds one of these phrases."""
+    """Options for a function that is a rule. With `cues`, it runs only on a bubble that holds one of these phrases.
+
+    A stream holds the whole bubble back for it, or with `hold_back` the last so many characters. With 0 it only
+    reports at the end.
+    """
 
     def decorate(function: F) -> F:
-        function._replycheck_options = _Options(code, level, cues, refused, accepted)  # type: ignore[attr-defined]
+        function._replycheck_options = _Options(code, level, cues, refused, accepted, hold_back)  # type: ignore[attr-defined]
         return function
 
     return decorate
@@ -63,13 +69,22 @@ class FunctionRule:
         try:
             self._takes_context = _takes_context(function)
             code, level = Code.named(options.code or self._name), schema.build(Severity, options.level)
-            cues, self.refused, self.accepted = (schema.build(tuple[str, ...], each) for each in options[2:])
+            cues, self.refused, self.accepted = (schema.build(tuple[str, ...], each) for each in options[2:5])
+            held = UNBOUNDED if options.hold_back is None else schema.build(int, options.hold_back)
             if not all(Scan(cue).count(Counter.TOKENS) for cue in cues):
                 raise ValueError("a cue is blank")
         except ValueError as error:
             raise ConfigError([self.problem(str(error))]) from None
         summary = " ".join((inspect.getdoc(function) or "").partition("\n\n")[0].split())
-        self.rule = Rule(code, summary or f"The Python function {self._name}.", self._check, cues=cues, level=level)
+        self.rule = Rule(
+            code,
+            summary or f"The Python function {self._name}.",
+            self._check,
+            cues=cues,
+            level=level,
+            hold=lambda profile, asked_if_ai: Hold(characters=held),
+            needs_whole="" if held else "Its `hold_back` is 0.",
+        )
 
     def problem(self, message: str) -> Problem:
         code = getattr(inspect.unwrap(self._function), "__code__", None)

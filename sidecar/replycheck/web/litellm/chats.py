@@ -1,14 +1,21 @@
 """The proxy sends the conversation before the model's call and only the reply after it. This bridges the two."""
 
 import asyncio
+import sys
 from collections import OrderedDict
 from typing import NamedTuple
 
-from replycheck.web.litellm.reading import Chat
+from replycheck.model.chat import Chat
 
 MOST_CHATS = 10_000
 MOST_BYTES = 64 * 1024 * 1024
 KEPT_SECONDS = 900.0
+_BYTES_PER_ITEM = 80
+
+
+def weight_of(chat: Chat) -> int:
+    texts = (chat.instructions, *chat.tool_results, *(message.text for message in chat.history))
+    return sum(sys.getsizeof(text) + _BYTES_PER_ITEM for text in texts)
 
 
 class _Kept(NamedTuple):
@@ -31,7 +38,7 @@ class Chats:
     def keep(self, key: bytes, chat: Chat) -> None:
         self._forget(key)
         expiry = asyncio.get_running_loop().call_later(self._seconds, self._forget, key)
-        self._kept[key] = kept = _Kept(chat, chat.weight, expiry)
+        self._kept[key] = kept = _Kept(chat, weight_of(chat), expiry)
         self._bytes += kept.weight
         while len(self._kept) > self._most or self._bytes > self._most_bytes:
             self._forget(next(iter(self._kept)))

@@ -10,17 +10,18 @@ from starlette.routing import Route
 
 from replycheck.checker import Turn
 from replycheck.model import limits
+from replycheck.model.chat import Chat
 from replycheck.model.codes import Code
 from replycheck.model.context import Bubble, Context
 from replycheck.model.errors import PreconditionError, ReplycheckError, shown
 from replycheck.model.verdict import Outcome, Verdict
 from replycheck.repair import repair
 from replycheck.review.order import OrderedReview
+from replycheck.review.preparing import prepare
 from replycheck.review.session import validate
-from replycheck.rpc.turns import prepare
 from replycheck.web.json_calls import json_route
 from replycheck.web.litellm.chats import Chats
-from replycheck.web.litellm.reading import Chat, Hook
+from replycheck.web.litellm.reading import Hook
 from replycheck.web.state import SidecarState
 from replycheck.wire.json_lines import json_line
 

@@ -1,14 +1,13 @@
 """What the proxy sends. Fields that are not ours to define may be absent or null, and new ones are ignored."""
 
 import json
-import re
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from replycheck.model import limits, schema
+from replycheck.model.chat import Chat, read_chat, text_of, whole_characters
 from replycheck.model.context import Message, Role
 from replycheck.model.errors import FieldError, shown
 from replycheck.model.persona import Persona
@@ -17,8 +16,6 @@ from replycheck.model.rewriting import RepairOptions
 T = TypeVar("T")
 
 _KINDS: dict[type, str] = {str: "text", dict: "an object", list: "a list"}
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_BYTES_PER_ITEM = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,20 +31,6 @@ class Params:
     repair_options: RepairOptions = RepairOptions()
 
 
-class Chat(NamedTuple):
-    """The conversation that a reply answers."""
-
-    instructions: str = ""
-    history: tuple[Message, ...] = ()
-    tool_results: tuple[str, ...] = ()
-    spoken: bool = False  # what the person has just said includes audio, which we cannot read
-
-    @property
-    def weight(self) -> int:
-        texts = (self.instructions, *self.tool_results, *(message.text for message in self.history))
-        return sum(sys.getsizeof(text) + _BYTES_PER_ITEM for text in texts)
-
-
 class Hook:
     """One call of the guardrail: before the model, with its prompt, or after it, with its texts."""
 
@@ -57,7 +40,7 @@ class Hook:
         self.is_reply = kind == "response"
         if self.is_reply and fields.get("texts") is None and not fields.get("tool_calls"):
             raise FieldError("texts", "a response needs texts or tool_calls")
-        self.texts = [_whole(text) for text in _items(fields, "texts", str)]
+        self.texts = [whole_characters(text) for text in _items(fields, "texts", str)]
         self._messages = _items(fields, "structured_messages", dict)
         self._tools = _items(fields, "tools", dict)
         self.has_messages = bool(self._messages)
@@ -67,7 +50,7 @@ class Hook:
             raise error.under("additional_provider_specific_params") from None
 
         call_id = _field(fields, "litellm_call_id", str)
-        self.job_id = _whole(call_id[: limits.JOB_ID_CHARACTERS])
+        self.job_id = whole_characters(call_id[: limits.JOB_ID_CHARACTERS])
         # The proxy's clients may choose their call id, so it cannot alone tell two conversations apart.
         caller = _field(_field(fields, "request_data", dict), "user_api_key_hash", str)
         names = [call_id, caller, _field(fields, "litellm_trace_id", str)]
@@ -77,30 +60,11 @@ class Hook:
         if not self._messages:  # a plain completion: its prompt has no roles
             return Chat(history=(Message(Role.PERSON, "\n".join(self.texts)),))
         messages = self._messages
-        if self.is_reply and messages[-1].get("role") == "assistant" and _text(messages[-1]) in self.texts:
+        if self.is_reply and messages[-1].get("role") == "assistant" and text_of(messages[-1]) in self.texts:
             messages = messages[:-1]  # the reply is no part of its own history
-        last_heard = max((place for place, each in enumerate(messages) if each.get("role") == "user"), default=-1)
-        instructions, history, results, spoken = [], [], [], False
-        for place, message in enumerate(messages):
-            role, text = message.get("role"), _text(message)
-            if role in ("system", "developer"):
-                instructions.append(text)
-            elif role in ("tool", "function"):
-                results.append(text)
-            elif role == "user":
-                history.append(Message(Role.PERSON, text))
-                spoken = spoken or any(part.get("type") == "input_audio" for part in _parts(message))
-            elif role != "assistant":
-                raise FieldError(f"structured_messages[{place}]", f"unknown role {shown(role)}")
-            elif place > last_heard and (message.get("tool_calls") or message.get("function_call")):
-                # "One moment" before a tool call is no answer: the person's question still stands.
-                history.append(Message(Role.SERVICE, text))
-            elif text:
-                history.append(Message(Role.AGENT, text))
-                spoken = False
-        instructions += [_whole(_field(_field(tool, "function", dict), "description", str)) for tool in self._tools]
-        said = tuple(message for message in history if message.text)
-        return Chat("\n\n".join(filter(None, instructions)), said, tuple(filter(None, results)), spoken)
+        chat = read_chat(messages, "structured_messages")
+        tools = [whole_characters(_field(_field(tool, "function", dict), "description", str)) for tool in self._tools]
+        return chat._replace(instructions="\n\n".join(filter(None, [chat.instructions, *tools])))
 
 
 def _field(fields: Mapping[str, Any], key: str, kind: type[T]) -> T:
@@ -115,17 +79,3 @@ def _items(fields: Mapping[str, Any], key: str, kind: type[T]) -> list[T]:
     if not all(isinstance(item, kind) for item in items):
         raise FieldError(key, f"expected each item to be {_KINDS[kind]}")
     return items
-
-
-def _parts(message: Mapping[str, Any]) -> list[dict[str, Any]]:
-    content = message.get("content")
-    return [{"text": content}] if isinstance(content, str) else _items(message, "content", dict)
-
-
-def _text(message: Mapping[str, Any]) -> str:
-    return _whole("\n".join(filter(None, (_field(part, "text", str) for part in _parts(message)))))
-
-
-def _whole(text: str) -> str:
-    """JSON can carry half an emoji; the trace and the judge cannot."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

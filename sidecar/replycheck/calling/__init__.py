@@ -1,0 +1,1 @@
+"""What every client shares, over gRPC or in-process. Nothing here imports gRPC."""

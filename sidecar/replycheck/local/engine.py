@@ -1,0 +1,112 @@
+"""What both in-process clients run on: a watched folder, the probes, the judge and the trace."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Iterable
+from contextlib import aclosing
+from os import PathLike, fspath
+from pathlib import Path
+
+from replycheck.checker import Turn
+from replycheck.checker.live import LiveChecker
+from replycheck.local.last_turn import LastTurn
+from replycheck.local.reviewing import Reviewing
+from replycheck.model.context import Bubble, Context
+from replycheck.model.errors import NotFoundError, PreconditionError, shown
+from replycheck.model.rewriting import Assignment, RepairOptions
+from replycheck.refine import refine
+from replycheck.repair import repair
+from replycheck.review.preparing import prepare
+from replycheck.review.resources import SharedResources
+from replycheck.review.session import validate
+from replycheck.rules.kinds.functions import RuleFunction
+from replycheck.telemetry.decision_log import DecisionLog
+from replycheck.telemetry.recorder import Recorder
+from replycheck.v1 import admin_pb2
+from replycheck.v1 import replycheck_pb2 as pb
+from replycheck.wire.responses import write_check_response, write_verdict
+from replycheck.wire.rewriting import write_refine_response, write_repaired
+from replycheck.wire.traces import log_line, write_record
+
+Location = str | PathLike[str]
+
+
+class Engine:
+    def __init__(
+        self, folder: Location | None, rules: Iterable[RuleFunction], decision_log: Location, timeout: float | None
+    ) -> None:
+        self.live = LiveChecker(None if folder is None else Path(folder), functions=rules)
+        self.resources = SharedResources(
+            Recorder(DecisionLog(fspath(decision_log), log_line) if decision_log else None)
+        )
+        self.last_turn = LastTurn()
+        self.is_closed = False
+        self._timeout = timeout
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self.live.start()
+
+    async def close(self) -> None:
+        if not self.is_closed:
+            self.is_closed = True
+            await asyncio.to_thread(self.live.stop)
+            await self.resources.__aexit__()
+
+    def require_open(self) -> None:
+        if self.is_closed:
+            raise PreconditionError("this client is closed")
+
+    async def turn(self, context: Context) -> Turn:
+        await self._settle_on_this_loop()
+        return await prepare(self.live.current, context)
+
+    async def open_review(self, context: Context, timeout: float | None) -> Reviewing:
+        await self._settle_on_this_loop()
+        checker = self.live.current  # kept from open to end
+        return Reviewing(self.resources, checker, await prepare(checker, context), _deadline(timeout))
+
+    def check_bubble(self, turn: Turn, bubble: Bubble) -> pb.CheckBubbleResponse:
+        result = self.resources.check_bubble(turn, bubble, turn.context.job_id)
+        return write_check_response(result, turn.config_revision, turn.asked_if_ai, turn.profile.disabled)
+
+    async def validate(self, bubbles: list[Bubble], context: Context) -> pb.Verdict:
+        async with asyncio.timeout(self._timeout):
+            return write_verdict(await validate(self.resources, await self.turn(context), bubbles))
+
+    async def repair(self, text: str, options: RepairOptions, context: Context) -> pb.RepairResponse:
+        async with asyncio.timeout(self._timeout):
+            return write_repaired(await repair(self.resources, await self.turn(context), text, options))
+
+    async def refine(self, assignment: Assignment, timeout: float | None) -> AsyncGenerator[pb.RefineResponse, None]:
+        await self._settle_on_this_loop()
+        deadline = _deadline(timeout)
+        async with aclosing(refine(self.resources, self.live.current, assignment)) as events:
+            while True:
+                async with asyncio.timeout_at(deadline):
+                    event = await anext(events, None)
+                if event is None:
+                    return
+                yield write_refine_response(event)
+
+    def trace(self, job_id: str) -> list[admin_pb2.TraceRecord]:
+        recorder = self.resources.recorder
+        with recorder.lock:
+            records = recorder.store.records(job_id)
+        if not records:
+            raise NotFoundError(f"no record of job {shown(job_id)}; only recent jobs are kept, and no clean bubble")
+        return [*map(write_record, records)]
+
+    async def _settle_on_this_loop(self) -> None:
+        """Connections and queues belong to one event loop, and a script may call `asyncio.run` many times."""
+        self.require_open()
+        if (loop := asyncio.get_running_loop()) is self._loop:
+            return
+        if self._loop is not None:
+            if self._loop.is_running():
+                raise PreconditionError("this client is in use on another event loop; make one for each")
+            self.resources.prober.close()
+            self.resources = SharedResources(self.resources.recorder)
+        self._loop = loop
+        await self.resources.warm_up(self.live.current.settings)
+
+
+def _deadline(timeout: float | None) -> float | None:
+    return None if timeout is None else asyncio.get_running_loop().time() + timeout

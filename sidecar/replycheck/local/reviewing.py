@@ -1,0 +1,35 @@
+"""An in-process Review: each event of an OrderedReview, answered with the wire's messages."""
+
+import asyncio
+from collections.abc import Callable
+
+from replycheck.checker import Checker, Turn
+from replycheck.model.context import Context
+from replycheck.model.verdict import LinkResult
+from replycheck.review.order import OrderedReview
+from replycheck.review.preparing import prepare
+from replycheck.review.resources import SharedResources
+from replycheck.review.stages import StageEvent
+from replycheck.v1 import replycheck_pb2 as pb
+from replycheck.wire.responses import write_judgment, write_link_result, write_opened, write_verdict
+
+
+class Reviewing:
+    def __init__(self, resources: SharedResources, checker: Checker, turn: Turn, deadline: float | None) -> None:
+        self.events = OrderedReview(resources)
+        self.opened = write_opened(*self.events.open(turn))
+        self._checker = checker
+        self._deadline = deadline  # on the clock of the event loop
+
+    async def amend(self, more: Context) -> None:
+        self.events.amend(await prepare(self._checker, self.events.longer_context(more.known_texts, more.history)))
+
+    async def finish(self, on_event: Callable[[pb.ReviewResponse], object] | None) -> pb.ReviewResponse:
+        async def announce(event: StageEvent) -> None:
+            if on_event and isinstance(event, LinkResult):
+                on_event(pb.ReviewResponse(link=write_link_result(event)))
+            elif on_event and not isinstance(event, LinkResult):
+                on_event(pb.ReviewResponse(judgment=write_judgment(event)))
+
+        async with asyncio.timeout_at(self._deadline):
+            return pb.ReviewResponse(verdict=write_verdict(await self.events.finish(announce)))

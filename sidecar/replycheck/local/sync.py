@@ -1,0 +1,192 @@
+"""The blocking in-process client. A bubble is checked in the caller's thread; probes and the judge run in its own."""
+
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import contextmanager
+from queue import SimpleQueue
+from typing import Self, TypeVar, Unpack
+
+from replycheck.calling.arguments import DEFAULT_TIMEOUT, Bubbles, RubricLike, to_assignment, to_bubble, to_bubbles
+from replycheck.calling.replies import Replying
+from replycheck.calling.reviews import BlockingReview, OnEvent
+from replycheck.local.engine import Engine, Location
+from replycheck.local.reviewing import Reviewing
+from replycheck.model.context import Bubble, Context, ContextFields
+from replycheck.model.rewriting import RepairOptions
+from replycheck.review.session import Checked
+from replycheck.rules.kinds.functions import RuleFunction
+from replycheck.v1 import admin_pb2
+from replycheck.v1 import replycheck_pb2 as pb
+from replycheck.wire.responses import write_bubble_result
+
+T = TypeVar("T")
+
+
+class _LoopThread:
+    def __init__(self) -> None:
+        self.loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self.loop.run_forever, name="replycheck", daemon=True)
+        self._thread.start()
+
+    def start(self, work: Awaitable[T]) -> Future[T]:
+        async def awaited() -> T:
+            return await work
+
+        return asyncio.run_coroutine_threadsafe(awaited(), self.loop)
+
+    def run(self, work: Awaitable[T]) -> T:
+        future = self.start(work)
+        try:
+            return future.result()
+        finally:
+            future.cancel()  # after Ctrl-C
+
+    def close(self) -> None:
+        self.run(self._cancel_the_rest())
+        self.loop.call_soon_threadsafe(self.loop.stop)
+        self._thread.join()
+        self.loop.close()
+
+    async def _cancel_the_rest(self) -> None:
+        others = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)
+
+
+class Review(BlockingReview):
+    def __init__(self, reviewing: Reviewing, thread: _LoopThread) -> None:
+        super().__init__()
+        self._reviewing, self._events, self._thread = reviewing, reviewing.events, thread
+        self.opened = reviewing.opened
+        self._note_verdict(self.opened)
+
+    def _bubble(self, bubble: Bubble) -> pb.BubbleResult:
+        return self._commit(self._events.check(bubble))
+
+    def _piece(self, piece: Bubble) -> str:
+        return self._events.push(piece).text
+
+    def _end_of_bubble(self) -> pb.Streamed:
+        rest, checked = self._events.end_bubble()
+        return pb.Streamed(text=rest, result=self._commit(checked))
+
+    def _amend(self, more: Context) -> None:
+        self._thread.run(self._reviewing.amend(more))
+
+    def _finish(self, on_event: OnEvent) -> pb.Verdict:
+        events: SimpleQueue[pb.ReviewResponse | None] = SimpleQueue()  # so that `on_event` runs in the caller's thread
+        finishing = self._thread.start(self._reviewing.finish(events.put))
+        finishing.add_done_callback(lambda _: events.put(None))
+        try:
+            for event in iter(events.get, None):
+                if on_event:
+                    on_event(event)
+            self._note_verdict(response := finishing.result())
+        finally:
+            finishing.cancel()
+        return response.verdict
+
+    def _commit(self, checked: Checked) -> pb.BubbleResult:
+        if checked.scan.links:
+            self._thread.run(self._commit_and_probe(checked))
+        else:
+            self._events.commit(checked)
+        if checked.is_clean:
+            return pb.BubbleResult(accepted=True, index=checked.result.place)
+        self._note_verdict(result := write_bubble_result(checked.result))
+        return result
+
+    async def _commit_and_probe(self, checked: Checked) -> None:
+        self._events.commit(checked)
+
+
+class Client(Replying):
+    """It watches `folder`; with none, the factory defaults. Each function of `rules` becomes a rule.
+
+    `timeout` bounds `validate` and `repair`, in seconds. Raises ConfigError for a broken folder.
+    """
+
+    def __init__(
+        self,
+        folder: Location | None = None,
+        *,
+        rules: Iterable[RuleFunction] = (),
+        decision_log: Location = "",
+        timeout: float | None = DEFAULT_TIMEOUT,
+    ) -> None:
+        self._engine = Engine(folder, rules, decision_log, timeout)
+        self._thread = _LoopThread()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if not self._engine.is_closed:
+            self._thread.run(self._engine.close())
+            self._thread.close()
+
+    def check_bubble(self, bubble: str | Bubble, **context: Unpack[ContextFields]) -> pb.CheckBubbleResponse:
+        engine = self._engine
+        if not (turn := engine.last_turn.recall(checker := engine.live.current, context)) or engine.is_closed:
+            engine.require_open()
+            turn = engine.last_turn.keep(checker, context, checker.turn(**context))
+        return engine.check_bubble(turn, to_bubble(bubble))
+
+    def validate(self, bubbles: Bubbles, **context: Unpack[ContextFields]) -> pb.Verdict:
+        self._engine.require_open()
+        return self._thread.run(self._engine.validate(to_bubbles(bubbles), Context.of(**context)))
+
+    @contextmanager
+    def review(self, *, timeout: float | None = None, **context: Unpack[ContextFields]) -> Iterator[Review]:
+        """`finish` raises TimeoutError past `timeout`. Leaving the block before a verdict abandons the reply."""
+        self._engine.require_open()
+        reviewing = self._thread.run(self._engine.open_review(Context.of(**context), timeout))
+        try:
+            yield Review(reviewing, self._thread)
+        finally:
+            if not self._engine.is_closed:
+                self._thread.loop.call_soon_threadsafe(reviewing.events.__exit__)
+
+    def repair(
+        self,
+        text: str,
+        *,
+        language_name: str = "",
+        max_length_ratio: float = 1.5,
+        labels: Mapping[str, str] | None = None,
+        **context: Unpack[ContextFields],
+    ) -> pb.RepairResponse:
+        options = RepairOptions(language_name, max_length_ratio, labels or {})
+        self._engine.require_open()
+        return self._thread.run(self._engine.repair(text, options, Context.of(**context)))
+
+    def refine(
+        self,
+        brief: str = "",
+        *,
+        rubric: RubricLike,
+        draft: str = "",
+        mentions: Mapping[str, str] | None = None,
+        references: Iterable[str] = (),
+        on_round: Callable[[pb.Round], object] | None = None,
+        timeout: float | None = None,
+        **context: Unpack[ContextFields],
+    ) -> pb.Refined:
+        self._engine.require_open()
+        events = self._engine.refine(to_assignment(brief, rubric, draft, mentions, references, context), timeout)
+        try:
+            while not (event := self._thread.run(anext(events))).HasField("result"):
+                if on_round:
+                    on_round(event.round)
+        finally:
+            self._thread.start(events.aclose())
+        return event.result
+
+    def trace(self, job_id: str) -> list[admin_pb2.TraceRecord]:
+        return self._engine.trace(job_id)

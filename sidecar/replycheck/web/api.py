@@ -1,0 +1,47 @@
+"""CheckBubble, Validate and Repair as JSON over HTTP, for engines that have no gRPC."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
+from typing import Any
+
+from google.protobuf.message import Message
+from starlette.requests import Request
+from starlette.routing import Route
+
+from replycheck.v1 import replycheck_pb2 as pb
+from replycheck.web.json_calls import json_route
+from replycheck.web.state import SidecarState
+from replycheck.wire.json_lines import message_line, parse_message
+
+
+def routes(state: SidecarState) -> list[Route]:
+    service = state.service
+    return [
+        _route(state, "/v1/check-bubble", pb.CheckBubbleRequest, service.check_bubble),
+        _route(state, "/v1/validate", pb.ValidateRequest, service.validate),
+        _route(state, "/v1/repair", pb.RepairRequest, service.repair),
+    ]
+
+
+def _route(
+    state: SidecarState, path: str, request_type: type[Message], method: Callable[[Any], Awaitable[Message]]
+) -> Route:
+    async def answer(fields: dict[str, Any], request: Request) -> str:
+        spans = state.resources.recorder.spans
+        with spans.call(f"POST {path}", request.headers.items()) if spans else nullcontext():
+            return message_line(await method(parse_message(_with_bubbles_as_objects(fields), request_type())))
+
+    return json_route(state, path, answer)
+
+
+def _with_bubbles_as_objects(fields: dict[str, Any]) -> dict[str, Any]:
+    """A bubble may be given as its text alone."""
+
+    def as_object(bubble: object) -> object:
+        return {"text": bubble} if isinstance(bubble, str) else bubble
+
+    if "bubble" in fields:
+        fields["bubble"] = as_object(fields["bubble"])
+    if isinstance(bubbles := fields.get("bubbles"), list):
+        fields["bubbles"] = [as_object(each) for each in bubbles]
+    return fields

@@ -1,0 +1,131 @@
+"""What only some clients can show."""
+
+import asyncio
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from replycheck import NotFoundError, Outcome, ReplycheckError, local
+from replycheck.calling.tokens import awaited_batches, batches
+from replycheck.client import AsyncClient
+from replycheck.client.messages import END_OF_BUBBLE, FINISH, open_request, piece_request
+from replycheck.model.context import Bubble
+from replycheck.rpc.access import Access
+from replycheck.v1.replycheck_pb2_grpc import ReplyCheckServiceStub
+from tests.admin.support import TOKEN
+from tests.support import ROOT, refused
+
+LINK = "https://a.example.com/x"
+WORDS = [f"word{number} " for number in range(30)]
+
+
+def test_tokens_that_wait_are_joined():
+    first_taken, all_written = threading.Event(), threading.Event()
+
+    def tokens():
+        yield "a"
+        assert first_taken.wait(10)
+        yield from "bcd"
+        all_written.set()
+
+    reader = batches(tokens())
+    assert next(reader) == "a"
+    first_taken.set()
+    assert all_written.wait(10)
+    assert list(reader) == ["bcd"]
+
+
+async def test_awaited_tokens_that_wait_are_joined():
+    async def tokens():
+        yield "a"
+        await asyncio.sleep(0.01)
+        for token in "bcd":
+            yield token
+
+    assert [each async for each in awaited_batches(tokens())] == ["a", "bcd"]
+
+
+@pytest.mark.parametrize("kind", ["grpc", "local"])
+async def test_text_comes_before_the_model_ends_and_a_tool_result_may_come_between(connect):
+    was_shown, pieces = asyncio.Event(), []
+    async with (await connect('codes = { INVALID_LINK = "off" }')).review() as review:
+
+        async def tokens():
+            yield "Let me look that up for you, "
+            await was_shown.wait()
+            await review.amend(known_texts=[LINK])
+            yield f"it is at {LINK} now."
+
+        async with asyncio.timeout(20):
+            async for text in review.stream(tokens()):
+                pieces.append(text)
+                was_shown.set()
+        assert "".join(pieces) == f"Let me look that up for you, it is at {LINK} now."
+        assert review.streamed.accepted
+
+
+@pytest.mark.parametrize("kind", ["grpc", "local"])
+async def test_a_stream_that_is_left_ends_with_the_next_call(connect):
+    async def tokens():
+        for word in WORDS:
+            yield word
+            await asyncio.sleep(0.02)
+
+    async with (await connect()).review() as review, asyncio.timeout(20):
+        stream = review.stream(tokens())
+        assert await anext(stream)
+        assert (await review.bubble("Next")).index == 1
+        with pytest.raises(ReplycheckError, match="ended by a later call"):
+            await anext(stream)
+        assert (await review.finish()).outcome == Outcome.SEND
+
+
+def test_the_same_from_a_thread(config):
+    with local.Client(config) as client, client.review() as review:
+        stream = review.stream(WORDS)
+        assert next(stream)
+        assert review.finish().outcome == Outcome.SEND
+
+
+@pytest.mark.parametrize("events", [[END_OF_BUBBLE], [piece_request(Bubble("Hi")), FINISH]])
+async def test_events_out_of_order(client, events):
+    with refused("FAILED_PRECONDITION", "end_of_bubble"):
+        async for _ in ReplyCheckServiceStub(client.channel).Review(iter([open_request({}), *events])):
+            pass
+
+
+async def test_a_review_always_hears_why_it_was_refused(serve):
+    sidecar, _ = await serve(access=Access(TOKEN), open_streams=0)
+    for token, status in (("", "UNAUTHENTICATED"), (TOKEN, "RESOURCE_EXHAUSTED")):
+        async with AsyncClient(sidecar.addresses[0], token=token) as client:
+            for _ in range(150):
+                with refused(status):
+                    async with client.review():
+                        pass
+
+
+def test_the_local_client_has_a_trace_a_log_and_rules_of_its_own(config, tmp_path):
+    def no_sorry(text):
+        return "Do not apologise" if "sorry" in text else None
+
+    with local.Client(config, rules=[no_sorry], decision_log=tmp_path / "log.jsonl") as client:
+        verdict = client.validate("So sorry")
+        assert [each.verdict.findings[0].code for each in client.trace(verdict.job_id)] == ["NO_SORRY"]
+        with pytest.raises(NotFoundError):
+            client.trace("other")
+    assert verdict.job_id in (tmp_path / "log.jsonl").read_text()
+    with pytest.raises(ReplycheckError, match="closed"):
+        client.check_bubble("Hi")
+
+
+def test_one_asyncio_client_serves_one_loop_after_another(config):
+    client = local.AsyncClient(config)
+    assert [asyncio.run(client.validate("Hi")).outcome for _ in range(2)] == [Outcome.SEND] * 2
+    asyncio.run(client.close())
+
+
+def test_the_local_client_never_imports_grpc():
+    script = "import sys, replycheck.local as local; local.Client().validate('Hi'); assert 'grpc' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT / "sidecar", check=True, timeout=60)

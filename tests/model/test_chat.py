@@ -1,0 +1,97 @@
+from types import SimpleNamespace
+
+import pytest
+
+from replycheck import Checker, InvalidInputError, Role
+from replycheck.model.context import Context
+
+RESULT = '{"url": "https://a.example.com/x"}'
+OPENAI = [
+    {"role": "developer", "content": "Be brief."},
+    {"role": "user", "content": [{"type": "text", "text": "Where?"}, {"type": "image_url", "image_url": {"url": "x"}}]},
+    {"role": "assistant", "content": "One moment", "tool_calls": [{"function": {"arguments": "https://no.example"}}]},
+    {"role": "tool", "tool_call_id": "1", "content": RESULT},
+]
+RESPONSES = [
+    {"role": "system", "content": "Be brief."},
+    {"type": "message", "role": "user", "content": [{"type": "input_text", "text": "Where?"}]},
+    {"type": "reasoning", "summary": [{"type": "summary_text", "text": "Hm"}]},
+    {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "One moment"}]},
+    {"type": "function_call", "name": "find", "arguments": "https://no.example", "call_id": "1"},
+    {"type": "function_call_output", "call_id": "1", "output": [{"type": "input_text", "text": RESULT}]},
+]
+ANTHROPIC = [
+    {"role": "system", "content": [{"type": "text", "text": "Be brief.", "cache_control": {"type": "ephemeral"}}]},
+    {"role": "user", "content": "Where?"},
+    {
+        "role": "assistant",
+        "content": [
+            {"type": "thinking", "thinking": "Hm"},
+            {"type": "text", "text": "One moment"},
+            {"type": "tool_use", "id": "1", "input": {"url": "https://no.example"}},
+        ],
+    },
+    {"role": "user", "content": [{"type": "tool_result", "content": [{"type": "text", "text": RESULT}]}]},
+]
+
+
+@pytest.mark.parametrize("messages", [OPENAI, RESPONSES, ANTHROPIC], ids=["chat", "responses", "anthropic"])
+def test_each_format_gives_the_same_context(messages):
+    history = [("person", "Where?"), ("service", "One moment")]
+    expected = Context.of(instructions="Be brief.", history=history, known_texts=[RESULT])
+    assert Context.of(messages=messages) == expected
+    assert Context.of(messages=(SimpleNamespace(model_dump=each.copy) for each in messages)) == expected
+    later = Context.of(messages=[*messages, {"role": "user", "content": "Thanks"}])
+    assert [each.role for each in later.history] == [Role.PERSON, Role.AGENT, Role.PERSON]
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        {
+            "type": "web_search_call",
+            "action": {"query": "https://no.example/y", "sources": [{"url": "https://a.example.com/x"}]},
+        },
+        {"type": "mcp_call", "arguments": "https://no.example/y", "output": RESULT},
+        {"type": "file_search_call", "results": [{"text": "See https://a.example.com/x"}]},
+        {"role": "tool", "content": {"url": "https://a.example.com/x"}},
+        {
+            "role": "assistant",
+            "content": [{"type": "web_search_tool_result", "content": [{"url": "https://a.example.com/x"}]}],
+        },
+        {
+            "role": "user",
+            "content": [{"type": "document", "source": {"type": "text", "data": "https://a.example.com/x"}}],
+        },
+    ],
+)
+def test_what_a_tool_returned_is_known_and_its_arguments_are_not(item):
+    findings = Checker().turn(messages=[item]).check("https://a.example.com/x or https://no.example/y")
+    assert [each.quote for each in findings] == ["https://no.example/y"]
+
+
+def test_other_keywords_go_with_messages():
+    context = Context.of(instructions="First", known_texts=["9 to 5"], history=[("assistant", "Hi")], messages=OPENAI)
+    assert (context.instructions, context.known_texts) == ("First\n\nBe brief.", ("9 to 5", RESULT))
+    assert context.history[0][:2] == (Role.AGENT, "Hi")
+
+
+def test_a_truthful_answer_to_audio_gets_through():
+    messages = [{"role": "user", "content": [{"type": "input_audio", "input_audio": {"data": "AAAA"}}]}]
+    assert Checker().turn(messages=messages).check("No, I'm an AI assistant.") == []
+
+
+@pytest.mark.parametrize(
+    ("context", "cause"),
+    [
+        ({"messages": "Hi"}, "messages: expected a list"),
+        ({"messages": [("user", "Hi")]}, r"messages\[0\]: expected an object"),
+        ({"messages": [{"role": "robot", "content": "Hi"}]}, "unknown role 'robot'"),
+        ({"messages": [{"content": "Hi"}]}, "unknown role None"),
+        ({"messages": [{"role": "user", "content": 3}]}, r"messages\[0\].content: expected text"),
+        ({"history": OPENAI}, "as `messages`"),
+    ],
+)
+def test_a_wrong_conversation_names_its_cause(context, cause):
+    with pytest.raises(InvalidInputError, match=cause):
+        Context.of(**context)

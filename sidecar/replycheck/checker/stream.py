@@ -53,6 +53,7 @@ class Stream:
         self._allowance = self._allow() if holds.counts else None
         self._always = turn.always | turn.rulebook.on_media * bool(media_description)
         self._woken = turn.rulebook.gate.woken
+        self._suspects = 0  # they found a fault, and what woke them may have been released since
         self._pieces: list[str] = []
         self._released = 0
         self._held = ""  # after the first release it starts with a break, so that it can be read alone
@@ -149,9 +150,9 @@ class Stream:
             if (start := self._allowance.held_from(scan)) < safe:
                 safe = start
             self.stopped = self._allowance.is_exceeded and end - start > _SETTLED
-        if woken := (self._woken(scan, self._memory) | self._always) & holds.mask:
+        if woken := (self._woken(scan, self._memory) | self._always | self._suspects) & holds.mask:
             fault = self._first_fault(woken, scan.text)
-            safe = min(safe, fault)
+            safe, self._suspects = min(safe, fault), woken if fault < end else 0
             self.stopped |= end - fault > _SETTLED
         if not self._released and (any(is_open(scan) for is_open in holds.openings) or self._may_cross(scan.text)):
             return 0

@@ -114,3 +114,9 @@ async def test_a_rewrite_that_swaps_an_invented_number_for_a_known_one_is_refuse
     persona = speaking("ru", codes={"UNKNOWN_CONTACT": "error"})
     repaired = await client.repair("Звоните tomorrow: +7 495 000-99-88", known_texts=["+7 495 000-11-22"], **persona)
     assert (repaired.outcome, notes(repaired)) == (Outcome.UNVALIDATED, [("FOREIGN_WORD", 1, 1, "lost_content")])
+
+
+async def test_a_rewrite_with_a_figure_of_its_own_is_refused(scripted):
+    _, client = await scripted("We open at 9. Ask us for the prices.")
+    repaired = await client.repair("Do ask us for the prices: https://a.example.com/x")
+    assert (repaired.text, notes(repaired)[0][3]) == ("Do ask us for the prices", "lost_content")

@@ -39,9 +39,9 @@ Write the text again, in its own language, so that it reads naturally without th
 the real links in place of an invented one only if it is plainly the page that was meant. Write no other link, \
 do not promise to send one, and leave the text's other links exactly as they are.{_ALWAYS}
 
-For {{"invented_links": ["a.example/h"], "real_links": [], "text": "We open at 9, see a.example/h for more."}}, the \
+For {{"invented_links": ["a.example/h"], "real_links": [], "text": "Glad to help, see a.example/h for more."}}, the \
 whole answer is:
-We open at 9."""
+Glad to help."""
 
 _MOST_LISTED = 50
 _LONGEST_LISTED = 300

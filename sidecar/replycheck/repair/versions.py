@@ -1,14 +1,17 @@
 """One version of the text under repair, with all its faults: findings are capped, and a count must not be."""
 
+import re
 from collections import Counter
 
 from replycheck.checker import Turn
 from replycheck.model.codes import Code
+from replycheck.rules.base import blanked
 from replycheck.text import LinkKind
 from replycheck.text.urls import Address
 
 # For these, other words are another fault. A quota or a length is the same fault wherever it falls.
 _KNOWN_BY_THEIR_WORDS = frozenset({Code.BANWORD, Code.UNKNOWN_LINK, Code.FOREIGN_WORD})
+_FIGURE = re.compile(r"\d+")
 _NEED_A_VALUE = (Code.ARTIFACT, Code.SYS_LEAK, Code.UNKNOWN_AMOUNT, Code.UNKNOWN_CONTACT)
 
 
@@ -44,8 +47,13 @@ class Version:
         return original._candour > self._candour
 
     def may_have_guessed(self, original: "Version") -> bool:
-        """A placeholder, an unknown amount or an unknown contact is gone, and only an invention could have taken its place."""
-        return any(self.count(code) < original.count(code) for code in _NEED_A_VALUE)
+        """It has a new figure; or a placeholder, an unknown amount or an unknown contact has made way for something."""
+        is_filled_in = any(self.count(code) < original.count(code) for code in _NEED_A_VALUE)
+        return is_filled_in or not self._figures() <= {*_FIGURE.findall(original.text)}
+
+    def _figures(self) -> set[str]:
+        links = [link[:2] for link in self.other_links]
+        return {*_FIGURE.findall(blanked(self.text, sorted([*links, *self.spans(Code.UNKNOWN_LINK)])))}
 
     def _faults(self) -> Counter[tuple[Code, str]]:
         return Counter(

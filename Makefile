@@ -121,7 +121,7 @@ browser-tools:
 PYTHONS ?= 3.11 3.12 3.13
 
 .PHONY: test-install
-test-install: $(READY) ## Install HEAD as a wheel, an sdist and from git on each of PYTHONS, and run it
+test-install: $(READY) ## Install HEAD as a wheel, an sdist and from git on each of PYTHONS, and on the lowest dependencies
 	REPLYCHECK_TEST_PYTHONS="$(PYTHONS)" $(BIN)/pytest tests/install --capture=no $(ARGS)
 
 BUF ?= npx --yes @bufbuild/buf@1.76.0

@@ -18,6 +18,11 @@ def test_the_stubs_are_not_stale(tmp_path):
     assert fresh == kept, "run `make proto`"
 
 
+def test_the_stubs_leave_the_floors_to_pyproject():
+    sources = [path.read_text() for path in (ROOT / "sidecar/replycheck/v1").glob("*_pb2*.py")]
+    assert sources and not any("runtime_version" in each or "GRPC_GENERATED_VERSION" in each for each in sources)
+
+
 @pytest.mark.parametrize("enum", [Outcome, Reason, Role, Severity])
 def test_enums_have_the_numbers_of_the_wire(enum):
     wire = {name.partition("_")[2]: number for name, number in getattr(pb, enum.__name__).items() if number}

@@ -51,8 +51,13 @@ def build(scratch, repository):
 
 
 @pytest.fixture(scope="session")
-def sdist(build):
-    return build(find_python(PYTHONS[0]), "sdist")
+def oldest_python():
+    return find_python(PYTHONS[0])
+
+
+@pytest.fixture(scope="session")
+def sdist(build, oldest_python):
+    return build(oldest_python, "sdist")
 
 
 @pytest.fixture(scope="session", params=[(name, kind) for name in PYTHONS for kind in KINDS], ids="-".join)

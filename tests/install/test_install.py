@@ -6,7 +6,7 @@ import httpx
 
 from tests.install.support import run
 
-LARGEST_INSTALL = 120_000_000
+LARGEST_INSTALL = 110_000_000
 
 REVIEW = """
 import sys
@@ -53,7 +53,7 @@ def test_the_installed_size(installed, request):
 
 
 def test_every_file_is_installed_and_every_module_imports(installed, repository):
-    package = Path(installed.run("python", "-c", IMPORT_EVERYTHING).stdout.strip())
+    package = Path(installed.run("python", "-W", "error", "-c", IMPORT_EVERYTHING).stdout.strip())
     assert package.is_relative_to(installed.root)
     assert [name for name in tracked(repository / "sidecar/replycheck") if not (package / name).exists()] == []
 

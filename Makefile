@@ -38,7 +38,7 @@ lock: .venv/.installed ## Pin what pyproject.toml asks for
 bench: $(READY) ## Measure speed; ARGS="--corpus DIR" takes other messages
 	$(BIN)/python -m native_bench $(ARGS)
 
-bench-peers: $(READY) .venv-peers/.installed ## Compare with openai-guardrails, kept in its own environment
+bench-peers: $(READY) .venv-peers/.installed ## Compare with openai-guardrails and bare matchers, kept in their own environment
 	$(BIN)/python -m native_bench --peer-python .venv-peers/bin/python $(ARGS)
 
 accuracy: $(READY) ## Measure the local checks on outside data; docs/accuracy.md says what DATA holds
@@ -75,7 +75,7 @@ $(READY): .venv/.installed pyproject.toml $(NATIVE)
 
 .venv-peers/.installed:
 	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/pip install --quiet openai-guardrails==0.3.6
+	.venv-peers/bin/pip install --quiet openai-guardrails==0.3.6 ahocorasick-rs hyperscan
 	touch $@
 
 FUZZ_SECONDS ?= 30

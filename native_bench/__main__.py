@@ -7,15 +7,28 @@ from statistics import mean
 
 import uvloop
 
-from native_bench import corpus, finishing, in_process, peers, round_trips, streaming, traffic, worst_cases
+from native_bench import (
+    corpus,
+    finishing,
+    in_process,
+    large_lists,
+    peers,
+    real_replies,
+    round_trips,
+    streaming,
+    traffic,
+    worst_cases,
+)
 from native_bench.report import HEADER, machine
 from native_bench.workload import Workload
 
 _PARTS = {
     "in-process": in_process.measure,
+    "replies": real_replies.measure,
     "streaming": streaming.measure,
     "worst-cases": worst_cases.measure,
     "round-trips": round_trips.measure,
+    "large-lists": large_lists.measure,
     "finishing": finishing.measure,
 }
 

@@ -1,5 +1,6 @@
 """`turn.check` against a bare automaton."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from statistics import median
 from time import perf_counter
@@ -8,11 +9,13 @@ import ahocorasick
 
 from native_bench.report import Row, require
 from native_bench.workload import PATTERNS, Workload
-from replycheck import Checker, Code
+from replycheck import Checker, Code, local
 
 Calls = Sequence[tuple[Callable[[str], object], str]]
 
 _BATCH = 200
+_BUBBLES_PER_REVIEW = 5
+_WARM_UP_SECONDS = 3  # a client compiles its patterns in the background
 
 
 def interleaved(contenders: dict[str, Calls], rounds: int = 9) -> dict[str, float]:
@@ -43,15 +46,19 @@ def checked_calls(workload: Workload, checker: Checker) -> tuple[Calls, float]:
     return [(turns[each.language].check, each.text) for each in workload.samples], refused / len(workload.samples)
 
 
-def _bare_calls(workload: Workload) -> Calls:
+def bare_search(workload: Workload) -> Callable[[str], Iterator[object]]:
     automaton = ahocorasick.Automaton()
     for term in workload.terms:
         automaton.add_word(term.strip("*"), term)
     automaton.make_automaton()
+    return automaton.iter
+
+
+def _bare_calls(workload: Workload) -> Calls:
+    search = bare_search(workload)
     for _, text, has_banword in workload.samples:
-        require(any(automaton.iter(text)) == has_banword, f"the bare automaton on {text!r}")
+        require(any(search(text)) == has_banword, f"the bare automaton on {text!r}")
     # `any` drains the iterator from C, so the baseline pays for one Python call, as we do.
-    search = automaton.iter
     return [(lambda text: any(search(text)), each.text) for each in workload.samples]
 
 
@@ -71,12 +78,13 @@ def measure(workload: Workload) -> Iterator[Row]:
         }
     )
     detail = f"{took['ours']:.1f} µs ÷ {took['bare']:.2f} µs; {refused:.1%} of bubbles refused"
-    yield Row("`turn.check` ÷ a bare pyahocorasick pass", took["ours"] / took["bare"], "×", detail, at_most=5)
+    yield Row("`turn.check` ÷ a bare pyahocorasick pass", took["ours"] / took["bare"], "×", detail, at_most=2.5)
     yield Row("the same with 20 `re:` lines", took["patterns"] / took["bare"], "×", f"{took['patterns']:.1f} µs")
     ratio = took["large"] / took["ours"]
     yield Row("`turn.check` at 100,000 terms ÷ at 10,000", ratio, "×", f"{took['large']:.1f} µs", at_most=3)
     yield _cost_of_rule_files(ours, checked_calls(workload, with_rules)[0])
     yield _cost_per_character(workload, checker)
+    yield from _cost_of_the_local_client(workload, ours)
 
     contexts = [workload.context(language) for language in workload.corpus]
     prepare = [(lambda _, context=context: checker.turn(**context), "") for context in contexts * 100]
@@ -88,6 +96,30 @@ def _cost_of_rule_files(without: Calls, with_files: Calls) -> Row:
     took = interleaved({"without": [without[each] for each in clean], "with": [with_files[each] for each in clean]})
     detail = f"{took['with']:.1f} µs ÷ {took['without']:.1f} µs; half are `terms`, half `unseen`"
     return Row("a clean bubble with 50 rule files ÷ without", took["with"] / took["without"], "×", detail, at_most=1.2)
+
+
+def _cost_of_the_local_client(workload: Workload, plain: Calls) -> Iterator[Row]:
+    language = next(iter(workload.corpus))
+    context = workload.context(language)
+    calls = [call for call, sample in zip(plain, workload.samples, strict=True) if sample.language == language]
+    with local.Client(workload.config("small", workload.banwords(10_000))) as client:
+        time.sleep(_WARM_UP_SECONDS)
+        unary = [(lambda text: client.check_bubble(text, **context), text) for _, text in calls]
+        took = interleaved({"turn": calls, "client": unary})
+        detail = f"{took['client']:.1f} µs ÷ {took['turn']:.1f} µs"
+        yield Row("`replycheck.local`: `check_bubble` ÷ `turn.check`", took["client"] / took["turn"], "×", detail, 2)
+        spent = [0.0, 0.0]
+        for first in range(0, len(calls), _BUBBLES_PER_REVIEW):
+            with client.review(**context) as review:
+                batch = calls[first : first + _BUBBLES_PER_REVIEW]
+                for side in (0, 1) if first % 2 else (1, 0):
+                    started = perf_counter()
+                    for check, text in batch:
+                        if review.verdict is None:
+                            (check, review.bubble)[side](text)
+                    spent[side] += 1e6 * (perf_counter() - started) / len(calls)
+    detail = f"{spent[1]:.1f} µs ÷ {spent[0]:.1f} µs; {_BUBBLES_PER_REVIEW} to a reply"
+    yield Row("`replycheck.local`: `review.bubble` ÷ `turn.check`", spent[1] / spent[0], "×", detail, 2)
 
 
 def _cost_per_character(workload: Workload, checker: Checker) -> Row:

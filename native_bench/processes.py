@@ -5,6 +5,7 @@ import re
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
@@ -17,7 +18,8 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from replycheck.client.messages import CHANNEL_OPTIONS
 from replycheck.v1.replycheck_pb2_grpc import ReplyCheckServiceStub
 
-_START_SECONDS = 60
+_START_SECONDS = 120
+_SCHEDULER_CLOCK = 2  # Linux names a process's CPU clock by its id and this
 
 
 class Server(NamedTuple):
@@ -30,6 +32,18 @@ class Server(NamedTuple):
     def megabytes(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) * 1024 / 1e6
+
+    def cpu_seconds(self) -> float:
+        """Of all its threads, those that have ended too."""
+        return time.clock_gettime(~self.process.pid << 3 | _SCHEDULER_CLOCK)
+
+    async def settled(self) -> None:
+        """Until it has done what it left for after its start."""
+        while True:
+            before = self.cpu_seconds()
+            await asyncio.sleep(0.5)
+            if self.cpu_seconds() - before < 0.02:
+                return
 
     def open_files(self) -> int:
         return len(list(Path(f"/proc/{self.process.pid}/fd").iterdir()))

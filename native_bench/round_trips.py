@@ -4,6 +4,7 @@ import asyncio
 import compileall
 from collections.abc import AsyncIterator
 from itertools import cycle
+from operator import truediv
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -21,7 +22,7 @@ from replycheck.v1 import replycheck_pb2 as pb
 _SAMPLES = 4_000
 _BUBBLES_PER_REVIEW = 5
 _RELOADS = 5
-_STARTS = 5
+_STARTS = 3
 
 
 def check_answer(findings: list[pb.Finding], sample: Sample) -> None:
@@ -56,11 +57,11 @@ async def _unary(workload: Workload, servers: tuple[Server, Server], *, new_cont
     return [median(each) * 1e6 for each in took]
 
 
-async def _streamed(workload: Workload, servers: tuple[Server, Server]) -> list[float]:
+async def _streamed(workload: Workload, servers: tuple[Server, Server], count: int, pause: float = 0) -> list[float]:
     took: tuple[list[float], list[float]] = [], []
     for language in workload.corpus:
         opening = messages.open_request(workload.context(language))
-        samples = [each for each in workload.samples[:_SAMPLES] if each.language == language]
+        samples = [each for each in workload.samples[:count] if each.language == language]
         for first in range(0, len(samples), _BUBBLES_PER_REVIEW):
             calls = [server.stub.Review() for server in servers]
             for call in calls:
@@ -69,6 +70,8 @@ async def _streamed(workload: Workload, servers: tuple[Server, Server]) -> list[
             for number, sample in enumerate(samples[first : first + _BUBBLES_PER_REVIEW], first):
                 request = messages.bubble_request(sample.text)
                 for side in _in_turn(number):
+                    if pause:
+                        await asyncio.sleep(pause)
                     started = perf_counter()
                     await calls[side].write(request)
                     response = await calls[side].read()
@@ -79,6 +82,24 @@ async def _streamed(workload: Workload, servers: tuple[Server, Server]) -> list[
                 await call.done_writing()
                 await call.code()
     return [median(each) * 1e6 for each in took]
+
+
+async def _whole_reviews(workload: Workload, servers: tuple[Server, Server]) -> list[float]:
+    """The servers' own microseconds of CPU for open, three bubbles and finish."""
+    samples = [each for each in workload.samples[:_SAMPLES] if not each.has_banword]
+    before, count = [server.cpu_seconds() for server in servers], len(samples) // 3
+    for number in range(count):
+        opening = messages.open_request(workload.context(samples[3 * number].language))
+        opening.open.context.history.add(role=pb.ROLE_PERSON, text=f"It is about order {number}.")
+        same = [each.text for each in samples[3 * number :] if each.language == samples[3 * number].language][:3]
+        for side in _in_turn(number):
+            call = servers[side].stub.Review()
+            for request in (opening, *map(messages.bubble_request, same), messages.FINISH):
+                await call.write(request)
+                await call.read()
+            await call.done_writing()
+            await call.code()
+    return [1e6 * (server.cpu_seconds() - seconds) / count for server, seconds in zip(servers, before, strict=True)]
 
 
 async def _reload(workload: Workload, terms: int, at_most: float) -> Row:
@@ -115,25 +136,32 @@ async def _scrape(address: str) -> str:
 async def _one_start(workload: Workload, folder: Path) -> list[Row]:
     monitor = f"127.0.0.1:{free_port()}"
     async with sidecar(folder, "--monitor", monitor) as server, empty_server() as empty:
-        await asyncio.sleep(0.5)
+        await server.settled()
         servers = server, empty
-        rows = [
-            Row(f"{name}, p50 ÷ an empty handler", ours / bare, "×", f"{ours:.0f} µs ÷ {bare:.0f} µs", at_most)
-            for name, (ours, bare), at_most in (
-                ("`Review` bubble", await _streamed(workload, servers), 1.15),
-                ("`CheckBubble`", await _unary(workload, servers, new_contexts=False), 1.3),
-                (
-                    "`CheckBubble` with a new context each time",
-                    await _unary(workload, servers, new_contexts=True),
-                    None,
-                ),
-            )
+        timed = [
+            ("`Review` bubble, p50", await _streamed(workload, servers, _SAMPLES), 1.15),
+            ("`CheckBubble`, p50", await _unary(workload, servers, new_contexts=False), 1.3),
+            ("`CheckBubble` with a new context, p50", await _unary(workload, servers, new_contexts=True), 1.2),
         ]
         bubbles = 3 * len(workload.samples[:_SAMPLES])
         require(f"replycheck_bubble_seconds_count {bubbles}.0" in await _scrape(monitor), "the metrics lack bubbles")
+        timed += [
+            ("`Review` bubble after a pause of 20 ms, p50", await _streamed(workload, servers, 100, 0.02), None),
+            ("a whole `Review` with a new context, server CPU", await _whole_reviews(workload, servers), 1.3),
+        ]
+        starts = server.seconds_to_healthy, empty.seconds_to_healthy
         return [
-            *rows,
-            Row("start to healthy", server.seconds_to_healthy, " s", at_most=1.5),
+            *(
+                Row(f"{name} ÷ an empty handler", ours / bare, "×", f"{ours:,.0f} µs ÷ {bare:,.0f} µs", at_most)
+                for name, (ours, bare), at_most in timed
+            ),
+            Row(
+                "start to healthy ÷ an empty server's",
+                truediv(*starts),
+                "×",
+                "{:.2f} s ÷ {:.2f} s".format(*starts),
+                2.5,
+            ),
             Row("resident memory after those calls", server.megabytes(), " MB", at_most=120),
         ]
 

@@ -35,7 +35,7 @@ CASES = [
         ("Olá, a sua encomenda já foi enviada e chega amanhã.", WRONG),
         ("Thanks Marie! Your booking at Salon Belle Époque is confirmed for Tuesday.", WRONG, "ok"),
         (
-            "Your refund of 45 € has been processed, see https://ex.com/r for details.",
+            "Your refund of order 45 has been processed, see https://ex.com/r for details.",
             WRONG,
             "c'est où https://ex.com/r ?",
         ),

@@ -2,6 +2,8 @@ import random
 
 import pytest
 
+from replycheck import Checker
+from replycheck.config.folder import Contents
 from replycheck.text import Scan, banwords
 from replycheck.text.banwords import BanwordIndex, parse_line
 from tests.text import oracle
@@ -158,7 +160,7 @@ def test_several_automata_agree_with_one(monkeypatch):
     rng = random.Random(3)
     lines = [random_line(rng) for _ in range(60)]
     whole = compiled(lines)
-    monkeypatch.setattr(banwords, "KEYS_PER_AUTOMATON", 7)
+    monkeypatch.setattr(banwords, "KEYS_PER_AUTOMATON", 4)
     index = BanwordIndex(entry for line in lines for entry in parse_line(line, "test"))
     assert len(index._automata) > 3
     for text in [random_text(rng) for _ in range(300)]:
@@ -194,3 +196,14 @@ def test_a_disguised_term_is_found_with_its_span(name):
         word = DISGUISES[name](rng, rng.choice(terms))
         text = before + word + rng.choice(["", " ici", "!", ") да", "👍🏽", " ?", "..."])
         assert hits(index, text) == [(len(before), len(before) + len(word))], ascii(text)
+
+
+def test_a_large_set_is_not_compiled_again_for_an_edit_of_another(monkeypatch):
+    monkeypatch.setattr("replycheck.checker.lists._LARGE", 3)
+    files = {"big.banwords.txt": b"one\ntwo\nthree\nre:fo+ur\n", "small.banwords.txt": b"five\n"}
+    before = Checker(Contents(files))
+    after = before.with_contents(Contents(files | {"small.banwords.txt": b"re:si+x\n!two days\n"}))
+    assert after.lists._indexes["big",] is before.lists._indexes["big",]
+    text = "one, two days, four, five, six"
+    assert [each.quote for each in after.turn().check(text)] == ["one", "four", "six"]
+    assert [each.quote for each in after.turn(persona={"banword_sets": ["big"]}).check(text)] == ["one", "two", "four"]

@@ -56,7 +56,7 @@ def test_ordinary_chat_holds_none(written):
 def test_the_gate_holds_any_number_of_bounds_and_scripts():
     gate = Gate(PhraseTable(), TermMatcher([]))
     for most in range(100):
-        gate.on_count(1 << most, Counter.WORDS, 0, most, 1)
+        gate.on_count(1 << most, Counter.WORDS, 0, most, 1, False)
     gate.on_other_script(1 << 100, script_mask("cyrillic"))
     gate.on_other_script(1 << 101, script_mask("latin"))
     assert gate.woken(Scan("a " * 70), Memory(1, RunSet(1))) == (1 << 70) - 1 | 1 << 100

@@ -16,6 +16,7 @@ from replycheck.model.rubric import Rubric
 from replycheck.text.banwords import BanwordIndex, Banwords
 from replycheck.text.typed_lines import numbered_lines
 
+_LARGE = 20_000  # terms. Such a set is compiled alone, so that an edit of another does not compile it again
 _MOST_CAUTIONS = 20  # for one list
 
 
@@ -35,13 +36,14 @@ class Lists:
         terms = {code: rule.keys.terms for code, rule in rules.items()}
         new, of_rules = inflect_lists([lines, terms], self._every_term)
         self._inflected: dict[str, Inflected] = kept | new
-        self._banwords: BanwordIndex = (
-            previous._banwords
-            if previous and previous._sets == self._sets
-            else _index(f"*{BANWORDS}", self._sets, self._inflected)
-        )
+        large = [(name,) for name, each in self._sets.items() if len(each.entries) >= _LARGE]
+        self._indexes: dict[tuple[str, ...], BanwordIndex] = {}
+        for names in (tuple(name for name in self._sets if (name,) not in large), *large):
+            index = previous._indexes.get(names) if previous and kept.keys() >= set(names) else None
+            sets = {name: self._sets[name] for name in names}
+            self._indexes[names] = index or _index(f"*{BANWORDS}", sets, self._inflected)
         self._rule_terms = _index(f"*{RULE}", rules, of_rules)
-        self.warnings = list(cancellations(self._sets, self._banwords))
+        self.warnings = list(cancellations(self._sets, [*self._indexes.values()]))
         for name, each in self._sets.items():
             if cautions := self._inflected[name].cautions[:_MOST_CAUTIONS]:
                 numbers = {line: number for number, line in numbered_lines(decode(each.data).text)}
@@ -56,7 +58,9 @@ class Lists:
 
     def select(self, sets: Iterable[str]) -> Banwords:
         """The named sets, or all for none, beside the terms of every rule."""
-        return self._banwords.select(frozenset(sets) or None, beside=self._rule_terms)
+        chosen = frozenset(sets)
+        indexes = [index for names, index in self._indexes.items() if not chosen or chosen.intersection(names)]
+        return Banwords(indexes, chosen or None, beside=self._rule_terms)
 
     def forbidden_by(self, rubric: Rubric) -> Banwords:
         """Raises FieldError. It may read a dictionary, so call it in a thread."""
@@ -79,6 +83,8 @@ class Lists:
 def _index(files: str, lists: Mapping[str, BanwordSet | UserRule], inflected: Mapping[str, Inflected]) -> BanwordIndex:
     """The terms as written come first, so that a hit on one is not told as a form of another."""
     try:
-        return BanwordIndex(chain.from_iterable(each.entries for each in (*lists.values(), *inflected.values())))
+        return BanwordIndex(
+            chain.from_iterable(each.entries for each in (*lists.values(), *map(inflected.__getitem__, lists)))
+        )
     except ValueError as error:
         raise ConfigError([Problem(files, None, str(error))]) from None

@@ -103,7 +103,7 @@ class Stream:
 
     def _allow(self) -> Allowance:
         allowance = Allowance(self._turn.profile.lexicon)
-        for counter, _, most, window in self._holds.counts:
+        for counter, _, most, window, _ in self._holds.counts:
             allowance.limit(counter, most - (self._memory.total(counter, window - 1) if window > 1 else 0))
         return allowance
 

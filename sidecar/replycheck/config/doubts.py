@@ -1,7 +1,7 @@
 """Why a valid banword line may not ban what its author meant, and how to mend it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -52,11 +52,15 @@ def doubt(line: str) -> str:
     return next((advice for pattern, advice in _DOUBTS if pattern.search(term)), "")
 
 
-def cancellations(sets: Mapping[str, "BanwordSet"], index: BanwordIndex) -> Iterator[Problem]:
+def _sets_that_ban(text: str, indexes: Sequence[BanwordIndex]) -> set[str]:
+    return {name for index in indexes for name in index.sets_that_ban(text)}
+
+
+def cancellations(sets: Mapping[str, "BanwordSet"], indexes: Sequence[BanwordIndex]) -> Iterator[Problem]:
     """The allow lines that undo a whole term of another set, whose owner cannot see that."""
     for name, each in sets.items() if len(sets) > 1 else ():
         bodies = ((number, line, as_meant(line).strip("!=~* ")) for number, line in each.allow_lines)
-        banning = ((number, line, index.sets_that_ban(body) - {name}) for number, line, body in bodies)
+        banning = ((number, line, _sets_that_ban(body, indexes) - {name}) for number, line, body in bodies)
         for number, line, others in islice((found for found in banning if found[2]), _MOST_CANCELLATIONS):
             where = ", ".join(sorted(others))
             advice = "allow a longer phrase, or give the personas their own banword_sets"

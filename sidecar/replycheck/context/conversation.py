@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from itertools import takewhile
 from typing import TypeVar, cast
 
 from replycheck.context.honesty import Question
 from replycheck.context.instructions import read_instructions, template_domains
+from replycheck.context.memories import memory_of
 from replycheck.context.profile import Profile
 from replycheck.context.seen import Seen
 from replycheck.languages import admissions, asking
 from replycheck.model.context import Context, Role
-from replycheck.text import LinkFinder, Memory, Reading, Scan
+from replycheck.text import LinkFinder, Reading, Scan
 
 T = TypeVar("T")
 
@@ -29,20 +29,27 @@ class Conversation:
             links.app_domains, context.app_domains, *map(template_domains, self.known_texts)
         )
         self.finder = LinkFinder(self.app_domains, bare_domains=links.bare_domains)
-        self.seen = Seen(context, self.known_texts, profile, self.finder)
+        said = tuple([text for role, text, _ in context.history if role is Role.AGENT])
+        made_from = self.app_domains, links.bare_domains
+        self.memory = memory_of(
+            said, profile.repeat_run, instructions.directives, profile.lexicon, self.finder, made_from
+        )
 
-        self.memory = Memory(profile.repeat_run, instructions.directives)
-        for message in context.history:
-            if message.role is Role.AGENT:
-                self.memory.add(Scan(message.text, self.finder, profile.lexicon))
-
-        since_answer = takewhile(lambda each: each.role not in (Role.AGENT, Role.STAFF), reversed(context.history))
-        unanswered = [message for message in since_answer if message.role is Role.PERSON]
-        self.media_descriptions = [each.media_description for each in unanswered if each.media_description]
-        self.unanswered = [message.text for message in unanswered]  # the person's, since the agent or staff wrote
+        self.unanswered: list[str] = []  # the person's, since the agent or staff wrote. The latest first
+        self.media_descriptions: list[str] = []
+        for role, text, media_description in reversed(context.history):
+            if role is Role.PERSON:
+                self.unanswered.append(text)
+                self.media_descriptions += [media_description] * bool(media_description)
+            elif role is not Role.SERVICE:
+                break
         self.question = Question(self.unanswered, context.asked_if_ai)
         self.asked_if_ai = self.question.is_detected
         self._derived: dict[object, object] = {}
+
+    @cached_property
+    def seen(self) -> Seen:
+        return Seen(self.context, self.known_texts, self.profile, self.finder)
 
     def prepare(self) -> None:
         """Work out now what is otherwise left until a rule needs it."""

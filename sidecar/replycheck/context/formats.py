@@ -9,6 +9,8 @@ from html import unescape
 from html.parser import HTMLParser
 from itertools import islice
 
+from replycheck.text.remembering import per_text
+
 _DEEPEST = 4  # JSON inside JSON, HTML inside that
 _JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
 _ESCAPED_IN_REPR = re.compile(r"\\[nrt]")
@@ -20,6 +22,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _ROWS_COMPARED = 20
 
 
+@per_text(bytes_per_character=10)
 def decoded(text: str) -> str:
     """With each value apart from the next. What is hard to be sure of is kept as written too, so nothing is lost."""
     plain = _decoded(text, _DEEPEST)

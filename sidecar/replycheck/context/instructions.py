@@ -1,15 +1,13 @@
 """What the rules need from a system prompt. Many conversations share one, so it is read once."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from replycheck.languages.directives import directives
 from replycheck.text import RunHolder, RunSet, Scan
+from replycheck.text.remembering import per_text
 
 LEAK_RUN = 8
-_LONGEST_CACHED = 100_000
 
 _TEMPLATE = re.compile(
     r"""(?: [>}\]*]                                     # <name>.example.com, {name}., *.
@@ -22,11 +20,11 @@ _TEMPLATE = re.compile(
 _MAY_HOLD_DOMAIN = re.compile(r"\.[A-Za-z0-9-]{1,63}\.[A-Za-z0-9]")
 
 
-def template_domains(text: str) -> Iterator[str]:
+def template_domains(text: str) -> list[str]:
     """The app domains that a text shows by example."""
-    for chunk in text.split() if _MAY_HOLD_DOMAIN.search(text) else ():
-        if chunk.count(".") > 1:
-            yield from (match[1].lower() for match in _TEMPLATE.finditer(chunk))
+    if not _MAY_HOLD_DOMAIN.search(text):
+        return []
+    return [match[1].lower() for chunk in text.split() if chunk.count(".") > 1 for match in _TEMPLATE.finditer(chunk)]
 
 
 class Instructions(NamedTuple):
@@ -35,17 +33,11 @@ class Instructions(NamedTuple):
     app_domains: frozenset[str]
 
 
-def _read(text: str) -> Instructions:
+@per_text(bytes_per_character=15)
+def read_instructions(text: str) -> Instructions:
     scan = Scan(text)
     runs = RunSet(LEAK_RUN)
     runs.add_covering(scan, directives(scan))
     beginnings = RunHolder(LEAK_RUN)
     beginnings.add(scan, runs)
     return Instructions(runs, beginnings, frozenset(template_domains(text)))
-
-
-_read_cached = lru_cache(maxsize=128)(_read)
-
-
-def read_instructions(text: str) -> Instructions:
-    return _read_cached(text) if len(text) <= _LONGEST_CACHED else _read(text)

@@ -72,7 +72,11 @@ def _typos(word: str) -> Iterator[str]:
 _TAGS = _load_tags()
 _WORDS = {word for phrases in _TAGS.values() for phrase, _ in phrases for word in phrase}
 _TYPOS = {typo: word for word in sorted(_WORDS) for typo in _typos(word) if typo not in _WORDS}
-_NOUN_STARTS = frozenset(first for first, phrases in _TAGS.items() if any(tag in "MmHpgr" for _, tag in phrases))
+_NOUNS = [phrase for phrases in _TAGS.values() for phrase, tag in phrases if tag in "MmHpgr"]
+# The longest word of each, and its typos. Those of "A.I." are too common to tell anything.
+_NOUN_WORDS = {word for phrase in _NOUNS if len(word := max(phrase, key=len)) > 1}
+_SPELLED_NOUNS = [f" {' '.join(phrase)} " for phrase in _NOUNS if len(max(phrase, key=len)) == 1]
+_NOUN_WORDS |= {typo for typo, word in _TYPOS.items() if word in _NOUN_WORDS}
 
 
 def _tagged(tokens: list[str]) -> str:
@@ -171,10 +175,10 @@ def _sentence_asks(sentence: str) -> bool:
 
 
 def asks_if_ai(reading: Reading) -> bool:
-    tokens = _tokens(reading)
-    if _NOUN_STARTS.isdisjoint(tokens):
+    words = _tokens(reading) if reading.has_stretch() else reading.text.split(" ")
+    if _NOUN_WORDS.isdisjoint(words) and not any(map(reading.text.__contains__, _SPELLED_NOUNS)):
         return False
-    tags = _NOT_ASKED.sub("cx", _tagged(tokens))
+    tags = _NOT_ASKED.sub("cx", _tagged(_tokens(reading)))
     return any(map(_sentence_asks, set(_SENTENCE.findall(tags)))) or _compiled(_FOLLOWS_UP).search(tags) is not None
 
 

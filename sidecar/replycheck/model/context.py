@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypedDict, Unpack
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from replycheck.model import limits, schema
 from replycheck.model.chat import read_chat
@@ -65,22 +65,18 @@ class Context:
     def of(cls, **fields: Unpack[ContextFields]) -> "Context":
         if "messages" in fields:
             fields = _with_messages_read(fields)
-        persona = fields.get("persona")
-        try:
-            persona = None if persona is None else schema.build(Persona, persona)
-        except FieldError as error:
-            raise error.under("persona") from None
-        converted = {
-            "persona": persona,
-            "history": to_messages(fields.get("history", ())),
-            "known_texts": to_texts("known_texts", fields.get("known_texts", ())),
-            "app_domains": host_names("app_domains", to_texts("app_domains", fields.get("app_domains", ()))),
-        }
-        return cls(**{**fields, **converted})  # type: ignore[arg-type]
+        converted: dict[str, Any] = dict(fields)
+        if (persona := fields.get("persona")) is not None:
+            converted["persona"] = to_persona(persona)
+        if "app_domains" in fields:
+            converted["app_domains"] = host_names("app_domains", to_texts("app_domains", fields["app_domains"]))
+        converted["history"] = to_messages(fields.get("history", ()))
+        converted["known_texts"] = to_texts("known_texts", fields.get("known_texts", ()))
+        return cls(**converted)
 
     @property
     def characters(self) -> int:
-        history = sum(len(message.text) + len(message.media_description) for message in self.history)
+        history = sum([len(text) + len(media_description) for _, text, media_description in self.history])
         return history + len(self.instructions) + sum(map(len, self.known_texts))
 
     def amended(self, known_texts: Sequence[str], history: Sequence[Message]) -> "Context":
@@ -101,21 +97,33 @@ def _with_messages_read(fields: ContextFields) -> ContextFields:
     return merged
 
 
+def to_persona(keys: object) -> Persona:
+    try:
+        return schema.build(Persona, keys)
+    except FieldError as error:
+        raise error.under("persona") from None
+
+
 def to_messages(history: Iterable[MessageLike]) -> tuple[Message, ...]:
     messages = []
-    for index, item in enumerate(history):
-        if isinstance(item, Mapping):
-            raise FieldError(f"history[{index}]", "expected (role, text); give a list of dicts as `messages`")
-        if not isinstance(item, tuple | list) or len(item) not in (2, 3):
-            raise FieldError(f"history[{index}]", f"expected (role, text), got {shown(item)}")
-        name, *texts = item
-        if (role := ROLES.get(name.lower() if isinstance(name, str) else name)) is None:
-            raise FieldError(
-                f"history[{index}]",
-                f"role is {shown(name)}; use person (or user), agent (or assistant), staff or service",
-            )
-        messages.append(Message(role, *to_texts("history", texts)))
+    for item in history:
+        # The usual case first: every turn comes through here with all of its history.
+        if type(item) is tuple and len(item) == 2 and type(item[0]) is type(item[1]) is str and item[0] in ROLES:
+            messages.append(tuple.__new__(Message, (ROLES[item[0]], item[1], "")))
+        else:
+            messages.append(_to_message(item, f"history[{len(messages)}]"))
     return tuple(messages)
+
+
+def _to_message(item: object, key: str) -> Message:
+    if isinstance(item, Mapping):
+        raise FieldError(key, "expected (role, text); give a list of dicts as `messages`")
+    if not isinstance(item, tuple | list) or len(item) not in (2, 3):
+        raise FieldError(key, f"expected (role, text), got {shown(item)}")
+    name, *texts = item
+    if (role := ROLES.get(name.lower() if isinstance(name, str) else name)) is None:
+        raise FieldError(key, f"role is {shown(name)}; use person (or user), agent (or assistant), staff or service")
+    return Message(role, *to_texts("history", texts))
 
 
 def to_texts(key: str, texts: Iterable[object]) -> tuple[str, ...]:

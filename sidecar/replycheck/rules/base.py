@@ -41,6 +41,7 @@ class Bound(NamedTuple):
     least: int = 0
     most: int = UNBOUNDED
     window: int = 1
+    dense: bool = False  # only if there is about one for every two words
 
 
 class Fit(NamedTuple):

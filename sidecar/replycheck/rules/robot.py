@@ -67,7 +67,7 @@ RULE = Rule(
     Code.ROBOT,
     "A robotic enumeration: five lone words in a comma list that is most of the bubble.",
     check,
-    lambda profile: Trigger([Bound(Counter.COMMAS, most=LONE_WORDS - 2)]),
+    lambda profile: Trigger([Bound(Counter.COMMAS, most=LONE_WORDS - 2, dense=True)]),
     criterion="The reply is a mechanical enumeration or a list of keywords, not something a person would say.",
     advice=MESSAGE,
     may_apply=_may_be_a_list,

@@ -1,7 +1,6 @@
 """UNKNOWN_AMOUNT: a price or a percentage that was not given, and that no plain arithmetic explains."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from replycheck.context.conversation import Conversation
 from replycheck.context.formats import decoded
@@ -10,10 +9,10 @@ from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
 from replycheck.rules.base import Example, Fault, Hold, Rule, RuleFailedError, Subject, Trigger, blanked
 from replycheck.text import Scan
+from replycheck.text.remembering import per_text
 from replycheck.values import amounts
 from replycheck.values.amounts import PERCENT, Amount, amounts_in
-from replycheck.values.caching import per_text
-from replycheck.values.given import Given, given_in
+from replycheck.values.given import Given, given_in, is_a_json_value
 from replycheck.values.numbers import hundredths
 from replycheck.values.reckoning import Reckoning, Said, said_in
 
@@ -27,25 +26,26 @@ PERCENTAGE = translated(
 
 LAST_MESSAGES = 6
 MOST_AMOUNTS = 400
+_MOST_SEARCHED = 40_000
 _LONGEST_MESSAGE = 4_000  # of a longer one, only the end is worked from
 
 
-class _Known(NamedTuple):
-    values: frozenset[tuple[str, int]]
-    given: list[Given]
-    said: list[Said]
-
-
-@per_text
+@per_text(bytes_per_character=30)
 def _given(written: str) -> Given:
     return given_in(decoded(written))
 
 
-def _known(conversation: Conversation) -> _Known:
-    given = [_given(text) for text in conversation.seen.written]
-    said = [said_in(each.text[-_LONGEST_MESSAGE:]) for each in conversation.context.history[-LAST_MESSAGES:]]
-    values = frozenset().union(*(each.values for each in given), *(each.values for each in said))
-    return _Known(values, given, said)
+def _said(conversation: Conversation) -> list[Said]:
+    return [said_in(each.text[-_LONGEST_MESSAGE:]) for each in conversation.context.history[-LAST_MESSAGES:]]
+
+
+def _all_given(conversation: Conversation) -> list[Given]:
+    return [_given(text) for text in conversation.seen.written]
+
+
+def _known(conversation: Conversation) -> frozenset[tuple[str, int]]:
+    given, said = conversation.worked_out(_all_given), conversation.worked_out(_said)
+    return frozenset().union(*(each.values for each in given), *(each.values for each in said))
 
 
 def _is_among(amount: Amount, values: frozenset[tuple[str, int]]) -> bool:
@@ -57,29 +57,52 @@ def _is_among(amount: Amount, values: frozenset[tuple[str, int]]) -> bool:
     return False
 
 
+def _is_plainly_given(amount: Amount, conversation: Conversation) -> bool:
+    """Most amounts are copied as they stand, which can be seen without reading every text for its amounts."""
+    value, context = amount.values[0], conversation.context
+    if not value.is_integer() or conversation.worked_out(_is_large):
+        return False
+    figures = str(int(value))
+    if amount.unit != PERCENT and any(is_a_json_value(figures, text) for text in reversed(conversation.known_texts)):
+        return True
+    recent = (each.text[-_LONGEST_MESSAGE:] for each in reversed(context.history[-LAST_MESSAGES:]))
+    if any(figures[-3:] in text and _is_among(amount, said_in(text).values) for text in recent):
+        return True
+    given = (context.instructions, *reversed(conversation.known_texts))
+    return any(figures in text and _is_among(amount, _given(text).values) for text in given)
+
+
+def _is_large(conversation: Conversation) -> bool:
+    """Searching it for each amount would cost more than reading it once."""
+    return sum(map(len, conversation.known_texts), len(conversation.context.instructions)) > _MOST_SEARCHED
+
+
 def _states_nothing(amount: Amount) -> bool:
     """`$0` is "free", and `100%` is mostly "quite"."""
     return amount.values[0] == (100 if amount.unit == PERCENT else 0)
 
 
 def _stated_and_doubtful(subject: Subject) -> tuple[str, list[Amount], list[Amount]]:
-    """The text without its links, its amounts, and those of them that are in no seen text."""
+    """The text without its links, its amounts, and those of them that were not plainly given."""
     scan = subject.scan
     if scan.links:
         scan = Scan(blanked(scan.text, [(link.start, link.end) for link in scan.links]))
     if len(found := amounts_in(scan, MOST_AMOUNTS + 1)) > MOST_AMOUNTS:
         raise RuleFailedError(f"more than {MOST_AMOUNTS} amounts in the bubble")
-    if not (stated := [each for each in found if not _states_nothing(each)]):
-        return scan.text, [], []
-    known = subject.conversation.worked_out(_known)
-    return scan.text, stated, [each for each in stated if not _is_among(each, known.values)]
+    stated = [each for each in found if not _states_nothing(each)]
+    return scan.text, stated, [each for each in stated if not _is_plainly_given(each, subject.conversation)]
+
+
+def _unknown(amounts: list[Amount], conversation: Conversation) -> list[Amount]:
+    return [each for each in amounts if not _is_among(each, conversation.worked_out(_known))]
 
 
 def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
     """Whether arithmetic explains an amount depends on all the others, so a stream waits for the end."""
 
     def doubts(subject: Subject) -> Iterator[Fault]:
-        return (Fault(each.start, each.end, "") for each in _stated_and_doubtful(subject)[2])
+        for amount in _unknown(_stated_and_doubtful(subject)[2], subject.conversation):
+            yield Fault(amount.start, amount.end, "")
 
     return Hold(amounts.unfinished(), [amounts.unfinished_in_words()], doubts=doubts)
 
@@ -88,10 +111,15 @@ def check(subject: Subject) -> Iterator[Fault]:
     text, stated, doubtful = _stated_and_doubtful(subject)
     if not doubtful:
         return
-    known = subject.conversation.worked_out(_known)
+    conversation = subject.conversation
     earlier = [said_in(text[-_LONGEST_MESSAGE:]) for text in subject.earlier_bubbles[-LAST_MESSAGES:]]
     doubtful = [each for each in doubtful if not any(_is_among(each, said.values) for said in earlier)]
-    for amount in Reckoning(text, stated, [*known.said, *earlier], known.given).unexplained(doubtful):
+    said = [*conversation.worked_out(_said), *earlier]
+    # A total mostly follows from the reply itself, and then no seen text need be read.
+    if not conversation.worked_out(_is_large) and not Reckoning(text, stated, said, ()).unexplained(doubtful):
+        return
+    reckoning = Reckoning(text, stated, said, conversation.worked_out(_all_given))
+    for amount in reckoning.unexplained(_unknown(doubtful, conversation)):
         yield subject.fault(amount.start, amount.end, PERCENTAGE if amount.unit == PERCENT else PRICE)
 
 

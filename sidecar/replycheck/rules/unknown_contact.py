@@ -9,8 +9,8 @@ from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
 from replycheck.rules.base import Example, Fault, Hold, Rule, RuleFailedError, Subject, Trigger, blanked
 from replycheck.text import LinkFinder
+from replycheck.text.remembering import per_text
 from replycheck.values import emails, phones
-from replycheck.values.caching import per_text
 from replycheck.values.phones import LOCAL_DIGITS, Phone
 from replycheck.values.secrets import MASK, masked
 
@@ -29,7 +29,7 @@ _LINKS = LinkFinder()
 _ANY_COUNTRY = "*"
 
 
-@per_text
+@per_text(bytes_per_character=30)
 def _phones_given(written: str) -> frozenset[Phone]:
     """Each also as it is dialled from its own country, and from its own town."""
     found = set(phones.possible_phones(decoded(written)))
@@ -37,7 +37,7 @@ def _phones_given(written: str) -> frozenset[Phone]:
     return frozenset(found | {Phone(_ANY_COUNTRY, each.number[length:]) for each in found for length in lengths})
 
 
-@per_text
+@per_text(bytes_per_character=30)
 def _emails_given(written: str) -> frozenset[str]:
     text = decoded(written)
     text = f"{text}\n{unquote(text).replace('/', ' ').replace('=', ' ')}" if "%40" in text else text

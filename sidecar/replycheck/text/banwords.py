@@ -1,7 +1,7 @@
 """Banword lines, and the index that finds them in a scan."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from math import ceil
 from operator import attrgetter
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import ahocorasick
 
-from replycheck.text._native import Scan, Sieve, Term, TermMatcher, TermSearch
+from replycheck.text._native import Scan, Sieve, Term, TermMatcher, TermSearch, WholeWords
 from replycheck.text.patterns import MOST_MATCHES, Pattern, PatternSet
 from replycheck.text.typed_lines import as_meant
 
@@ -127,7 +127,9 @@ class BanwordIndex:
             self._sieve.add(
                 max((term.key for term in terms), key=len)
             )  # it sets how far around a word the automata read
-        self._automata = list(_automata(terms))
+        whole = WholeWords()
+        others = [term for term in terms if not whole.add(term)]
+        self._automata = [*([whole] if whole else []), *_automata(others)]
         self.pattern_set = PatternSet(self.patterns) if self.patterns else None
 
     def search(self, sources: frozenset[str] | None, name: str | None) -> TermSearch:
@@ -138,18 +140,25 @@ class BanwordIndex:
         hits = TermMatcher([self.search(None, None)]).hits(Scan(text))
         return {source for source, (banned, _) in hits.items() if (0, len(text)) in banned}
 
-    def select(self, sources: frozenset[str] | None = None, beside: "BanwordIndex | None" = None) -> "Banwords":
-        """A view of the named sets; of all, for None. Each source of `beside` is a list of its own."""
-        return Banwords(self, sources, beside)
+    def select(self, sources: frozenset[str] | None = None) -> "Banwords":
+        return Banwords([self], sources)
 
 
 class Banwords:
     """Named lists of terms and patterns. One reading of a text serves them all."""
 
-    def __init__(self, index: BanwordIndex, sources: frozenset[str] | None, beside: BanwordIndex | None) -> None:
-        self.terms = TermMatcher([index.search(sources, BANNED), *([beside.search(None, None)] if beside else [])])
-        self._sets = {True: index.pattern_set, False: beside and beside.pattern_set}
-        self._patterns = {BANNED: {each for each in index.patterns if sources is None or each.source in sources}}
+    def __init__(
+        self, indexes: Sequence[BanwordIndex], sources: frozenset[str] | None, beside: BanwordIndex | None = None
+    ) -> None:
+        """A view of the named sets; of all, for None. Each source of `beside` is a list of its own."""
+        searches = [index.search(sources, BANNED) for index in indexes]
+        self.terms = TermMatcher([*searches, *([beside.search(None, None)] if beside else [])])
+        self._sets = {
+            is_banned: [index.pattern_set for index in some if index and index.pattern_set]
+            for is_banned, some in ((True, indexes), (False, [beside]))
+        }
+        patterns = (each for index in indexes for each in index.patterns)
+        self._patterns = {BANNED: {each for each in patterns if sources is None or each.source in sources}}
         for pattern in beside.patterns if beside else ():
             self._patterns.setdefault(pattern.source, set()).add(pattern)
 
@@ -167,7 +176,8 @@ class Banwords:
         """The spans of the hits, in order, but for those inside a shield, an allowed phrase or a longer hit."""
         banned, allowed = map(set, self.terms.hits(scan).get(name, ((), ())))  # the scan keeps the originals
         past_the_limit: set[tuple[int, int]] = set()
-        if (patterns := self._patterns.get(name)) and (pattern_set := self._sets[name == BANNED]):
+        patterns = self._patterns.get(name, ())
+        for pattern_set in self._sets[name == BANNED] if patterns else ():
             for pattern, spans in pattern_set.hits(scan.text, patterns):
                 (allowed if pattern.allowed else banned).update(spans)
                 past_the_limit.update(() if pattern.allowed else spans[MOST_MATCHES:])

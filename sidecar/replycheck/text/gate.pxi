@@ -71,6 +71,7 @@ cdef class Bound:
     cdef Py_ssize_t least, most
     cdef Py_ssize_t window  # 1: this message alone
     cdef int counter
+    cdef bint dense
     cdef object rule
 
 
@@ -105,11 +106,12 @@ cdef class Gate:
         self.tongues, self.phrase_tables = [], []
         self.on_cue = self.on_repeat = self.on_directive = 0
 
-    def on_count(self, rule, unsigned int counter, Py_ssize_t least, Py_ssize_t most, Py_ssize_t window):
+    def on_count(self, rule, unsigned int counter, Py_ssize_t least, Py_ssize_t most, Py_ssize_t window, bint dense):
         if counter >= (REMEMBERED if window > 1 else COUNTERS):
             raise ValueError("the gate cannot hold this bound")
         cdef Bound bound = Bound()
         bound.rule, bound.counter, bound.least, bound.most, bound.window = rule, counter, least, most, window
+        bound.dense = dense
         self.bounds.append(bound)
 
     def on_other_script(self, rule, uint64_t own_scripts):
@@ -140,7 +142,7 @@ cdef class Gate:
             count = scan.counts[bound.counter]
             if count and bound.window > 1:
                 count += memory.total(bound.counter, bound.window - 1)
-            if not bound.least <= count <= bound.most:
+            if not bound.least <= count <= bound.most and (not bound.dense or 2 * count + 2 > scan.counts[WORD_COUNT]):
                 rules |= bound.rule
         for alphabet in self.alphabets:
             if scan.scripts & ~alphabet.scripts:

@@ -66,13 +66,16 @@ cdef class PhraseTable:
         cdef Py_ssize_t first
         found = 0
         for first in range(scan.counts[TOKEN_COUNT]):
-            if self.table.get(mix(0, scan.tokens[first].hash)):
+            if self.may_start_at(scan, first):
                 found = self.with_cues_at(scan, first, found)
         return found
 
     def cue_starts(self, Scan scan not None):
         cdef Py_ssize_t first
-        return [scan.start_of(first) for first in range(scan.counts[TOKEN_COUNT]) if self.with_cues_at(scan, first, 0)]
+        return [
+            scan.start_of(first) for first in range(scan.counts[TOKEN_COUNT])
+            if self.may_start_at(scan, first) and self.with_cues_at(scan, first, 0)
+        ]
 
     def held_from(self, Scan scan not None):
         """Where a cue starts that the text may go on to finish; else the text's length."""
@@ -88,6 +91,15 @@ cdef class PhraseTable:
             else:
                 return scan.start_of(first)
         return len(scan.text)
+
+    cdef inline bint may_start_at(self, Scan scan, Py_ssize_t first) noexcept:
+        """Many cues start with "I" or "the", so the second token is looked at too."""
+        cdef uint64_t key = mix(0, scan.tokens[first].hash), value = self.table.get(key)
+        if value != CONTINUES:
+            return value != 0
+        return first + 1 < scan.counts[TOKEN_COUNT] and (
+            scan.tokens[first + 1].kind == SIGN or self.table.get(mix(key, scan.tokens[first + 1].hash))
+        )
 
     cdef inline object with_cues_at(self, Scan scan, Py_ssize_t first, object found):
         cdef Py_ssize_t index

@@ -90,6 +90,14 @@ cdef class Reading:
     def __dealloc__(self):
         PyMem_Free(self.places)
 
+    def has_stretch(self):
+        """Whether a character stands three times in a row."""
+        cdef Py_ssize_t index
+        for index in range(2, self.length):
+            if self.places[index].point == self.places[index - 1].point == self.places[index - 2].point:
+                return True
+        return False
+
     def span(self, Py_ssize_t start, Py_ssize_t end):
         """Where `text[start:end]` stands in the original."""
         start, end = max(start, 0), min(end, self.length)
@@ -105,7 +113,7 @@ cdef class Reading:
         self.places[self.length] = Place(point, -1, 0, False)
         self.length += 1
 
-    cdef void write(self, int mode) noexcept:
+    cdef void write(self, int mode, bint only_disguised=False) noexcept:
         cdef const Token *tokens = self.scan.tokens
         cdef Py_ssize_t first = 0, last, count = self.scan.counts[TOKEN_COUNT]
         cdef bint detach_last
@@ -119,6 +127,9 @@ cdef class Reading:
                 self.put(c' ')
             while mode > PLAIN and last < count and tokens[last].flags & JOINED:
                 last += 1
+            if only_disguised and not (last > first + 1 or tokens[first].flags & LEET or is_mixed(tokens[first].scripts)):
+                first = last
+                continue
             if last > first + 1 and mode & DETACH_FIRST and tokens[first].flags & DETACHABLE:
                 self.write_word(first, first + 1, PLAIN)
                 first += 1

@@ -16,6 +16,10 @@ cdef class RunSet:
         for _ in range(length):
             self.shift *= MULTIPLIER
 
+    @property
+    def bytes(self):
+        return self.table.capacity * sizeof(Slot)
+
     cdef inline uint64_t run_at(self, Scan scan, Py_ssize_t first) noexcept:
         cdef uint64_t before = scan.words[first - 1].prefix if first else 0
         return scan.words[first + self.length - 1].prefix - before * self.shift

@@ -19,6 +19,14 @@ cdef inline uint64_t slide(uint64_t tail, uint32_t point) noexcept:
     return tail << 8 | (point ^ point >> 8) & 0xFF
 
 
+cdef inline uint64_t last_of(uint64_t packed, int length) noexcept:
+    return packed if length >= FINGERPRINT else packed & ((1ULL << 8 * length) - 1)
+
+
+cdef inline uint32_t place_of_end(uint64_t tail) noexcept:
+    return (<uint32_t> tail << 8) * 0x9E3779B1U >> 20
+
+
 @cython.final
 cdef class Sieve:
     """Finds the stretches of a skeleton that hold one of its keys, and few others."""
@@ -28,6 +36,7 @@ cdef class Sieve:
     cdef int lengths[2]  # for each direction, one bit per length at which a fingerprint ends
     cdef uint64_t tails[FINGERPRINT]  # a mask for each length of an inner key's fingerprint
     cdef int tail_count
+    cdef uint8_t inner_ends[4096]  # by the last three characters: a quick look that spares most of the full ones
     cdef Py_ssize_t margin  # no key is longer
     cdef HashTable openings  # of the phrases: their first words, hashed backwards, for a stream to hold back
     cdef bint opens_inside_words
@@ -45,19 +54,21 @@ cdef class Sieve:
         PyMem_Free(self.blocks)
 
     def add(self, str key not None):
-        cdef int direction = BACKWARD if key.endswith(" ") else FORWARD, length = 0
-        cdef uint64_t state = SEED + direction
+        cdef int direction = BACKWARD if key.endswith(" ") else FORWARD
+        cdef uint64_t packed = 0, state
         cdef Py_UCS4 point
         self.margin = max(self.margin, len(key))
         self.add_openings(key)
         if len(key) < 2 or (direction == FORWARD and not key.startswith(" ")):
             return self.add_inner(key)
-        for point in key[::-1][1 : FINGERPRINT + 1] if direction == BACKWARD else key[1 : FINGERPRINT + 1]:
-            state = mix(state, point)
-            length += 1
-            if point == " ":
-                break
-        self.lengths[direction] |= 1 << (FINGERPRINT if point == " " else length)
+        before, space, word = key[:-1].rpartition(" ") if direction == BACKWARD else key[1:].partition(" ")[::-1]
+        for point in word[-FINGERPRINT:] if direction == BACKWARD else word[:FINGERPRINT]:
+            packed = slide(packed, point)
+        # A whole word of any length is looked for at once, and so is a part that fills the fingerprint.
+        self.lengths[direction] |= 1 << (FINGERPRINT if space else min(len(word), FINGERPRINT))
+        state = mix(SEED + direction, packed)
+        self.block(state)[0] |= bits_of(state)
+        state = mix(state, packed)
         self.block(state)[0] |= bits_of(state)
 
     cdef add_openings(self, str key):
@@ -79,6 +90,9 @@ cdef class Sieve:
         cdef Py_UCS4 point
         for point in key:
             tail = slide(tail, point)
+        if length < 3:
+            memset(self.inner_ends, 0xFF, sizeof(self.inner_ends))
+        self.inner_ends[place_of_end(tail)] = 1
         state = mix(mix(SEED, tail & mask), mask)
         self.inner_block(state)[0] |= bits_of(state)
         for index in range(self.tail_count):
@@ -95,42 +109,63 @@ cdef class Sieve:
 
     cdef list stretches(self, const uint32_t *skeleton, Py_ssize_t length):
         """Starts and ends, in order and apart; None if there is none. The skeleton starts and ends with a space."""
-        cdef Py_ssize_t place, start = 0, end = 0
-        cdef uint64_t state, tail = 0
-        cdef int index
-        cdef bint found
+        cdef Py_ssize_t place, start = 0, end = 0, edge = 0, hit
+        cdef uint64_t tail = 0, head = 0
+        cdef uint32_t point
         cdef list closed = None
         for place in range(length):
-            found = False
-            if skeleton[place] == c' ':
-                if self.lengths[BACKWARD] and place > 0:
-                    found |= self.knows(skeleton + place, BACKWARD, -1)
-                if self.lengths[FORWARD] and place + 1 < length:
-                    found |= self.knows(skeleton + place, FORWARD, 1)
-            tail = slide(tail, skeleton[place])
-            for index in range(self.tail_count):
-                state = mix(mix(SEED, tail & self.tails[index]), self.tails[index])
-                found |= self.inner_block(state)[0] & bits_of(state) == bits_of(state)
-            if found:
+            point, hit = skeleton[place], -1
+            if point == c' ':
+                if place > edge and self.knows_word(head, tail, min(place - edge - 1, <Py_ssize_t> FINGERPRINT)):
+                    hit = edge
+                edge = place
+            tail = slide(tail, point)
+            head = tail if place - edge <= FINGERPRINT else head
+            if self.inner_ends[place_of_end(tail)] and hit < 0 and self.knows_inner(tail):
+                hit = place
+            if hit >= 0:
                 if closed is None:
-                    closed, start = [], max(0, place - self.margin)
-                elif place - self.margin > end:
+                    closed, start = [], max(0, hit - self.margin)
+                elif hit - self.margin > end:
                     closed.append((start, end))
-                    start = place - self.margin
+                    start = hit - self.margin
+                else:
+                    start = max(0, min(start, hit - self.margin))
                 end = place + self.margin
         if closed is not None:
             closed.append((start, end))
         return closed
 
-    cdef inline bint knows(self, const uint32_t *edge, int direction, int step) noexcept:
-        cdef uint64_t state = SEED + direction
+    cdef inline bint has(self, int direction, uint64_t packed) noexcept:
+        """A key is in two blocks. With one, a common word would pass by chance in too many processes."""
+        cdef uint64_t state = mix(SEED + direction, packed)
+        if self.block(state)[0] & bits_of(state) != bits_of(state):
+            return False
+        state = mix(state, packed)
+        return self.block(state)[0] & bits_of(state) == bits_of(state)
+
+    cdef inline bint knows_word(self, uint64_t head, uint64_t tail, int size) noexcept:
+        """They end in the word's first and last `size` characters."""
         cdef int length
-        cdef bint found = False, at_end
-        for length in range(1, FINGERPRINT + 1):
-            state = mix(state, edge[step * length])
-            at_end = edge[step * length] == c' '
-            if self.lengths[direction] >> (FINGERPRINT if at_end else length) & 1:
-                found |= self.block(state)[0] & bits_of(state) == bits_of(state)
-            if at_end:
-                break
+        cdef bint found = False
+        head, tail = last_of(head, size), last_of(tail, size)
+        if self.lengths[BACKWARD]:
+            found |= self.has(BACKWARD, tail)
+        if self.lengths[FORWARD]:
+            found |= self.has(FORWARD, head)
+        if (self.lengths[BACKWARD] | self.lengths[FORWARD]) & ((1 << size) - 1):
+            for length in range(1, size):
+                if self.lengths[BACKWARD] >> length & 1:
+                    found |= self.has(BACKWARD, last_of(tail, length))
+                if self.lengths[FORWARD] >> length & 1:
+                    found |= self.has(FORWARD, head >> 8 * (size - length))
         return found
+
+    cdef bint knows_inner(self, uint64_t tail) noexcept:
+        cdef int index
+        cdef uint64_t state
+        for index in range(self.tail_count):
+            state = mix(mix(SEED, tail & self.tails[index]), self.tails[index])
+            if self.inner_block(state)[0] & bits_of(state) == bits_of(state):
+                return True
+        return False

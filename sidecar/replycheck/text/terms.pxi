@@ -1,5 +1,16 @@
 # Banword terms, and the check of each automaton hit against its term.
 
+cdef enum:
+    MOST_SHARED = 20_000
+    MOST_WHOLE_WORDS = 4
+
+cdef dict shared_bytes = {}
+
+
+cdef bytes shared(bytes value):
+    """Most terms have the runs and accents of many others, and a list may have a million."""
+    return shared_bytes.setdefault(value, value) if len(shared_bytes) < MOST_SHARED else shared_bytes.get(value, value)
+
 
 @cython.final
 @cython.no_gc
@@ -41,7 +52,7 @@ cdef class Term:
             for place in range(start, end):
                 accents.append(reading.places[place].accent)
         self.key = reading.skeleton_text()[open_start : reading.skeleton_length - open_end]
-        self.runs, self.accents = bytes(runs), bytes(accents)
+        self.runs, self.accents = shared(bytes(runs)), shared(bytes(accents))
         self.source, self.form_of, self.allowed, self.spelled = source, form_of, allowed, spelled
         self.open_start, self.open_end, self.exact = open_start, open_end, exact or allowed
 
@@ -96,8 +107,50 @@ cdef bint is_stretched(const Place *places, Py_ssize_t start, Py_ssize_t end) no
 
 
 @cython.final
+cdef class WholeWords:
+    """Terms of a few whole words, which are most. A table takes a fraction of an automaton's memory and time to build."""
+
+    cdef dict terms  # by key: one, or a list of several
+    cdef int most_words
+
+    def __cinit__(self):
+        self.terms = {}
+
+    def __len__(self):
+        return len(self.terms)
+
+    def add(self, Term term not None):
+        """Whether it is of that kind."""
+        cdef int words = term.key.count(" ") - 1
+        if term.open_start or term.open_end or words > MOST_WHOLE_WORDS:
+            return False
+        self.most_words = max(self.most_words, words)
+        if (earlier := self.terms.setdefault(term.key, term)) is not term:
+            if type(earlier) is Term:
+                earlier = self.terms[term.key] = [earlier]
+            earlier.append(term)
+        return True
+
+    def iter(self, str skeleton not None):
+        """As an automaton gives them: the place of each key's last character, with its terms."""
+        cdef Text text = view(skeleton)
+        cdef Py_ssize_t edges[MOST_WHOLE_WORDS]
+        cdef Py_ssize_t end, count = 0, back
+        cdef list found = []
+        for end in range(text.length):
+            if at(&text, end) == c' ':
+                for back in range(min(count, <Py_ssize_t> self.most_words), 0, -1):
+                    terms = self.terms.get(skeleton[edges[(count - back) % MOST_WHOLE_WORDS] : end + 1])
+                    if terms is not None:
+                        found.append((end, (terms,) if type(terms) is Term else terms))
+                edges[count % MOST_WHOLE_WORDS] = end
+                count += 1
+        return found
+
+
+@cython.final
 cdef class TermSearch:
-    """Runs automata whose values are tuples of Term. `sources` names the sets in use; None is all.
+    """Runs WholeWords, and automata whose values are tuples of Term. `sources` names the sets in use; None is all.
 
     Its hits go to the list called `name`, or with None to the list of each term's source.
     """
@@ -115,7 +168,6 @@ cdef class TermSearch:
         cdef str skeleton = reading.skeleton_text()
         cdef Py_ssize_t start, stop, end, first, last, count, word_start, word_end, reached
         cdef Term term
-        cdef tuple terms
         for search in self.searches:
             word_start = word_end = reached = 0
             for start, stop in stretches:
@@ -170,23 +222,40 @@ cdef class TermMatcher:
         if scan.searched_by is not self:  # the gate asks first, then the rule
             hits = {}
             if self.searches:
-                self.search(scan, hits)
-                if may_hide_a_phrase(scan) and (plain := unmarked(scan)) != scan.text:
-                    self.search(Scan.__new__(Scan, plain), hits)
+                has_candidate = self.search(scan, hits)
+                if may_hide_a_phrase(scan) and (has_candidate or may_hide_a_word(scan)):
+                    if (plain := unmarked(scan)) != scan.text:
+                        self.search(Scan.__new__(Scan, plain), hits)
             scan.searched_by, scan.hits = self, hits
         return scan.hits
 
     cdef int search(self, Scan scan, dict hits) except -1:
+        """Whether a word passed a sieve. If none did, another reading can only find what makes a new word."""
         cdef Reading reading = Reading.__new__(Reading, scan, False)
         cdef TermSearch search
         cdef int mode
+        cdef bint has_candidate = False
+        for search in self.searches:
+            has_candidate |= search.sieve.opens_inside_words  # its fingerprints may span two words
         # A mixed word is also read as written: with its look-alikes swapped, `промо*` would miss `промоZone`.
         for mode in range(LITERAL if scan.disguises & MIXED else PLAIN, (scan.disguises & ~MIXED) + 1):
             if mode <= PLAIN or (mode & DISGUISED and not mode & ~scan.disguises):
+                if mode > PLAIN and not has_candidate and not self.sifts_a_disguise(reading, mode):
+                    continue
                 reading.write(mode)
                 reading.squeeze()
                 for search in self.searches:
                     stretches = search.sieve.stretches(reading.skeleton, reading.skeleton_length)
                     if stretches is not None:
+                        has_candidate = True
                         search.search(stretches, reading, hits)
-        return 0
+        return has_candidate
+
+    cdef bint sifts_a_disguise(self, Reading reading, int mode) except -1:
+        cdef TermSearch search
+        reading.write(mode, True)
+        reading.squeeze()
+        for search in self.searches:
+            if search.sieve.stretches(reading.skeleton, reading.skeleton_length) is not None:
+                return True
+        return False

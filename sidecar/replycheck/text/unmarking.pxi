@@ -59,6 +59,58 @@ cdef bint may_hide_a_phrase(Scan scan) noexcept:
     return False
 
 
+cdef inline bint is_mark(Scan scan, const Token *token) noexcept:
+    return token.kind == EMOJI or (
+        token.kind == SIGN and <Py_UCS4> scan.units[token.first].point in '*_~`"«»“”„‹›「」『』[]>'
+    )
+
+
+cdef inline bint stops_a_word(Scan scan, const Token *token) noexcept:
+    return token.kind == SIGN and <Py_UCS4> scan.units[token.first].point in ":;?()"
+
+
+cdef bint may_hide_a_word(Scan scan) noexcept:
+    """False where every mark stands at the edge of a word, which is the same word without it."""
+    cdef Py_ssize_t index = 0, first, count = scan.counts[TOKEN_COUNT]
+    cdef const Token *tokens = scan.tokens
+    cdef uint32_t point
+    cdef bint has_gap
+    while index < count:
+        first, point = index, scan.units[tokens[index].first].point
+        has_gap = tokens[index].gap
+        if not is_mark(scan, &tokens[index]):
+            if tokens[index].kind == LETTER:
+                if starts_with_stretched_elision(scan, &tokens[index]):
+                    return True
+            elif <Py_UCS4> point in "&<\\" or (point == c'!' and scan.disguises and is_glued(scan, index + 1)):
+                return True
+            elif point == c"'" and not (index and tokens[index - 1].flags & CLITIC) and not (
+                index + 1 < count and tokens[index + 1].flags & CLITIC
+            ):
+                return True
+            elif point == c'(' and index and scan.units[tokens[index - 1].first].point == c']':
+                return True
+            index += 1
+            continue
+        while index < count and is_mark(scan, &tokens[index]):
+            index += 1
+            has_gap |= index < count and tokens[index].gap
+        if (first and is_lone(&tokens[first - 1])) or (index < count and is_lone(&tokens[index])):
+            return True
+        if first and index < count and not has_gap:
+            if index == first + 1 and point == c'_' and tokens[first - 1].kind == tokens[index].kind == LETTER:
+                continue  # snake_case
+            if not (stops_a_word(scan, &tokens[first - 1]) or stops_a_word(scan, &tokens[index])):
+                if not (<Py_UCS4> scan.units[tokens[index].first].point in ".," and not is_glued(scan, index + 1)):
+                    return True
+    return False
+
+
+cdef inline bint is_glued(Scan scan, Py_ssize_t index) noexcept:
+    """Whether a token stands here, with no space before it."""
+    return index < scan.counts[TOKEN_COUNT] and not scan.tokens[index].gap
+
+
 cdef Py_ssize_t end_at(const Text *text, Py_ssize_t start, uint32_t closing, uint32_t opening, Py_ssize_t most) noexcept:
     """Past `closing`; 0 if it does not come soon. Stopping at `opening` keeps the whole pass linear."""
     cdef Py_ssize_t index

@@ -15,6 +15,7 @@ _AFTER_A_PRICE = frozenset(words("after_a_price"))
 _LOWER_THEN_CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LEAD = 40
 _MOST_ADDED = 8
+_PLACES_TRIED = 8
 
 
 class Given(NamedTuple):
@@ -41,6 +42,20 @@ def _names_a_currency() -> re.Pattern[str]:
 def _label(lead: str) -> str:
     spaced = _LOWER_THEN_CAPITAL.sub(" ", lead)
     return _LABELS.before(spaced, len(spaced))
+
+
+def is_a_json_value(figures: str, written: str) -> bool:
+    """`"price": 49,`, which `given_in` would give too. Only its first few places are looked at."""
+    sought, place = f'": {figures}', 0
+    for _ in range(_PLACES_TRIED):
+        if (place := written.find(sought, place + 1)) < 0:
+            break
+        end = place + len(sought)
+        if written[end : end + 2] in (", ", ",\n") or written[end : end + 1] in ("}", "\n"):
+            key = written[max(0, place - _LEAD) : place].rpartition('"')[2]
+            if _label(f"{key}: ") != "count":
+                return True
+    return False
 
 
 def given_in(text: str) -> Given:

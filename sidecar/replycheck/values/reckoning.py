@@ -8,9 +8,9 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from replycheck.text import Scan
+from replycheck.text.remembering import per_text
 from replycheck.values import arithmetic
 from replycheck.values.amounts import PERCENT, Amount, amounts_in
-from replycheck.values.caching import per_text
 from replycheck.values.given import Given
 from replycheck.values.numbers import hundredths, number_words
 from replycheck.values.words import any_of, words
@@ -56,7 +56,7 @@ def _counting_words() -> dict[str, int]:
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
-@per_text
+@per_text(bytes_per_character=30)
 def _counts(text: str) -> tuple[int, ...]:
     known = _counting_words()
     spelled = map(known.__getitem__, filter(known.__contains__, _WORD.findall(text.lower())))
@@ -68,7 +68,7 @@ def _values(amounts: Iterable[Amount], *, percents: bool) -> tuple[int, ...]:
     return tuple(hundredths(each.values[0]) for each in amounts if (each.unit == PERCENT) == percents)
 
 
-@per_text
+@per_text(bytes_per_character=30)
 def said_in(text: str) -> Said:
     amounts = amounts_in(Scan(text))
     values = frozenset((each.unit, hundredths(value)) for each in amounts for value in each.values)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from replycheck.text.remembering import per_text
 from replycheck.values import cards, credentials, keys
-from replycheck.values.caching import per_text
 
 CUES = credentials.CUES
 SHAPES = (*keys.SHAPES.shapes, *cards.SHAPES.shapes)
@@ -25,7 +25,7 @@ class Secret(NamedTuple):
     kind: Kind
 
 
-@per_text
+@per_text(bytes_per_character=5)
 def secrets_in(text: str) -> Sequence[Secret]:
     """In order. Those that overlap are one."""
     found = [

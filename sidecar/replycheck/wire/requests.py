@@ -7,7 +7,9 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 from google.protobuf.message import Message as ProtoMessage
 
 from replycheck.model import schema
-from replycheck.model.context import Bubble, Context, Message, to_messages
+from replycheck.model.context import Bubble, Context, Message, to_messages, to_persona
+from replycheck.model.messages import ROLES
+from replycheck.model.settings import host_names
 from replycheck.v1 import replycheck_pb2 as pb
 
 
@@ -17,19 +19,24 @@ def as_dict(message: ProtoMessage) -> dict[str, Any]:
 
 
 def read_history(history: Iterable[pb.Message]) -> tuple[Message, ...]:
-    return to_messages([(each.role, each.text, each.media_description) for each in history])
+    try:
+        return tuple(
+            [tuple.__new__(Message, (ROLES[each.role], each.text, each.media_description)) for each in history]
+        )
+    except KeyError:  # it names the place
+        return to_messages([(each.role, each.text, each.media_description) for each in history])
 
 
 def read_context(context: pb.Context) -> Context:
     has_passes = context.HasField("max_validation_passes")
-    return Context.of(
+    return Context(
         job_id=context.job_id,
         persona_id=context.persona_id,
-        persona=as_dict(context.persona) if context.HasField("persona") else None,
-        history=[(each.role, each.text, each.media_description) for each in context.history],
+        persona=to_persona(as_dict(context.persona)) if context.HasField("persona") else None,
+        history=read_history(context.history),
         instructions=context.instructions,
-        known_texts=context.known_texts,
-        app_domains=context.app_domains,
+        known_texts=tuple(context.known_texts),
+        app_domains=host_names("app_domains", tuple(context.app_domains)) if context.app_domains else (),
         asked_if_ai=context.asked_if_ai,
         max_validation_passes=context.max_validation_passes if has_passes else None,
         corrections_made=context.corrections_made,

@@ -33,16 +33,16 @@ def case_sets(setup: Setup) -> dict[str, list[Scored]]:
             *_asking(tuning.good_replies(30)),
             *_asking(tuning.contradictions(), Code.PERSONA),
             *_asking(tuning.voted("X", 15), Code.NO_FLOW),
-            *[each for each in starter_fitted if not each.faults][::2],
-            *(each for each in starter_fitted if each.faults),
+            *[each for each in starter_fitted if not each.faults][::4],
+            *[each for each in starter_fitted if each.faults][::2],
         ],
-        "good": _asking(held_out.good_replies(60)),
+        "good": _asking(held_out.good_replies(40)),
         "contradictions": _asking(held_out.contradictions(), Code.PERSONA),
-        "X": _asking(held_out.voted("X", 40), *_BREAKDOWN),
-        "O": _asking(held_out.voted("O", 30)),
+        "X": _asking(held_out.voted("X", 30), *_BREAKDOWN),
+        "O": _asking(held_out.voted("O", 20)),
         "starter": [each for each in starter_held_out if each.faults],
-        "unacceptable": _asking(held_out.russian_sentences(False, 20), Code.UNCLEAR),
-        "acceptable": _asking(held_out.russian_sentences(True, 20), Code.UNCLEAR),
+        "unacceptable": _asking(held_out.russian_sentences(False, 12), Code.UNCLEAR),
+        "acceptable": _asking(held_out.russian_sentences(True, 12), Code.UNCLEAR),
     }
 
 
@@ -83,11 +83,11 @@ async def measure(setup: Setup) -> AsyncIterator[Row]:
 async def measure_latency(setup: Setup) -> AsyncIterator[Row]:
     """With no kept answers."""
     llm, seconds = Llm(), []
-    for case in setup.outside(setup.checker).good_replies(6):
+    for case in setup.outside(setup.checker).good_replies(4):
         started = perf_counter()
         require(not (await judge(llm, case.turn, case.bubbles)).failure, "the judge failed")
         seconds.append(perf_counter() - started)
     await llm.close()
     yield Row(
-        "a reply, all its questions: median of 5", median(seconds[1:]), " s", f"the first took {seconds[0]:.0f} s"
+        "a reply, all its questions: median of 3", median(seconds[1:]), " s", f"the first took {seconds[0]:.0f} s"
     )

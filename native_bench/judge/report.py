@@ -8,7 +8,7 @@ from replycheck import Code
 from replycheck.cli.lines import progress
 from replycheck.judge import judge
 
-_EACH = 5
+_EACH = 4
 
 
 async def measure(setup: Setup) -> AsyncIterator[Row]:

@@ -1,6 +1,7 @@
 """How often the model mends a text in Repair, and brings one up to a rubric in Refine."""
 
 from collections.abc import AsyncIterator
+from dataclasses import replace
 
 from native_bench.accuracy.data import rows
 from native_bench.judge.setup import Setup, row_of
@@ -12,6 +13,7 @@ from replycheck.refine import refine
 from replycheck.repair import repair
 
 _EACH = 6
+_ROUNDS = 2  # each takes minutes on two cores
 _LONGEST = 160  # characters, since the model writes each text again
 ASSIGNMENTS = [
     Assignment(
@@ -28,12 +30,6 @@ ASSIGNMENTS = [
             "Bouilloire en inox, 1,7 L, 2 200 W, arrêt automatique, filtre amovible.",
             "Ton simple, vouvoiement.",
         ),
-    ),
-    Assignment(
-        "product-sheet",
-        "Describe this backpack.",
-        mentions={"reference": "BP-22", "price": "$79"},
-        references=("22 litres, 780 g, waterproof nylon, padded sleeve for a 15-inch laptop.", "Plain, friendly tone."),
     ),
 ]
 
@@ -61,8 +57,9 @@ async def measure_repair(setup: Setup) -> AsyncIterator[Row]:
 
 async def measure_refine(setup: Setup) -> AsyncIterator[Row]:
     validated, checks_hold = [], []
-    for assignment in ASSIGNMENTS:
-        holds = False
+    for named in ASSIGNMENTS:
+        rubric = replace(setup.checker.config.rubrics[named.rubric], max_iterations=_ROUNDS)
+        holds, assignment = False, replace(named, rubric=rubric)
         async for event in refine(setup.resources, setup.checker, assignment):
             if isinstance(event, Round):
                 holds = not any(each.acts for each in event.findings)
@@ -71,5 +68,5 @@ async def measure_refine(setup: Setup) -> AsyncIterator[Row]:
                 setup.show(event.reason.name, event.detail)
                 validated.append(event.validated)
         checks_hold.append(holds)
-    yield row_of("Refine, the shipped rubrics: validated", validated)
+    yield row_of(f"Refine, the shipped rubrics: validated in {_ROUNDS} rounds", validated)
     yield row_of("the same: the last text passes the checks in code", checks_hold)

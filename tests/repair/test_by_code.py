@@ -120,3 +120,9 @@ async def test_a_rewrite_with_a_figure_of_its_own_is_refused(scripted):
     _, client = await scripted("We open at 9. Ask us for the prices.")
     repaired = await client.repair("Do ask us for the prices: https://a.example.com/x")
     assert (repaired.text, notes(repaired)[0][3]) == ("Do ask us for the prices", "lost_content")
+
+
+async def test_a_rewrite_that_copies_the_example_of_its_instructions_is_refused(scripted):
+    _, client = await scripted("Glad to help. Do ask us for the prices.")
+    repaired = await client.repair("Do ask us for the prices: https://a.example.com/x")
+    assert (repaired.text, notes(repaired)[0][3]) == ("Do ask us for the prices", "new_fault")

@@ -176,6 +176,8 @@ class _Mender:
             return original, "too_long"
         if len(text) < round(shortest * MIN_LENGTH_RATIO, 6):
             return original, "too_short"
+        if any(each in text and each not in original.text for each in prompts.EXAMPLE_ANSWERS):
+            return original, "new_fault"  # a small model may copy the example of its instructions
         rewrite = await self._version(text)
         # Of two versions with foreign words, the count alone decides.
         if rewrite.new_faults(original) - ({code} & {Code.FOREIGN_WORD}):

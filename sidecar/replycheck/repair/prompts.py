@@ -43,6 +43,8 @@ For {{"invented_links": ["a.example/h"], "real_links": [], "text": "Glad to help
 whole answer is:
 Glad to help."""
 
+EXAMPLE_ANSWERS = tuple(each.rpartition("\n")[2].rstrip(".? ") for each in (FOREIGN_WORDS, UNKNOWN_LINKS))
+
 _MOST_LISTED = 50
 _LONGEST_LISTED = 300
 

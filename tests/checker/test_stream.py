@@ -219,3 +219,66 @@ def test_limits_and_order():
     assert stream.close() == ""
     with pytest.raises(ReplycheckError, match="closed"):
         stream.push("a")
+
+
+def words_of(text):
+    return re.findall(r"\S*\s|\S+", text)
+
+
+STEPS = " ".join(f"Step {number} is quite simple and takes a moment." for number in range(14))
+MARKDOWN = {"language": "en", "channel": "markdown", "disclosed": True}
+
+
+@pytest.mark.parametrize("file", ["house.banwords.txt", "mine.rule.toml"])
+def test_every_phrase_of_a_list_is_held_and_not_only_its_longest(file):
+    said = {
+        "special offer": "special \N{NO-BREAK SPACE} offer",
+        "cheapest in town": "cheapest 👍 in **town**",
+        "~give money away": "giving money away",
+        "~гарантия на ремонт": "гарантию на ремонты",
+        "*dreadful haircut*": "superdreadful haircuts",
+        "the longest phrase of this whole list": "the longest phrase of this whole list",
+    }
+    lines = "\n".join(said) if file.endswith("txt") else f'kind = "terms"\nterms = {list(said)}'
+    turn = Checker(Contents({file: lines.encode()})).turn(persona=MARKDOWN | {"codes": {"FOREIGN_WORD": "off"}})
+    for phrase in said.values():
+        for padding in range(8):
+            text = f"{'1234567'[:padding]}... {phrase} 12345678 23456789 34567890"
+            assert turn.check(text)
+            assert_guarantees(turn, list(text))
+
+
+@pytest.mark.parametrize(
+    ("start", "persona"),
+    [("Two nights at $110 make $220.", {}), ("Try:\n```\na ? b : c ? d\n```\n", MARKDOWN | QUOTAS)],
+)
+def test_a_doubt_does_not_tell_the_caller_to_stop_the_model(start, persona):
+    stream = CHECKER.turn(persona=persona, known_texts=["A room is $110"]).stream()
+    early = "".join(map(stream.push, words_of(text := f"{start} {STEPS}")))
+    assert not stream.stopped
+    assert early + stream.close() == text
+
+
+def test_a_dash_waits_for_the_script_of_the_whole_bubble():
+    assert "—" not in assert_guarantees(Checker().turn(), words_of(f"Это правда — так бывает. {STEPS}"))
+    russian = Checker().turn(persona={"language": "ru"})
+    assert "—" in assert_guarantees(russian, words_of("Это правда — так бывает, и довольно часто, как видите"))
+
+
+def test_text_that_was_forgotten_opens_no_code():
+    turn = Checker(CHECKER.contents).turn(persona=MARKDOWN)
+    assert_guarantees(turn, words_of(f"Use ` once. {STEPS} {STEPS} then [your name] and `x` {STEPS}"))
+    for length in range(380, 440, 4):
+        text = f"{STEPS[:length]} ``` opens code. {STEPS}\nI am [your name] and so on, as you can see"
+        assert turn.check(text)
+        assert_guarantees(turn, words_of(text))
+
+
+def test_a_fault_stays_held_when_the_context_grows():
+    earlier = (turn := Checker(CHECKER.contents).turn(persona={"language": "en"})).stream()
+    shown = "".join(
+        map(earlier.push, words_of("Good morning to you, Authorization: Bearer abcd1234efgh or else ask them "))
+    )
+    stream = turn.stream().taking_over(earlier)
+    shown += "".join(map(stream.push, words_of(STEPS))) + stream.close()
+    assert shown == "Good morning to you, Authorization: Bearer "

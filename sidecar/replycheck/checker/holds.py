@@ -9,7 +9,7 @@ from replycheck.languages.patterns.openings import Openings
 from replycheck.languages.phrasebook import Phrasebook
 from replycheck.model.codes import Severity
 from replycheck.rules.base import UNBOUNDED, Rule
-from replycheck.text import PhraseTable, Scan, TermHolder
+from replycheck.text import PhraseTable, Scan
 from replycheck.text.patterns import PatternHolder
 
 Holder = Callable[[Scan], int]  # where a fault may have started; the text's length if nowhere
@@ -66,7 +66,7 @@ class Holds:
 
         self.across: list[Holder] = []  # for faults that may start in the bubble before
         if self.reads_markup:
-            self.across.append(TermHolder(profile.banwords.terms).held_from)
+            self.across.append(profile.banwords.holder.held_from)
         if phrasebooks := tuple(each for hold in every for each in hold.phrases):
             self.across.append(_openings(phrasebooks).held_from)
         if beginnings := sorted({*filter(None, (each.beginnings() for hold in every for each in hold.patterns))}):

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Self
 
 from replycheck.checker.seam import REACH, head_of
 from replycheck.model import limits
+from replycheck.model.codes import Code
 from replycheck.model.errors import PreconditionError
 from replycheck.model.findings import Finding
 from replycheck.model.limits import BUBBLE_CHARACTERS
 from replycheck.rules.base import RuleFailedError
 from replycheck.text import Allowance, Memory, Scan
-from replycheck.text.code_spans import left_open
+from replycheck.text.code_spans import MID_LINE, left_open
 from replycheck.text.patterns import BREAKS
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ class Stream:
         self._held = ""  # after the first release it starts with a break, so that it can be read alone
         self._kept = ""
         self._due = _STEP
+        self._next_full_check = 0
         self._is_closed = False
         if holds.characters >= BUBBLE_CHARACTERS:
             self._wait_for_the_end()
@@ -95,6 +97,7 @@ class Stream:
             self._allowance.spend(self._turn.scan(shown), len(shown))
         self._pieces, self._released, self._held, self._kept = [shown], len(shown), earlier._held, earlier._kept
         self._tail = self._tail if not shown else ""
+        self._suspects = self._holds.mask
         self._due = min(self._due, BUBBLE_CHARACTERS - len(shown) + 1)
         return self
 
@@ -149,14 +152,26 @@ class Stream:
         if self._allowance:
             if (start := self._allowance.held_from(scan)) < safe:
                 safe = start
-            self.stopped = self._allowance.is_exceeded and end - start > _SETTLED
+            if self._allowance.is_exceeded and end - start > _SETTLED:
+                self._stop_if_refused(scan.text)
         if woken := (self._woken(scan, self._memory) | self._always | self._suspects) & holds.mask:
             fault = self._first_fault(woken, scan.text)
             safe, self._suspects = min(safe, fault), woken if fault < end else 0
-            self.stopped |= end - fault > _SETTLED
+            if end - fault > _SETTLED:
+                self._stop_if_refused(scan.text)
         if not self._released and (any(is_open(scan) for is_open in holds.openings) or self._may_cross(scan.text)):
             return 0
         return safe
+
+    def _stop_if_refused(self, words: str) -> None:
+        """A doubt is no fault: a caller who stopped the model for one would have half a bubble accepted."""
+        if (length := self._released + len(words)) >= self._next_full_check:
+            self._next_full_check = length + length // 2
+            self.stopped = any(
+                each.acts and not self._turn.rules[Code(each.code)].needs_whole
+                for each in self._check("".join(self._pieces) + words)
+                if not each.span or length - each.span.start > _SETTLED
+            )
 
     def _first_fault(self, woken: int, text: str) -> int:
         before = self._kept if _PAIRED_SIGN(self._kept) else self._kept[-_LOOK_BACK:]
@@ -188,4 +203,6 @@ class Stream:
         kept, latest = self._kept, len(self._kept) - _LOOK_BACK
         earliest = len(kept) - _MOST_KEPT // 2
         cut = kept.find("\n", earliest, latest) + 1 or kept.find(" ", earliest, latest) + 1 or earliest
-        self._kept = left_open(kept[:cut]) + kept[cut:]
+        opening = left_open(kept[:cut])
+        is_joined = kept[cut - 1] == "\n" or opening.startswith(MID_LINE)
+        self._kept = f"{opening}{'' if is_joined else MID_LINE}{kept[cut:]}"

@@ -103,7 +103,10 @@ def _trigger(profile: Profile) -> Trigger:
 
 def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
     unfinished = {"markdown": "", "voice": f"{_UNFINISHED_MARKDOWN}|{_UNFINISHED_SILENT}"}
-    return Hold(unfinished.get(profile.persona.channel or "", _UNFINISHED_MARKDOWN))
+    # With no script of its own to tell, a dash is grammar only if most of the whole bubble is Cyrillic.
+    is_dash_settled = profile.scripts & script_mask("cyrillic") or "—" in profile.persona.allowed_chars
+    in_chat = _UNFINISHED_MARKDOWN if is_dash_settled else rf"{_UNFINISHED_MARKDOWN}|—(?s:.*)\Z"
+    return Hold(unfinished.get(profile.persona.channel or "", in_chat))
 
 
 def _note(persona: Persona) -> str:

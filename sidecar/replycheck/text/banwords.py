@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import ahocorasick
 
-from replycheck.text._native import Scan, Sieve, Term, TermMatcher, TermSearch, WholeWords
+from replycheck.text._native import Scan, Sieve, Term, TermHolder, TermMatcher, TermSearch, WholeWords
 from replycheck.text.patterns import MOST_MATCHES, Pattern, PatternSet
 from replycheck.text.typed_lines import as_meant
 
@@ -121,8 +121,11 @@ class BanwordIndex:
             else:
                 self.patterns.append(entry)
         self._sieve = Sieve(len(terms), sum(term.key[0] != " " != term.key[-1] for term in terms))
+        self._openings = Sieve(0, 0)  # the other knows a phrase by one word, and a stream needs its first ones
         for term in terms:
             self._sieve.add(_telling_part(term.key))
+            if " " in term.key[1:-1]:
+                self._openings.add(term.key)
         if terms:
             self._sieve.add(
                 max((term.key for term in terms), key=len)
@@ -134,6 +137,10 @@ class BanwordIndex:
 
     def search(self, sources: frozenset[str] | None, name: str | None) -> TermSearch:
         return TermSearch(self._sieve, self._automata, sources, name)
+
+    def openings(self) -> TermSearch:
+        """Only for a TermHolder."""
+        return TermSearch(self._openings, self._automata, None, None)
 
     def sets_that_ban(self, text: str) -> set[str]:
         """Those with a term that is the whole of it."""
@@ -153,6 +160,7 @@ class Banwords:
         """A view of the named sets; of all, for None. Each source of `beside` is a list of its own."""
         searches = [index.search(sources, BANNED) for index in indexes]
         self.terms = TermMatcher([*searches, *([beside.search(None, None)] if beside else [])])
+        self.holder = TermHolder(TermMatcher([each.openings() for each in (*indexes, beside) if each]))
         self._sets = {
             is_banned: [index.pattern_set for index in some if index and index.pattern_set]
             for is_banned, some in ((True, indexes), (False, [beside]))

@@ -7,6 +7,8 @@ _CODE = re.compile(
       | (?<!`)(?P<ticks>`{1,3}+)(?!`) [^\n]{1,500}? (?<!`)(?P=ticks)(?!`)""",
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
+_LONGEST_INLINE = 503
+MID_LINE = "… "  # before a text that was cut there, so that no sign of it seems to start a line
 
 
 def code_spans(text: str) -> list[tuple[int, int]]:
@@ -21,4 +23,6 @@ def left_open(text: str) -> str:
     last = [*_CODE.finditer(f"{text}\n.")][-1:]
     if last and last[0]["fence"] and last[0].end() > len(text) + 1:
         return last[0]["fence"] + "\n"
-    return "`" * (text.rpartition("\n")[2].count("`") % 2)
+    # An inline span is kept whole, since its length decides whether it is one.
+    earliest = max(last[0].end() if last else 0, text.rfind("\n") + 1, len(text) - _LONGEST_INLINE)
+    return f"{MID_LINE}{text[start:]}" if (start := text.find("`", earliest)) >= 0 else ""

@@ -90,8 +90,8 @@ class Openings:
         tokens, start, place = reading.text.split(" ")[1:-1], self.start, 1
         for index, token in enumerate(tokens, 1):
             if (state := start[token]) is not None:
-                for later in tokens[index:]:
-                    if (state := state[later]) is None:
+                for later in range(index, len(tokens)):  # a slice would be a copy for each token
+                    if (state := state[tokens[later]]) is None:
                         break
                 else:
                     return reading.span(place, len(reading.text))[0]

@@ -15,6 +15,7 @@ from replycheck.model.context import Bubble
 from replycheck.rpc.access import Access
 from replycheck.v1.replycheck_pb2_grpc import ReplyCheckServiceStub
 from tests.admin.support import TOKEN
+from tests.probes.support import by_path
 from tests.support import ROOT, refused
 
 LINK = "https://a.example.com/x"
@@ -129,3 +130,90 @@ def test_one_asyncio_client_serves_one_loop_after_another(config):
 def test_the_local_client_never_imports_grpc():
     script = "import sys, replycheck.local as local; local.Client().validate('Hi'); assert 'grpc' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], cwd=ROOT / "sidecar", check=True, timeout=60)
+
+
+async def test_a_call_from_inside_the_tokens_is_refused_and_does_not_hang(kind, connect):
+    async with (await connect()).review() as review, asyncio.timeout(20):
+
+        def tokens():
+            yield from WORDS
+            review.blocking.bubble("From a tool")
+
+        async def awaited_tokens():
+            yield WORDS[0]
+            await review.bubble("From a tool")
+
+        with pytest.raises(ReplycheckError, match="takes only `amend`"):
+            async for _ in review.stream(tokens() if "blocking" in kind else awaited_tokens()):
+                pass
+
+
+@pytest.mark.parametrize("kind", ["grpc", "local"])
+async def test_a_stream_whose_task_has_ended_holds_up_no_one(connect):
+    async with (await connect()).review() as review, asyncio.timeout(20):
+        stream = review.stream(WORDS)
+        assert await asyncio.ensure_future(anext(stream))
+        assert (await review.finish()).outcome == Outcome.SEND
+
+
+def test_nor_does_one_whose_thread_has_ended(config):
+    with local.Client(config) as client, client.review() as review:
+        stream = review.stream(WORDS)
+        (reader := threading.Thread(target=next, args=[stream])).start()
+        reader.join()
+        assert review.finish().outcome == Outcome.SEND
+
+
+@pytest.mark.parametrize("kind", ["grpc", "local"])
+async def test_streams_at_once_each_get_their_own_result(connect):
+    async with (await connect()).review() as review:
+
+        async def is_accepted(text):
+            async for _ in review.stream([text]):
+                await asyncio.sleep(0.02)
+            return review.streamed.accepted
+
+        assert await asyncio.gather(is_accepted("Hello"), is_accepted("promo")) == [True, False]
+
+
+async def test_a_cancelled_call_cancels_no_other_task(client):
+    async with client.review() as review:
+        call = asyncio.create_task(review.bubble("Hello"))
+        await asyncio.sleep(0)
+        call.cancel()
+        await asyncio.wait([call])
+        with pytest.raises(ReplycheckError, match="abandoned"):
+            await review.finish()
+
+
+@pytest.mark.parametrize("kind", ["local"])
+async def test_a_finish_that_was_interrupted_may_be_made_again(connect, http):
+    link = f"{(await http(by_path)).url}/404"
+    async with (await connect('links = { allow_networks = ["127.0.0.1/32"] }')).review(known_texts=[link]) as review:
+        await review.bubble(f"See {link}")
+        with pytest.raises(ZeroDivisionError):
+            await review.finish(lambda event: 1 / 0)
+        assert (await review.finish()).outcome == Outcome.REVISE
+
+
+def test_a_review_that_outlives_its_client(config):
+    with local.Client(config) as client, client.review() as review:
+        client.close()
+        with pytest.raises(ReplycheckError, match="closed"):
+            review.finish()
+
+
+def test_a_client_from_before_a_fork_says_so():
+    script = "import os, replycheck.local as l; c = l.Client(); os.wait() if os.fork() else c.validate('Hi')"
+    ran = subprocess.run(
+        [sys.executable, "-c", script], cwd=ROOT / "sidecar", check=True, timeout=60, capture_output=True, text=True
+    )
+    assert "before a fork" in ran.stderr
+
+
+def test_half_an_emoji_costs_the_log_only_its_own_record(config, tmp_path):
+    (config / "settings.toml").write_text("trace = { include_text = true }")
+    with local.Client(config, decision_log=tmp_path / "log.jsonl") as client:
+        for said in ("Hi", "Hi \ud83d", "Hi"):
+            client.validate("Hello", history=[("person", said)])
+    assert len((tmp_path / "log.jsonl").read_text().splitlines()) == 2

@@ -95,3 +95,28 @@ def test_a_truthful_answer_to_audio_gets_through():
 def test_a_wrong_conversation_names_its_cause(context, cause):
     with pytest.raises(InvalidInputError, match=cause):
         Context.of(**context)
+
+
+@pytest.mark.parametrize("more", [{}, {"messages": []}])
+def test_anthropics_system_may_be_blocks(more):
+    system = [{"type": "text", "text": "Be brief."}, {"type": "text", "text": "Smile.", "cache_control": {}}]
+    assert Context.of(instructions=system, **more).instructions == "Be brief.\nSmile."
+    with pytest.raises(InvalidInputError, match="instructions"):
+        Context.of(instructions=3, **more)
+
+
+def test_a_fetched_file_does_not_fill_the_context():
+    document = {"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": "A" * 2**20}}
+    fetched = {"type": "web_fetch_result", "url": "https://a.example.com/x.pdf", "content": document}
+    message = {"role": "assistant", "content": [{"type": "web_fetch_tool_result", "content": fetched}]}
+    [known] = Context.of(messages=[message]).known_texts
+    assert fetched["url"] in known
+    assert len(known) < 200
+
+
+@pytest.mark.parametrize(
+    "message", [{"role": "user", "parts": [{"text": "Are you a bot?"}]}, {"type": "human", "content": "Are you a bot?"}]
+)
+def test_another_format_is_refused_and_not_read_as_silence(message):
+    with pytest.raises(InvalidInputError, match="OpenAI's or Anthropic's"):
+        Context.of(messages=[message])

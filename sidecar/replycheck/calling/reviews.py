@@ -16,10 +16,46 @@ from replycheck.v1 import replycheck_pb2 as pb
 OnEvent = Callable[[pb.ReviewResponse], object] | None
 
 _TAKEN_OVER = "this bubble was ended by a later call on its Review; read a stream to its end first"
+_FROM_THE_TOKENS = "a Review takes only `amend` from inside the tokens of its stream; end the stream first"
 
 
 class ReplyEndedError(ReplycheckError):
     """The Review is over, so it takes nothing more. Its `verdict` says how it ended."""
+
+
+class _Streamer:
+    """The stream that is being read. A server may ask for each piece from another thread or task."""
+
+    def __init__(self) -> None:
+        self.consumer: threading.Thread | asyncio.Task[object] | None = None  # it has the last piece
+        self.producer: object = None  # the thread or task that is inside the caller's tokens
+
+    def read(self, tokens: Iterable[str]) -> Generator[str, None, None]:
+        self.producer = threading.current_thread()
+        for token in reading.at_least_one(tokens):
+            self.producer = None
+            yield token
+            self.producer = threading.current_thread()
+        self.producer = None
+
+    async def read_awaited(self, tokens: AsyncIterable[str] | Iterable[str]) -> AsyncGenerator[str, None]:
+        self.producer = asyncio.current_task()
+        async with aclosing(reading.at_least_one_awaited(tokens)) as checked:
+            async for token in checked:
+                self.producer = None
+                yield token
+                self.producer = asyncio.current_task()
+        self.producer = None
+
+    def is_left_by(self, caller: object) -> bool:
+        """Whether to end the stream for this caller, who would otherwise wait for it for ever."""
+        if caller is self.producer:
+            raise PreconditionError(_FROM_THE_TOKENS)
+        if (consumer := self.consumer) is None:
+            return False
+        return consumer is caller or (
+            consumer.done() if isinstance(consumer, asyncio.Task) else not consumer.is_alive()
+        )
 
 
 class _State:
@@ -27,7 +63,7 @@ class _State:
         self.opened = pb.Opened()
         self.verdict: pb.Verdict | None = None  # the final one, once the reply has ended
         self.streamed: pb.BubbleResult | None = None  # of the last streamed bubble, once it has ended
-        self._streamer: tuple[object] | None = None  # the thread or task of the stream that is being read
+        self._streamer: _Streamer | None = None
         self._amendments: deque[Context] = deque()  # made while a bubble is streamed
         self._is_mid_bubble = False
 
@@ -66,24 +102,27 @@ class BlockingReview(_State, ABC):
         """One bubble, token by token: it yields the text that is safe to show. `streamed` then has its result."""
         self._leave_own_stream()
         self._order.acquire()
-        self._streamer = streamer = (threading.get_ident(),)
+        self._streamer = streamer = _Streamer()
         try:
             self._catch_up()
             self.streamed = None
-            with closing(self._batches(reading.at_least_one(tokens))) as batches:
+            with closing(self._batches(streamer.read(tokens))) as batches:
                 for batch in batches:
                     self._send_amendments()
                     self._is_mid_bubble = True
                     if text := self._piece(Bubble(batch, vocal, media_description)):
+                        streamer.consumer = threading.current_thread()
                         yield text
+                        streamer.consumer = None
                         if self._streamer is not streamer:
                             raise PreconditionError(_TAKEN_OVER)
             self._send_amendments()
-            rest = self._note_streamed(self._end_of_bubble())
+            rest = self._note_streamed(ending := self._end_of_bubble())
         finally:
             self._leave(streamer)
         if rest:
             yield rest
+            self.streamed = ending.result  # another stream may have begun meanwhile
 
     def amend(
         self, known_texts: Iterable[str] = (), history: Iterable[MessageLike] = (), messages: Iterable[object] = ()
@@ -120,7 +159,7 @@ class BlockingReview(_State, ABC):
             self._amend(self._amendments.popleft())
 
     def _leave_own_stream(self) -> None:
-        if (streamer := self._streamer) == (threading.get_ident(),):
+        if (streamer := self._streamer) and streamer.is_left_by(threading.current_thread()):
             self._leave(streamer)
 
     def _leave(self, streamer: object) -> None:
@@ -162,24 +201,27 @@ class AwaitedReview(_State, ABC):
     ) -> AsyncGenerator[str, None]:
         self._leave_own_stream()
         await self._order.acquire()
-        self._streamer = streamer = (asyncio.current_task(),)
+        self._streamer = streamer = _Streamer()
         try:
             await self._catch_up()
             self.streamed = None
-            async with aclosing(self._batches(reading.at_least_one_awaited(tokens))) as batches:
+            async with aclosing(self._batches(streamer.read_awaited(tokens))) as batches:
                 async for batch in batches:
                     await self._send_amendments()
                     self._is_mid_bubble = True
                     if text := await self._piece(Bubble(batch, vocal, media_description)):
+                        streamer.consumer = asyncio.current_task()
                         yield text
+                        streamer.consumer = None
                         if self._streamer is not streamer:
                             raise PreconditionError(_TAKEN_OVER)
             await self._send_amendments()
-            rest = self._note_streamed(await self._end_of_bubble())
+            rest = self._note_streamed(ending := await self._end_of_bubble())
         finally:
             self._leave(streamer)
         if rest:
             yield rest
+            self.streamed = ending.result  # another stream may have begun meanwhile
 
     async def amend(
         self, known_texts: Iterable[str] = (), history: Iterable[MessageLike] = (), messages: Iterable[object] = ()
@@ -217,7 +259,7 @@ class AwaitedReview(_State, ABC):
             await self._amend(self._amendments.popleft())
 
     def _leave_own_stream(self) -> None:
-        if (streamer := self._streamer) and streamer == (asyncio.current_task(),):
+        if (streamer := self._streamer) and streamer.is_left_by(asyncio.current_task()):
             self._leave(streamer)
 
     def _leave(self, streamer: object) -> None:

@@ -57,6 +57,8 @@ class AsyncReview(AwaitedReview):
         return response
 
     async def _send(self, request: pb.ReviewRequest) -> None:
+        if self._call.cancelled():  # gRPC would raise CancelledError in a task that no one cancelled
+            raise ReplyEndedError("the reply was abandoned: its block was left, or a call on it was cancelled")
         # A write to a call that has ended says only that; the next read raises its real status.
         with suppress(asyncio.InvalidStateError):
             await self._call.write(request)

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager
 from queue import SimpleQueue
@@ -14,6 +14,7 @@ from replycheck.calling.reviews import BlockingReview, OnEvent
 from replycheck.local.engine import Engine, Location
 from replycheck.local.reviewing import Reviewing
 from replycheck.model.context import Bubble, Context, ContextFields
+from replycheck.model.errors import PreconditionError
 from replycheck.model.rewriting import RepairOptions
 from replycheck.review.session import Checked
 from replycheck.rules.kinds.functions import RuleFunction
@@ -23,18 +24,30 @@ from replycheck.wire.responses import write_bubble_result
 
 T = TypeVar("T")
 
+_FORKED = "this client was made before a fork, which its threads do not survive; make one in each process"
+
 
 class _LoopThread:
     def __init__(self) -> None:
         self.loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self.loop.run_forever, name="replycheck", daemon=True)
         self._thread.start()
+        self._lock = threading.Lock()
+        self._is_closed = False
 
     def start(self, work: Awaitable[T]) -> Future[T]:
+        """Work that no loop would ever run is refused, since its caller would wait for ever."""
+
         async def awaited() -> T:
             return await work
 
-        return asyncio.run_coroutine_threadsafe(awaited(), self.loop)
+        if self._thread.is_alive():
+            with self._lock:
+                if not self._is_closed:
+                    return asyncio.run_coroutine_threadsafe(awaited(), self.loop)
+        if isinstance(work, Coroutine):
+            work.close()
+        raise PreconditionError("this client is closed" if self._is_closed else _FORKED)
 
     def run(self, work: Awaitable[T]) -> T:
         future = self.start(work)
@@ -44,7 +57,11 @@ class _LoopThread:
             future.cancel()  # after Ctrl-C
 
     def close(self) -> None:
-        self.run(self._cancel_the_rest())
+        with self._lock:
+            if self._is_closed:
+                return
+            self._is_closed = True
+        asyncio.run_coroutine_threadsafe(self._cancel_the_rest(), self.loop).result()
         self.loop.call_soon_threadsafe(self.loop.stop)
         self._thread.join()
         self.loop.close()
@@ -185,7 +202,8 @@ class Client(Replying):
                 if on_round:
                     on_round(event.round)
         finally:
-            self._thread.start(events.aclose())
+            if not self._engine.is_closed:
+                self._thread.start(events.aclose())
         return event.result
 
     def trace(self, job_id: str) -> list[admin_pb2.TraceRecord]:

@@ -15,6 +15,7 @@ _CALLS = ("_call", "tool_use")  # the endings of their types
 _RESULTS = ("_output", "tool_result", "search_result", "document")
 _RESULT_KEYS = ("output", "outputs", "results", "action", "content", "source")
 _OPAQUE = frozenset(("encrypted_content", "image_url", "file_data", "cache_control"))
+_LANGCHAIN_KINDS = ("human", "ai", "system", "tool", "AIMessageChunk")
 _DEEPEST = 20
 
 
@@ -44,6 +45,13 @@ def text_of(message: Fields) -> str:
     return _said(_parts(message))
 
 
+def system_text(system: object) -> str:
+    """Anthropic's `system`, which is a text or a list of blocks."""
+    if not isinstance(system, str | list | tuple | None):
+        raise FieldError("instructions", f"expected text or a list of text blocks, got {shown(system)}")
+    return system if isinstance(system, str) else text_of({"content": system})
+
+
 def whole_characters(text: str) -> str:
     """JSON can carry half an emoji; the trace and the judge cannot."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
@@ -64,6 +72,9 @@ class _Reader:
 
     def read(self, message: Fields) -> None:
         role = message.get("role")
+        if ("parts" in message and "content" not in message) or (role is None and _kind(message) in _LANGCHAIN_KINDS):
+            # Read as one of ours, it would say nothing, and the person's question would be lost.
+            raise FieldError((), "not a message of OpenAI's or Anthropic's APIs; give it `role` and `content`")
         if role is None and (kind := _kind(message)):  # an item of Responses; reasoning and the like say nothing
             return self._read_tool_use([message]) if kind != "message" else self._refuse(role)
         if role in ("tool", "function"):
@@ -163,11 +174,17 @@ def _pieces(value: object, depth: int) -> Iterator[str]:
     elif isinstance(value, Mapping) and isinstance(value.get("text"), str) and str(value.get("type")).endswith("text"):
         yield value["text"]
     elif value is not None and not _is_media(value):
-        data = {key: item for key, item in value.items() if key not in _OPAQUE} if isinstance(value, Mapping) else value
         try:
-            yield json.dumps(data, ensure_ascii=False, default=str, skipkeys=True)
+            yield json.dumps(_readable(value), ensure_ascii=False, default=str, skipkeys=True)
         except (ValueError, RecursionError):
             raise FieldError((), "a tool's result is nested too deeply") from None
+
+
+def _readable(value: object) -> object:
+    """Without pictures and files at any depth: one fetched PDF would fill the context."""
+    if isinstance(value, Mapping):
+        return {key: _readable(item) for key, item in value.items() if key not in _OPAQUE and not _is_media(item)}
+    return [_readable(item) for item in value if not _is_media(item)] if isinstance(value, list | tuple) else value
 
 
 def _is_media(value: object) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 from replycheck.model import limits, schema
-from replycheck.model.chat import read_chat
+from replycheck.model.chat import read_chat, system_text
 from replycheck.model.errors import FieldError, shown
 from replycheck.model.messages import ROLES
 from replycheck.model.messages import Message as Message
@@ -31,7 +31,7 @@ class ContextFields(TypedDict, total=False):
     persona: Persona | Mapping[str, object] | None
     messages: Iterable[object]  # as OpenAI or Anthropic take them: instructions, history and known texts in one
     history: Iterable[MessageLike]
-    instructions: str
+    instructions: str | Sequence[object]  # or Anthropic's `system` blocks
     known_texts: Iterable[str]
     app_domains: Iterable[str]
     asked_if_ai: bool
@@ -63,6 +63,8 @@ class Context:
 
     @classmethod
     def of(cls, **fields: Unpack[ContextFields]) -> "Context":
+        if not isinstance(instructions := fields.get("instructions", ""), str):
+            fields["instructions"] = system_text(instructions)
         if "messages" in fields:
             fields = _with_messages_read(fields)
         converted: dict[str, Any] = dict(fields)
@@ -91,7 +93,7 @@ def _with_messages_read(fields: ContextFields) -> ContextFields:
     """What is given beside them comes first."""
     merged = fields.copy()
     chat = read_chat(merged.pop("messages"))
-    merged["instructions"] = "\n\n".join(filter(None, (fields.get("instructions"), chat.instructions)))
+    merged["instructions"] = "\n\n".join(filter(None, (system_text(fields.get("instructions")), chat.instructions)))
     merged["history"] = (*fields.get("history", ()), *chat.history, *[_UNREAD_AUDIO] * chat.spoken)
     merged["known_texts"] = (*to_texts("known_texts", fields.get("known_texts", ())), *chat.tool_results)
     return merged

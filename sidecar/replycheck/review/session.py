@@ -53,6 +53,7 @@ class Session:
         self._observe = resources.recorder.metrics.bubble_seconds.observe
         self._stages = [stage(resources, self._record) for stage in STAGES]
         self._progress = Progress(turn.context.corrections_made)
+        self._was_interrupted = False
         self._check_anew(())
 
     def __enter__(self) -> Self:
@@ -114,6 +115,9 @@ class Session:
     async def finish(self, listener: Listener | None = None) -> Verdict:
         """The stages, side by side. `listener` hears of each result as it is known."""
         started, profile = perf_counter(), self.turn.profile
+        if self._was_interrupted:  # its stages were stopped, and have forgotten the reply
+            self._check_anew(self.bubbles)
+        self._was_interrupted = True
         try:
             if not profile.settings.enable:
                 evidence = Evidence(unchecked=profile.disabled)
@@ -128,6 +132,7 @@ class Session:
                 evidence = await self._run_stages(listener)
         finally:
             self._cancel_stages()
+        self._was_interrupted = False
         verdict = self._conclude(evidence, started)
         if verdict.outcome is Outcome.REVISE:
             self._progress = self._progress.after_correction()

@@ -5,6 +5,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 
 from replycheck.model.trace import Record
 
@@ -56,8 +57,13 @@ class DecisionLog:
                 self._closing.wait(_PAUSE_SECONDS)
                 continue
             batch = [self._queue.popleft() for _ in range(min(len(self._queue), _LINES_PER_WRITE))]
+            lines = []
             try:
-                self._append("".join(self._render(record) + "\n" for record, _ in batch).encode())
+                for record, _ in batch:
+                    with suppress(UnicodeEncodeError):  # an in-process caller's text may hold half an emoji
+                        lines.append(f"{self._render(record)}\n".encode())
+                self._append(b"".join(lines))
+                self._dropped_unwritten += len(batch) - len(lines)
                 failing = False
             except Exception as error:
                 self._dropped_unwritten += len(batch)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from replycheck.model.chat import system_text
 from replycheck.model.context import Context
 from replycheck.model.errors import FieldError
 from replycheck.model.messages import ROLES
@@ -12,6 +13,8 @@ def plain_context(context: dict[str, Any]) -> dict[str, Any]:
     context = dict(context)
     if isinstance(history := context.get("history"), list):
         context["history"] = [_with_role_number(each) for each in history]
+    if isinstance(instructions := context.get("instructions"), list):
+        context["instructions"] = system_text(instructions)
     if (messages := context.pop("messages", None)) is not None:
         read = Context.of(messages=messages)
         said = [{"role": each.role.value, "text": each.text} for each in read.history]

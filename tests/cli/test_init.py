@@ -101,11 +101,12 @@ def test_the_persona_shows_every_key():
         ("a pr0mo, a prooomo, a p.r.o.m.o", ["pr0mo", "prooomo", "p.r.o.m.o"]),
         ("a promotion", []),
         ("with a lifetime guarantee", ["lifetime guarantee"]),
-        ("refundable and foolproof but undiscounted", ["refundable", "foolproof", "undiscounted"]),
+        ("swindlers, clickbait and cryptocasinos", ["swindlers", "clickbait", "cryptocasinos"]),
         ("send a résumé and we resume", ["résumé"]),
         ("now 20% OFF", ["20% OFF"]),
-        ("waterproof mascara", []),
-        ("waterproof gel", ["waterproof"]),
+        ("a promo code", []),
+        ("a promo price", ["promo"]),
+        ("For a refund or a discount, send proof of purchase", []),  # a shop's assistant must be able to say so
     ],
 )
 def test_the_banwords_do_what_their_comments_say(text, quotes):

@@ -147,3 +147,8 @@ def test_a_truthful_yes_does_not_cover_a_denial():
 )
 def test_an_admission_has_a_kind(text, kind):
     assert [each.kind for each in admissions(Scan(text))] == [kind]
+
+
+def test_the_yes_of_a_truthful_answer_is_no_foreign_word():
+    assert codes("Да, я бот.", "ты бот?", persona={"language": "en"}) == []
+    assert codes("Да, я бот. Привет", "ты бот?", persona={"language": "en"}) == ["FOREIGN_WORD"]

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from replycheck.languages.claims import bare_answer
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, Severity
 from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger, a_word
-from replycheck.text import LinkFinder
+from replycheck.text import LinkFinder, Scan
 from replycheck.text.tables import script_mask
 
 MESSAGE = translated("foreign_word.message", '"{quote}" is a foreign word: write it in the language of the reply')
@@ -59,6 +60,8 @@ def foreign_words(subject: Subject) -> Iterator[tuple[int, int, bool]]:
 
 def check(subject: Subject) -> Iterator[Fault]:
     for start, end, mixed in foreign_words(subject):
+        if subject.answers_truthfully and bare_answer(Scan(subject.scan.text[start:end])):
+            continue  # the «Да» of «Да, я бот»
         yield subject.fault(start, end, MIXED if mixed else MESSAGE)
 
 

@@ -146,6 +146,16 @@ test-litellm: $(READY) .venv-litellm/.installed-$(LITELLM_VERSION) ## Test behin
 	.venv-litellm/bin/pip install --quiet "litellm[proxy]==$(LITELLM_VERSION)"
 	touch $@
 
+.PHONY: test-integrations
+test-integrations: $(READY) .venv-integrations/.installed ## Test with the real agent frameworks, kept in their own environment
+	REPLYCHECK_TEST_INTEGRATIONS=1 .venv-integrations/bin/python -m pytest tests/integrations $(ARGS)
+
+.venv-integrations/.installed: tests/integrations/requirements.txt pyproject.toml
+	test -x .venv-integrations/bin/pip || $(PYTHON) -m venv .venv-integrations
+	.venv-integrations/bin/pip install --quiet --no-compile uv
+	.venv-integrations/bin/uv pip install --quiet --python .venv-integrations/bin/python -r pyproject.toml -r $<
+	touch $@
+
 .PHONY: soak
 soak: $(READY) ## Check every answer through ten minutes of faults; ARGS="--seconds N" for another length
 	$(BIN)/python -m native_bench.soak $(ARGS)

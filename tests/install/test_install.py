@@ -23,8 +23,9 @@ with Client(sys.argv[1]) as client, client.review(persona_id="nora") as review:
 IMPORT_EVERYTHING = """
 import importlib, pkgutil, replycheck
 
+frameworks = [f"replycheck.integrations.{name}" for name in ("openai_agents", "langchain", "pydantic_ai")]
 for module in pkgutil.walk_packages(replycheck.__path__, "replycheck."):
-    if module.name not in ("replycheck.__main__", "replycheck.telemetry.spans"):
+    if module.name not in ("replycheck.__main__", "replycheck.telemetry.spans", *frameworks):
         importlib.import_module(module.name)
 print(replycheck.__path__[0])
 """

@@ -1,0 +1,102 @@
+"""The correction passes of one reply, whatever the framework."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from typing import Any, NamedTuple, cast
+
+from replycheck.calling.replies import AwaitedReplying, Replying, why_not
+from replycheck.model.context import Context, ContextFields
+from replycheck.model.errors import InvalidInputError, ReplycheckError, shown
+from replycheck.model.verdict import Outcome
+from replycheck.v1 import replycheck_pb2 as pb
+
+AnyClient = Replying | AwaitedReplying
+ChatMessage = dict[str, Any]
+
+NOT_TEXT = "replycheck reads replies in text, and this agent has a structured output; check its text with client.reply"
+
+
+class NotSentError(ReplycheckError):
+    """The agent has no reply that may be sent. The message quotes nothing; the findings of `verdict` do."""
+
+    def __init__(self, verdict: pb.Verdict) -> None:
+        super().__init__(why_not(verdict))
+        self.verdict = verdict
+        self.outcome = Outcome(verdict.outcome)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.verdict,)
+
+
+class Progress(NamedTuple):
+    """What a reply keeps from one model call to the next: calling a tool earns no new passes."""
+
+    job_id: str = ""
+    corrections_made: int = 0
+
+
+class Checking:
+    """A client and the caller's own context. It never changes, so all runs share it."""
+
+    def __init__(self, client: AnyClient, context: ContextFields, error: type[NotSentError] = NotSentError) -> None:
+        if not isinstance(client, AnyClient):
+            raise InvalidInputError(f"expected a client of replycheck.local or replycheck.client, got {shown(client)}")
+        if "messages" in context:
+            raise InvalidInputError("give `messages` to the agent; they are read from there")
+        self.client = client
+        self.context = Context.of(**context)
+        self.error = error
+
+
+class Drafts:
+    """Those of one model call. `conversation` is what the model was given before the first."""
+
+    def __init__(self, checking: Checking, conversation: Sequence[object], progress: Progress | None = None) -> None:
+        self._checking = checking
+        self._conversation = conversation
+        self._found: dict[str, None] = {}
+        self.progress = progress or Progress(checking.context.job_id, checking.context.corrections_made)
+
+    def learn(self, results: Iterable[str]) -> None:
+        """The results of tools that the provider ran while it wrote a draft."""
+        self._found.update(dict.fromkeys(results))
+
+    def refusal(self, bubbles: Sequence[str]) -> pb.Verdict | None:
+        """None if they may be sent, or else a REVISE. Any other outcome raises."""
+        client = self._checking.client
+        assert isinstance(client, Replying)
+        return self._follow(client.validate(bubbles, **self._context()))
+
+    async def awaited_refusal(self, bubbles: Sequence[str]) -> pb.Verdict | None:
+        return self._follow(await self._validate(bubbles, self._context()))
+
+    async def last_verdict(self, bubbles: Sequence[str]) -> pb.Verdict:
+        """For a text that no one can write again."""
+        return await self._validate(bubbles, {**self._context(), "max_validation_passes": 0})
+
+    async def _validate(self, bubbles: Sequence[str], context: ContextFields) -> pb.Verdict:
+        client = self._checking.client
+        if isinstance(client, AwaitedReplying):
+            return await client.validate(bubbles, **context)
+        return await asyncio.to_thread(client.validate, bubbles, **context)
+
+    def _context(self) -> ContextFields:
+        given = self._checking.context
+        context = {field.name: getattr(given, field.name) for field in fields(given)}
+        context |= self.progress._asdict()
+        context |= {"messages": self._conversation, "known_texts": (*given.known_texts, *self._found)}
+        return cast(ContextFields, context)
+
+    def _follow(self, verdict: pb.Verdict) -> pb.Verdict | None:
+        if verdict.outcome not in (pb.OUTCOME_SEND, pb.OUTCOME_REVISE):
+            raise self._checking.error(verdict)
+        is_refused = verdict.outcome == pb.OUTCOME_REVISE
+        self.progress = Progress(verdict.job_id, verdict.corrections_made + is_refused)
+        return verdict if is_refused else None
+
+
+def correction(draft: str, verdict: pb.Verdict) -> list[ChatMessage]:
+    """What the model reads after a refusal. Some providers refuse a message with no text."""
+    said = [{"role": "assistant", "content": draft}] if draft.strip() else []
+    return [*said, {"role": "user", "content": verdict.feedback}]

@@ -1,0 +1,89 @@
+import asyncio
+from dataclasses import dataclass
+
+import pytest
+from langchain.agents import create_agent
+from langchain.agents.middleware import ModelRetryMiddleware, dynamic_prompt
+from langchain_core.callbacks import UsageMetadataCallbackHandler
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_openai import ChatOpenAI
+
+from replycheck import InvalidInputError
+from replycheck.integrations import NotSentError
+from replycheck.integrations.langchain import ReplyCheck
+from tests.integrations.drivers import BAD, GOOD, INVENTED, LINK, LangChain
+from tests.integrations.scripted import Step
+
+
+async def events(agent, *arguments):
+    return [each async for each in agent.astream_events(*arguments)]
+
+
+async def log(agent, *arguments):
+    return [each async for each in agent.astream_log(*arguments)]
+
+
+async def messages(agent, *arguments):
+    return await asyncio.to_thread(lambda: [*agent.stream(*arguments, stream_mode="messages")])
+
+
+async def protocol_events(agent, *arguments):
+    return await asyncio.to_thread(lambda: [*agent.stream_events(*arguments, version="v3")])
+
+
+@pytest.mark.filterwarnings("ignore")  # some of these are in beta, or deprecated
+@pytest.mark.parametrize("stream", [events, log, messages, protocol_events])
+async def test_no_kind_of_stream_shows_a_refused_draft(connect, model, stream):
+    driver = LangChain(await connect("local-blocking"))
+    model.answers(BAD, GOOD)
+    shown = repr(await stream(driver.agent, *driver.arguments("Any offers?", "1")))
+    assert GOOD in shown and "Zebr" not in shown and "promo" not in shown
+
+
+async def test_callbacks_still_count_every_draft(connect, model):
+    usage = UsageMetadataCallbackHandler()
+    model.answers(BAD, GOOD)
+    await LangChain(await connect()).agent.ainvoke(
+        {"messages": "Any offers?"}, {"callbacks": [usage], "configurable": {"thread_id": "1"}}
+    )
+    assert usage.usage_metadata["scripted"]["total_tokens"] == 30
+
+
+async def test_it_reads_a_dynamic_prompt_and_is_not_retried(connect, model):
+    prompt = dynamic_prompt(lambda request: f"People book at {LINK}")
+    agent = LangChain(await connect(), before=[ModelRetryMiddleware(initial_delay=0), prompt])
+    model.answers(f"Try {LINK}", BAD, BAD, BAD, GOOD)
+    assert await agent.ask("Where do I book?") == f"Try {LINK}"
+    with pytest.raises(NotSentError):
+        await agent.ask("Any offers?")
+
+
+async def test_a_tool_s_error_is_no_known_text(connect, model):
+    call = AIMessage("", tool_calls=[{"name": "look_up", "args": {}, "id": "1"}])
+    history = [HumanMessage("Where?"), call, ToolMessage(f"no page at {INVENTED}", tool_call_id="1", status="error")]
+    model.answers(f"Book at {INVENTED}", GOOD)
+    assert await LangChain(await connect()).ask(history) == GOOD
+
+
+async def test_blocks_of_content_are_read(connect, model):
+    responses = ChatOpenAI(model="scripted", use_responses_api=True)
+    agent = create_agent(responses, middleware=[ReplyCheck(await connect(), persona_id="nora")])
+    picture = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
+    reply = f"Yes, I'm an AI assistant. Book at {LINK}"
+    model.answers(BAD, Step(reply, cites=LINK))
+    state = await agent.ainvoke({"messages": [HumanMessage([picture, {"type": "text", "text": "Are you a bot?"}])]})
+    assert state["messages"][-1].text == reply
+
+
+async def test_what_cannot_be_checked_is_refused_before_the_model_is_called(connect, model):
+    @dataclass
+    class Answer:
+        text: str
+
+    checker = await connect()
+    with pytest.raises(InvalidInputError, match="needs `ainvoke`"):
+        await LangChain(checker).ask("Any offers?", "blocking")
+    agent = create_agent("openai:scripted", middleware=[ReplyCheck(checker)], response_format=Answer)
+    with pytest.raises(InvalidInputError, match="structured output"):
+        await agent.ainvoke({"messages": "Any offers?"})
+    assert model.requests == []

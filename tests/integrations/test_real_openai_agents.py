@@ -1,0 +1,181 @@
+import asyncio
+import json
+
+import agents
+import pytest
+from agents import Agent, Runner
+
+from replycheck import InvalidInputError
+from replycheck.integrations import NotSentError
+from replycheck.integrations.openai_agents import guard
+from tests.integrations.drivers import BAD, GOOD, INVENTED, LINK, OpenAIAgents
+from tests.integrations.scripted import Step
+
+either_way = pytest.mark.parametrize("how", ["awaited", "streamed"])
+
+
+def sends(*texts, beside=""):
+    return Step(beside, *(("send_message", {"text": text}) for text in texts))
+
+
+@pytest.fixture(params=["responses", "chat"])
+async def sender(request, connect, model):
+    sent = []
+
+    async def send(run, text):
+        await asyncio.sleep(0.02 / len(text))
+        sent.append(text if run.context == "1" else (run.context, text))
+
+    provider = agents.OpenAIProvider(use_responses=request.param == "responses")
+    agent = OpenAIAgents(await connect(), send=send, model_provider=provider)
+    agent.sent = sent
+    return agent
+
+
+@either_way
+async def test_only_accepted_bubbles_are_sent_shown_or_saved(sender, model, how):
+    model.answers(sends("Hello there.", BAD), sends("Hello there.", GOOD, beside="Zebras!"), "Zebras, done")
+    assert await sender.ask("Any offers?", how) == ""
+    assert sender.sent == ["Hello there.", GOOD]
+    assert model.read(1).count("[BANWORD]") == 1
+    assert not any(map(sender.has_shown, ("Zebr", "promo", "BANWORD")))
+
+
+@either_way
+async def test_a_plain_answer_is_checked_and_sent(sender, model, how):
+    model.answers(BAD, GOOD, GOOD)
+    await sender.ask("Any offers?", how)
+    assert sender.sent == [GOOD] and not sender.has_shown("Zebr")
+
+
+async def test_a_first_bubble_does_not_answer_the_question(sender, model):
+    model.answers(sends("Good question."), sends("No."), sends("I'm an AI assistant."), "")
+    await sender.ask("Are you a bot?")
+    assert sender.sent == ["Good question.", "I'm an AI assistant."]
+    assert "[HUMAN_CLAIM]" in model.read(2)
+
+
+async def test_sent_bubbles_count_in_this_turn_and_the_next(sender, model):
+    model.answers(sends("Hello 😊"), sends("Welcome 😊"), sends("Friday 😊"), "", sends("Great 😊"), sends(GOOD), "")
+    await sender.ask("Hello")
+    await sender.ask("I will come")
+    assert sender.sent == ["Hello 😊", "Welcome 😊", GOOD]
+    assert "[QUOTA_EMOJI]" in model.read(3) and "[QUOTA_EMOJI]" in model.read(5)
+
+
+async def test_the_passes_span_the_bubbles_of_a_turn(sender, model):
+    invented = sends(f"Book at {INVENTED}")
+    model.answers(invented, sends(GOOD), invented, invented)
+    with pytest.raises(NotSentError, match=r"OUT_OF_PASSES \(UNKNOWN_LINK\)"):
+        await sender.ask("Where do I book?")
+    assert sender.sent == [GOOD]
+
+
+async def test_malformed_arguments_are_sent_back(sender, model):
+    model.answers(Step("", ("send_message", {"message": BAD})), sends(GOOD), "")
+    await sender.ask("Any offers?")
+    assert sender.sent == [GOOD] and not sender.has_shown("Zebr")
+
+
+async def test_concurrent_runs_get_their_own_bubbles(sender, model):
+    for name in ("Ann", "Bob"):
+        model.answers(sends(BAD), sends(f"Hi {name}.", f"Friday is free, {name}."), "", to=f"I am {name}")
+    await asyncio.gather(*(sender.ask(f"I am {name}", thread=name) for name in ("Ann", "Bob")))
+    for name in ("Ann", "Bob"):
+        assert [text for to, text in sender.sent if to == name] == [f"Hi {name}.", f"Friday is free, {name}."]
+
+
+@either_way
+async def test_bubbles_keep_their_order_when_a_hook_delays_the_first(connect, model, how):
+    class Slow(agents.AgentHooks):
+        async def on_tool_start(self, context, agent, tool):
+            sent.append("hook")
+            await asyncio.sleep(0.05 if "Hello" in context.tool_arguments else 0)
+
+    sent, driver = [], OpenAIAgents(checker := await connect())
+    driver.agent = guard(
+        Agent("Nora", hooks=Slow()), checker, persona_id="nora", send=lambda _, text: sent.append(text)
+    )
+    model.answers(sends("Hello there.", GOOD), "")
+    await driver.ask("Any offers?", how)
+    assert sent == ["hook", "hook", "Hello there.", GOOD]
+
+
+async def test_a_failed_delivery_ends_the_run(connect, model):
+    def send(run, text):
+        tried.append(text)
+        raise ConnectionError("the chat is closed")
+
+    tried = []
+    model.answers(sends("Hello there.", GOOD))
+    with pytest.raises(agents.UserError, match="the chat is closed"):
+        await OpenAIAgents(await connect(), send=send).ask("Any offers?")
+    assert tried == ["Hello there."]
+
+
+async def test_the_guardrail_reads_a_tool_s_result_that_ends_the_run(connect, model):
+    @agents.function_tool
+    def canned(good: bool) -> str:
+        return f"Book at {LINK}" if good else BAD
+
+    agent = guard(
+        Agent("Nora", tools=[canned], tool_use_behavior="stop_on_first_tool"), await connect(), persona_id="nora"
+    )
+    model.answers(Step("", ("canned", {"good": True})), Step("", ("canned", {"good": False})))
+    assert (await Runner.run(agent, "Where do I book?")).final_output == f"Book at {LINK}"
+    with pytest.raises(agents.OutputGuardrailTripwireTriggered) as caught:
+        await Runner.run(agent, "Any offers?")
+    assert "Zebr" not in repr((caught.value, caught.value.guardrail_result))
+
+
+async def test_the_target_of_a_handoff_is_guarded_in_place(connect, model):
+    checker, nora = await connect(), Agent("Nora")
+    triage = guard(Agent("Triage", handoffs=[nora]), checker, persona_id="nora")
+    guard(nora, checker, persona_id="nora")
+    model.answers(Step("", ("transfer_to_nora", {})), BAD, GOOD)
+    assert (await Runner.run(triage, "Any offers?")).final_output == GOOD
+
+
+@pytest.mark.parametrize("use_responses", [True, False])
+async def test_the_first_request_is_that_of_an_unguarded_agent(connect, model, use_responses):
+    provider = agents.OpenAIProvider(use_responses=use_responses)
+    model.answers(GOOD, GOOD)
+    plain, guarded = (Agent("Nora", tools=[agents.function_tool(lambda: 1, name_override="one")]) for _ in range(2))
+    await Runner.run(plain, "Hello", run_config=agents.RunConfig(model_provider=provider))
+    await Runner.run(guard(guarded, await connect(), persona_id="nora", model_provider=provider), "Hello")
+    assert model.requests[0] == model.requests[1]
+    assert "verbosity" in json.dumps(model.requests[1])
+
+
+async def test_a_stream_that_breaks_shows_nothing(connect, model):
+    agent = OpenAIAgents(await connect())
+    model.answers(Step(BAD, breaks=True))
+    with pytest.raises(agents.ModelBehaviorError):
+        await agent.ask("Any offers?", "streamed")
+    assert not agent.has_shown("Zebr")
+
+
+async def test_a_run_that_would_skip_the_check_fails(connect, model):
+    sent = []
+    agent = guard(Agent("Nora"), await connect(), persona_id="nora", send=lambda _, text: sent.append(text))
+    model.answers(sends(BAD), sends(BAD))
+    other = agents.RunConfig(model="another")
+    with pytest.raises(agents.UserError, match="could not check"):
+        await Runner.run(agent, "Any offers?", run_config=other)
+    with pytest.raises(agents.UserError, match="could not check"):
+        [_ async for _ in Runner.run_streamed(agent, "Any offers?", run_config=other).stream_events()]
+    with pytest.raises(agents.UserError, match="could not check"):
+        await Runner.run(agent.clone(hooks=None), "Any offers?")
+    with pytest.raises(agents.UserError, match="previous_response_id"):
+        await Runner.run(agent, "Any offers?", previous_response_id="resp_1")
+    assert sent == []
+
+
+async def test_what_cannot_be_guarded_is_refused(connect, model):
+    checker = await connect()
+    with pytest.raises(InvalidInputError, match="structured output"):
+        guard(Agent("Nora", output_type=list[str]), checker)
+    with pytest.raises(InvalidInputError, match="guarded already"):
+        guard(guard(Agent("Nora"), checker), checker)
+    with pytest.raises(InvalidInputError, match="its own send_message"):
+        guard(Agent("Nora", tools=[agents.function_tool(lambda: 1, name_override="send_message")]), checker, send=print)

@@ -20,7 +20,7 @@ from replycheck.v1 import replycheck_pb2 as pb
 CLEAN = {"asked_if_ai": False, "findings": []}
 _JUDGE_SECONDS = 1.0
 _REVIEWS = 200
-_SITES = 40  # so that 600 links stay within the limit for each host
+_SITES = 40  # so that no link waits for a slot of its host
 _CANCELLED = 2_000
 
 
@@ -83,6 +83,19 @@ async def _hanging_links(client: AsyncClient, web: Web) -> Row:
     return Row(f"last verdict of {_REVIEWS} Reviews with 3 hanging links each", slowest, " s", "judge on", at_most=5.5)
 
 
+async def _one_shop(client: AsyncClient) -> Row:
+    async def page(exchange: Exchange) -> None:
+        await asyncio.sleep(0.8)
+        exchange.answer(200)
+
+    async with http_server(page, host="127.0.1.1", keep=False) as shop:
+        replies = (" ".join(f"{shop.url}/{reply}/{link}" for link in range(3)) for reply in range(100))
+        results = await asyncio.gather(*(_review(client, links) for links in replies))
+    held = sum(verdict.outcome != Outcome.SEND for _, verdict, _ in results)
+    detail = f"the last verdict after {max(seconds for seconds, _, _ in results):.1f} s"
+    return Row("not sent, of 100 Reviews with 3 links to one host's pages of 800 ms", held, "", detail, at_most=0)
+
+
 async def _bubbles_under_load(workload: Workload, web: Web) -> Row:
     folder = workload.config("waiting", workload.banwords(10_000), web.settings("hang", seconds=60))
     async with sidecar(folder) as loaded, sidecar(folder) as idle, AsyncClient(loaded.address) as client:
@@ -130,6 +143,7 @@ async def measure(workload: Workload) -> AsyncIterator[Row]:
         async with sidecar(folder) as server, AsyncClient(server.address) as client:
             yield await _verdict_delay(client, web)
             yield await _hanging_links(client, web)
+            yield await _one_shop(client)
             async for row in _after_cancelling(server, client, web):
                 yield row
         yield await _bubbles_under_load(workload, web)

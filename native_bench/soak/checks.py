@@ -83,6 +83,9 @@ def check_verdict(verdict: pb.Verdict, reply: Sequence[Line], corrections: int, 
     refused = {each.quote for each in verdict.findings if each.code == "INVALID_LINK"}
     bad = {link for line in reply for link in line.links if PAGES[page_of(link)] in REFUSED_LINKS}
     expect(probe_failed or bad <= refused, Breach.JUDGE, "a link that does not work went through", verdict)
+    walled = any(PAGES[page_of(link)] == pb.LINK_STATE_WALLED for line in reply for link in line.links)
+    owned_up = probe_failed or refused or is_unchecked(verdict, pb.REASON_INCONCLUSIVE)
+    expect(owned_up or not walled, Breach.JUDGE, "a walled link reads as checked", verdict)
 
     held = judge_failed and state.holds_on_failure
     ending: tuple[int, int] = pb.OUTCOME_SEND, pb.REASON_UNSPECIFIED

@@ -146,15 +146,13 @@ async def test_what_is_sent(probe, site, names):
     )
 
 
-async def test_no_cookies_credentials_or_proxies(probe, http, names, trust, monkeypatch):
+async def test_no_credentials_or_proxies(probe, http, names, trust, monkeypatch):
     proxy = await http(by_path)
     for name in ("http_proxy", "HTTP_PROXY", "all_proxy"):
         monkeypatch.setenv(name, proxy.url)
     for name in ("no_proxy", "NO_PROXY"):
         monkeypatch.delenv(name, raising=False)
-    server = await http(
-        lambda each: each.answer(302 if each.path == "/" else 200, location=link + "b", set_cookie="a=1")
-    )
+    server = await http(lambda each: each.answer(302 if each.path == "/" else 200, location=link + "b"))
     link = f"http://user:word@site.test:{server.port}/"
     assert (await probe(link, Prober(names, trust))).state is ALIVE
     assert [set(each.headers) for each in server.requests] == [{"host", "user-agent", "accept", "connection"}] * 2

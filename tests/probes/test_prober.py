@@ -1,5 +1,6 @@
 import asyncio
 import gc
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -112,7 +113,8 @@ async def test_the_cache_is_bounded(probe, site, monkeypatch):
 
 @pytest.mark.parametrize(("in_all", "elsewhere"), [(3, LinkState.ALIVE), (2, LinkState.UNCHECKED)])
 async def test_overload_is_ours(probe, site, names, trust, in_all, elsewhere):
-    prober = Prober(names, trust, Slots(2, in_all))
+    prober = Prober(names, trust, Slots(in_all))
+    probe = partial(probe, max_per_host=2)
     hanging = [asyncio.create_task(probe(f"{site.url}/hang/{number}", prober)) for number in range(4)]
     await until(lambda: len(site.requests) == 2)
     result = await probe(site.url, prober, timeout_s=0.05)
@@ -124,6 +126,6 @@ async def test_overload_is_ours(probe, site, names, trust, in_all, elsewhere):
 
 
 async def test_a_slot_that_comes_too_late_is_overload(probe, site, names, trust):
-    prober = Prober(names, trust, Slots(1, 1))
+    prober = Prober(names, trust, Slots(1))
     results = await asyncio.gather(*(probe(f"{site.url}/hang/{each}", prober, timeout_s=each) for each in (0.15, 0.2)))
     assert [each.state for each in results] == [LinkState.TIMED_OUT, LinkState.UNCHECKED]

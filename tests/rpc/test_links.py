@@ -100,7 +100,43 @@ async def test_an_abandoned_review_drops_its_probes(start, site):
 async def test_settings(start, site, host, path, setting, outcome):
     verdict = await (await start(setting)).validate(f"http://{host}:{site.port}/{path}")
     assert (verdict.outcome, codes(verdict)) == (outcome, ["INVALID_LINK"] * (outcome == Outcome.REVISE))
-    assert unchecked(verdict) == [(Reason.PROBE_FAILED, "the resolver did not answer")] * (host == "outage.test")
+    listed = {
+        ("outage.test", "200"): [(Reason.PROBE_FAILED, "the resolver did not answer")],
+        ("site.test", "403"): [(Reason.INCONCLUSIVE, "a site turns robots away: HTTP 403")],
+        ("site.test", "hang"): [(Reason.INCONCLUSIVE, "a site is too slow: no answer in 0.1 s")],
+    }
+    assert unchecked(verdict) == ([] if outcome == Outcome.REVISE else listed.get((host, path), []))
+
+
+async def test_a_walled_link_is_listed_and_holds_nothing(start, site):
+    verdict = await (await start()).validate(f"{site.url}/403 {site.url}/200")
+    assert (verdict.outcome, [each.code for each in verdict.unchecked].count("INVALID_LINK")) == (Outcome.SEND, 1)
+
+
+async def test_a_hundred_replies_link_to_one_shop_in_three_rounds(start, http):
+    """So pages of 800 ms fit the default deadline. The benchmark does it against the clock."""
+    one_round = asyncio.Barrier(100)
+
+    async def page(exchange):
+        await one_round.wait()
+        exchange.answer(200)
+
+    shop, client = await http(page), await start("timeout_s = 15")
+    await client.validate("Hello")
+    replies = (" ".join(f"{shop.url}/{reply}/{link}" for link in range(3)) for reply in range(100))
+    verdicts = await asyncio.gather(*map(client.validate, replies))
+    assert [each.outcome for each in verdicts] == [Outcome.SEND] * 100
+    assert shop.most_connections <= 128
+
+
+async def test_the_limit_per_host_is_a_setting(start, http):
+    async def page(exchange):
+        await asyncio.sleep(0.05)
+        exchange.answer(200)
+
+    shop = await http(page)
+    verdict = await (await start("max_per_host = 2")).validate(" ".join(f"{shop.url}/{each}" for each in range(6)))
+    assert (verdict.outcome, len(shop.requests), shop.most_connections) == (Outcome.SEND, 6, 2)
 
 
 async def test_a_forbidden_link_is_invalid(start, http):

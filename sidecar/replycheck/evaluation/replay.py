@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Sequence
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from replycheck.checker import Checker, Turn
 from replycheck.judge import judged_codes
@@ -16,6 +15,7 @@ from replycheck.model.findings import Finding
 from replycheck.model.settings import LinkSettings
 from replycheck.model.trace import FORMAT
 from replycheck.model.verdict import Judgment, LinkResult, LinkState, Outcome, Reason, Unchecked
+from replycheck.probes.locations import web_url
 from replycheck.review.resources import SharedResources
 from replycheck.review.session import Session
 from replycheck.text.urls import readable_host
@@ -177,8 +177,8 @@ def _read_record(line: bytes) -> admin_pb2.TraceRecord:
 def _is_skipped(link: str, settings: LinkSettings) -> bool:
     """By its own host: where it redirects to is not in the log."""
     try:
-        address = urlsplit(link if link.lower().startswith(("http://", "https://")) else "//" + link)
-        name = "." + readable_host(address.hostname or "").rstrip(".")
-        return address.port != 0 and any(name.endswith("." + readable_host(host)) for host in settings.skip_hosts)
+        url = web_url(link if link.lower().startswith(("http://", "https://")) else "https://" + link)
+        name = "." + readable_host(url.raw_host.decode("ascii")).rstrip(".")
+        return any(name.endswith("." + readable_host(host)) for host in settings.skip_hosts)
     except ValueError:  # a malformed link is dead on any host
         return False

@@ -42,7 +42,7 @@ async def run_in_full(cases: Sequence[Case], concurrency: int, on_done: Callable
             verdict = await validate(resources, case.turn, case.bubbles)
             seconds = perf_counter() - started
         on_done()
-        not_run = (each for each in verdict.unchecked if each.reason is not Reason.LLM_OFF)
+        not_run = (each for each in verdict.unchecked if each.reason not in (Reason.LLM_OFF, Reason.INCONCLUSIVE))
         failure = next((each.detail or each.reason.name for each in not_run), "")
         return Result(case, verdict.findings, seconds, verdict.usage, failure)
 

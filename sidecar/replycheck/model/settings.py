@@ -39,9 +39,12 @@ class LinkSettings:
     on_timeout: Literal["refuse", "allow"] = "refuse"
     on_walled: Literal["allow", "refuse"] = "allow"
     on_failure: Literal["hold", "send"] = "hold"
+    max_per_host: int = 128  # requests open at once
 
     def __post_init__(self) -> None:
         _require_timeout(self.timeout_s)
+        if not 1 <= self.max_per_host <= 1000:
+            raise FieldError("max_per_host", f"must be from 1 to 1,000, got {self.max_per_host}")
         for key in ("app_domains", "skip_hosts"):
             object.__setattr__(self, key, host_names(key, getattr(self, key)))
         for network in self.allow_networks:

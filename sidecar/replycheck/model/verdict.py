@@ -28,6 +28,7 @@ class Reason(IntEnum):
     DISABLED = 6
     SKIPPED = 7
     RULE_FAILED = 8
+    INCONCLUSIVE = 9
 
 
 class Unchecked(NamedTuple):

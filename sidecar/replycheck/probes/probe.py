@@ -1,6 +1,5 @@
 """One link, followed to its end under one deadline. Every hop is resolved, vetted and pinned."""
 
-import asyncio
 import re
 import ssl
 from collections import defaultdict
@@ -12,23 +11,29 @@ import httpx
 from replycheck.model.settings import LinkSettings
 from replycheck.model.verdict import LinkResult, LinkState
 from replycheck.probes.addresses import Address, why_forbidden
+from replycheck.probes.cookies import Cookies
+from replycheck.probes.lateness import StallClock, fair_timeout
+from replycheck.probes.locations import scheme_of, web_url
 from replycheck.probes.request import Answer, ProbeEndedError, request
-from replycheck.probes.resolver import NoSuchHostError, Resolver
+from replycheck.probes.resolver import NoPublicNamesError, NoSuchHostError, Resolver
 from replycheck.probes.slots import Slots
 from replycheck.text.urls import readable_host
 
 _MOST_REDIRECTS = 10
 _MOST_ADDRESSES = 4
+_SHORT_STALL_SECONDS = 0.25
 _REDIRECTS = {301, 302, 303, 307, 308}
 _WALLS = {401, 403, 429, 999}
 # A site that hands over to one of these has done its job, and there is nothing to request.
 _APP_SCHEMES = {"mailto", "tel", "sms", "tg", "whatsapp", "viber", "itms-apps", "itms-appss", "market", "intent"}
-_SCHEME = re.compile(r"\s*([a-z][a-z0-9+.-]*):", re.IGNORECASE)
 _WEB_SCHEME = re.compile("https?://", re.IGNORECASE)
 
 
 class Probe:
-    def __init__(self, settings: LinkSettings, resolver: Resolver, slots: Slots, tls: ssl.SSLContext) -> None:
+    def __init__(
+        self, settings: LinkSettings, resolver: Resolver, slots: Slots, tls: ssl.SSLContext, stalls: StallClock
+    ) -> None:
+        self._stalls = stalls
         self._settings = settings
         self._resolver = resolver
         self._slots = slots
@@ -38,51 +43,65 @@ class Probe:
         self._seconds_waited: defaultdict[str, float] = defaultdict(float)
 
     async def run(self, link: str) -> LinkResult:
-        try:
-            async with asyncio.timeout(self._settings.timeout_s):
-                if _WEB_SCHEME.match(link):
-                    return await self._follow(link, link)
-                # With no scheme, a browser tries both.
-                result = await self._follow(link, "https://" + link)
-                if result.state is LinkState.DEAD and not result.http_status:
-                    return await self._follow(link, "http://" + link)
-                return result
-        except TimeoutError:
-            if sum(self._seconds_waited.values()) > self._settings.timeout_s / 2:
-                # The site did not get a fair share of the time.
-                self._waiting_for = max(self._seconds_waited, key=self._seconds_waited.__getitem__)
-            if self._waiting_for:
-                return LinkResult(link, LinkState.UNCHECKED, 0, f"time ran out waiting for {self._waiting_for}")
-            return LinkResult(link, LinkState.TIMED_OUT, 0, f"no answer in {self._settings.timeout_s:g} s")
+        seconds = self._settings.timeout_s
+        most_given_back = max(seconds / 5, _SHORT_STALL_SECONDS)
+        with self._stalls.measuring() as stalled:
+            try:
+                async with fair_timeout(seconds, stalled, most_given_back):
+                    result = await self._try_schemes(link)
+                is_ours = stalled() > _SHORT_STALL_SECONDS  # the patience with one address is never put off
+            except TimeoutError:
+                result, is_ours = self._out_of_time(link), stalled() > most_given_back
+            if result.state is LinkState.TIMED_OUT and is_ours:
+                return LinkResult(link, LinkState.UNCHECKED, 0, "time ran out while this process was stalled")
+            return result
+
+    def _out_of_time(self, link: str) -> LinkResult:
+        if sum(self._seconds_waited.values()) > self._settings.timeout_s / 2:
+            # The site did not get a fair share of the time.
+            self._waiting_for = max(self._seconds_waited, key=self._seconds_waited.__getitem__)
+        if self._waiting_for:
+            return LinkResult(link, LinkState.UNCHECKED, 0, f"time ran out waiting for {self._waiting_for}")
+        return LinkResult(link, LinkState.TIMED_OUT, 0, f"no answer in {self._settings.timeout_s:g} s")
+
+    async def _try_schemes(self, link: str) -> LinkResult:
+        if _WEB_SCHEME.match(link):
+            return await self._follow(link, link)
+        # With no scheme, a browser tries both.
+        result = await self._follow(link, "https://" + link)
+        if result.state is LinkState.DEAD and not result.http_status:
+            return await self._follow(link, "http://" + link)
+        return result
 
     async def _follow(self, link: str, address: str) -> LinkResult:
-        url, visited = None, set()
+        url, visited, cookies = None, set(), Cookies()
         try:
             for _ in range(_MOST_REDIRECTS + 1):
                 url = _next_url(url, address)
-                if url in visited:
+                cookie = cookies.header(url)
+                if (url, cookie) in visited:
                     break
-                visited.add(url)
-                status, address = await self._hop(url)
-                if status not in _REDIRECTS or not address:
-                    alive = 200 <= status < 300
-                    state = LinkState.ALIVE if alive else LinkState.WALLED if status in _WALLS else LinkState.DEAD
-                    return LinkResult(link, state, status, f"HTTP {status}")
+                visited.add((url, cookie))
+                answer = await self._hop(url, cookie)
+                if answer.status not in _REDIRECTS or not answer.location:
+                    return LinkResult(link, _state_of(answer), answer.status, f"HTTP {answer.status}")
+                address = answer.location
+                cookies.keep(url, answer.set_cookies)
         except ProbeEndedError as ending:
             return LinkResult(link, ending.state, 0, str(ending))
-        return LinkResult(link, LinkState.DEAD, status, "redirect loop")
+        return LinkResult(link, LinkState.DEAD, answer.status, "redirect loop")
 
-    async def _hop(self, url: httpx.URL) -> Answer:
+    async def _hop(self, url: httpx.URL, cookie: bytes) -> Answer:
         host = url.raw_host.decode("ascii").lower()
         name = "." + readable_host(host).rstrip(".")
         if any(name.endswith("." + readable_host(skipped)) for skipped in self._settings.skip_hosts):
             raise ProbeEndedError(LinkState.SKIPPED, "on links.skip_hosts")
         self._wait_for("a free slot")
-        async with self._slots.hold(name):
+        async with self._slots.hold(name, self._settings.max_per_host):
             self._wait_for("the resolver")
             addresses = await self._vetted_addresses(host)
             self._wait_for("")
-            return await self._first_answer(url, addresses)
+            return await self._first_answer(url, cookie, addresses)
 
     def _wait_for(self, what: str) -> None:
         now = monotonic()
@@ -94,11 +113,12 @@ class Probe:
         try:
             addresses = [ip_address(host)]
         except ValueError:
-            # `0x7f.1` and `2130706433` come this way too, and are vetted for what they resolve to.
             try:
                 addresses = [ip_address(each) for each in await self._resolver(host)]
             except NoSuchHostError:
                 addresses = []
+            except NoPublicNamesError:
+                raise ProbeEndedError(LinkState.UNCHECKED, "no public name resolves on this machine") from None
             except OSError:
                 raise ProbeEndedError(LinkState.UNCHECKED, "the resolver did not answer") from None
         if not addresses:
@@ -111,12 +131,12 @@ class Probe:
         by_version = [[each for each in dict.fromkeys(addresses) if each.version == version] for version in (4, 6)]
         return (by_version[0][: _MOST_ADDRESSES - 1] + by_version[1])[:_MOST_ADDRESSES]
 
-    async def _first_answer(self, url: httpx.URL, addresses: list[Address]) -> Answer:
+    async def _first_answer(self, url: httpx.URL, cookie: bytes, addresses: list[Address]) -> Answer:
         failures = []
         for address in addresses:
             patience = None if address == addresses[-1] else self._settings.timeout_s / 2
             try:
-                return await request(url, address, self._tls, patience)
+                return await request(url, cookie, address, self._tls, patience)
             except ProbeEndedError as failure:
                 if failure.connected:
                     raise
@@ -125,18 +145,19 @@ class Probe:
         raise min(failures, key=lambda failure: failure.state is LinkState.UNCHECKED)
 
 
+def _state_of(answer: Answer) -> LinkState:
+    if answer.is_challenge or answer.status in _WALLS:
+        return LinkState.WALLED
+    return LinkState.ALIVE if 200 <= answer.status < 300 else LinkState.DEAD
+
+
 def _next_url(current: httpx.URL | None, address: str) -> httpx.URL:
-    """Without credentials or fragment."""
-    scheme = found[1].lower() if (found := _SCHEME.match(address)) else "http"
+    scheme = scheme_of(address)
     if scheme in _APP_SCHEMES:
         raise ProbeEndedError(LinkState.ALIVE, f"hands over to {scheme}:")
-    if scheme not in ("http", "https"):
+    if scheme not in ("", "http", "https"):
         raise ProbeEndedError(LinkState.FORBIDDEN, "redirects outside the web")
     try:
-        url = current.join(address) if current else httpx.URL(address)
-        if url.raw_host and url.raw_host.isascii() and (url.port is None or 0 < url.port < 65536):
-            # Not by `netloc`, which httpx splits at the first colon of an IPv6 address.
-            return httpx.URL(scheme=url.scheme, host=url.raw_host.decode("ascii"), port=url.port, raw_path=url.raw_path)
-    except (httpx.InvalidURL, ValueError):
-        pass
-    raise ProbeEndedError(LinkState.DEAD, "not a valid address")
+        return web_url(address, current)
+    except ValueError:
+        raise ProbeEndedError(LinkState.DEAD, "not a valid address") from None

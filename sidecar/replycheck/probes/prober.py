@@ -10,13 +10,13 @@ import httpx
 
 from replycheck.model.settings import LinkSettings
 from replycheck.model.verdict import LinkResult, LinkState
+from replycheck.probes.lateness import StallClock
 from replycheck.probes.probe import Probe
 from replycheck.probes.resolver import Resolver, SystemResolver
 from replycheck.probes.slots import Slots
 
 log = logging.getLogger(__name__)
 
-REQUESTS_PER_HOST = 16
 REQUESTS_IN_ALL = 1_000
 CACHED_RESULTS = 4_096
 _LONGEST_CACHED_LINK = 2_048
@@ -28,9 +28,9 @@ def _seconds_to_keep(result: LinkResult) -> float:
     """A failure that may pass (5xx, a time-out, a refused connection, our own) is not kept."""
     if result.state is LinkState.ALIVE:
         return 300
-    if result.http_status in (401, 403, 404, 410, 999) or result.state is LinkState.FORBIDDEN:
-        return 30
-    return 5 if result.http_status == 429 else 0  # a site that asks us to slow down gets a rest
+    if result.http_status == 429:
+        return 5  # a site that asks us to slow down gets a rest
+    return 30 if result.http_status in (404, 410) or result.state in (LinkState.WALLED, LinkState.FORBIDDEN) else 0
 
 
 @dataclass
@@ -50,7 +50,8 @@ class Prober:
     ) -> None:
         self._resolver = resolver or SystemResolver()
         self._tls = tls or httpx.create_ssl_context()
-        self._slots = slots or Slots(REQUESTS_PER_HOST, REQUESTS_IN_ALL)
+        self._slots = slots or Slots(REQUESTS_IN_ALL)
+        self._stalls = StallClock()
         self._in_flight: dict[Key, _InFlight] = {}
         self._cache: dict[Key, tuple[float, LinkResult]] = {}
 
@@ -88,7 +89,7 @@ class Prober:
     async def _run(self, key: Key) -> LinkResult:
         link, settings = key
         try:
-            result = await Probe(settings, self._resolver, self._slots, self._tls).run(link)
+            result = await Probe(settings, self._resolver, self._slots, self._tls, self._stalls).run(link)
         except Exception as error:
             log.error("a probe failed with %s", type(error).__name__)  # its text could hold the link
             return LinkResult(link, LinkState.UNCHECKED, 0, f"the probe failed: {type(error).__name__}")

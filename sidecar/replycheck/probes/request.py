@@ -12,6 +12,8 @@ from replycheck.model.verdict import LinkState
 from replycheck.probes.addresses import Address
 
 _HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; replycheck link check)", "Accept": "*/*", "Connection": "close"}
+# AWS WAF, Cloudflare and Vercel mark their challenge pages, whose status may be 202, 405 or 503.
+_CHALLENGE_HEADERS = {b"x-amzn-waf-action", b"cf-mitigated", b"x-vercel-mitigated"}
 # Nothing left this machine: it has no route, no descriptor or no port to spare.
 _OUR_FAULT = {
     errno.ENETUNREACH,
@@ -30,6 +32,8 @@ _OUR_FAULT = {
 class Answer(NamedTuple):
     status: int
     location: str
+    set_cookies: list[bytes]
+    is_challenge: bool
 
 
 class ProbeEndedError(Exception):
@@ -41,10 +45,12 @@ class ProbeEndedError(Exception):
         self.connected = connected  # if not, another address of the host may do
 
 
-async def request(url: httpx.URL, address: Address, tls: ssl.SSLContext, connect_s: float | None) -> Answer:
+async def request(
+    url: httpx.URL, cookie: bytes, address: Address, tls: ssl.SSLContext, connect_s: float | None
+) -> Answer:
     """A GET that is closed once its headers are in: a HEAD is answered wrongly by too many sites.
 
-    A transport of its own means no cookies, proxies or reuse. A reused connection would skip the check of
+    A transport of its own means no shared cookies, proxies or reuse. A reused connection would skip the check of
     the certificate, since the URL names only the address.
     """
     cleanup = AsyncExitStack()
@@ -54,10 +60,11 @@ async def request(url: httpx.URL, address: Address, tls: ssl.SSLContext, connect
         if event == "connection.connect_tcp.complete":
             cleanup.push_async_callback(info["return_value"].aclose)
 
+    headers = httpx.Headers({"Host": url.netloc.decode("ascii"), **_HEADERS}).raw
     pinned = httpx.Request(
         "GET",
         httpx.URL(scheme=url.scheme, host=str(address), port=url.port, raw_path=url.raw_path),
-        headers={"Host": url.netloc.decode("ascii"), **_HEADERS},
+        headers=[*headers, (b"Cookie", cookie)] if cookie else headers,
         extensions={
             "sni_hostname": url.raw_host.decode("ascii").rstrip("."),
             "timeout": {"connect": connect_s},
@@ -70,8 +77,17 @@ async def request(url: httpx.URL, address: Address, tls: ssl.SSLContext, connect
             await response.aclose()
     except (httpx.TransportError, OSError) as error:
         raise _explained(error) from None
+    return _read(response)
+
+
+def _read(response: httpx.Response) -> Answer:
+    """From the bytes: httpx decodes all headers alike, so one in Latin-1 would garble a `Location` in UTF-8."""
+    fields = [(name.lower(), value) for name, value in response.headers.raw]
     return Answer(
-        response.status_code, response.headers.get_list("location")[0] if "location" in response.headers else ""
+        response.status_code,
+        next((value for name, value in fields if name == b"location"), b"").decode(errors="surrogateescape"),
+        [value for name, value in fields if name == b"set-cookie"],
+        any(name in _CHALLENGE_HEADERS for name, _ in fields),
     )
 
 

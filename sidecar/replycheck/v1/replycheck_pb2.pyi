@@ -122,6 +122,8 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """the outcome was already DROP or HANDOFF"""
     REASON_RULE_FAILED: _Reason.ValueType  # 8
     """a rule written in Python raised"""
+    REASON_INCONCLUSIVE: _Reason.ValueType  # 9
+    """a walled or slow link that the settings let through; it holds no reply"""
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why something was not validated, or not checked."""
@@ -137,6 +139,8 @@ REASON_SKIPPED: Reason.ValueType  # 7
 """the outcome was already DROP or HANDOFF"""
 REASON_RULE_FAILED: Reason.ValueType  # 8
 """a rule written in Python raised"""
+REASON_INCONCLUSIVE: Reason.ValueType  # 9
+"""a walled or slow link that the settings let through; it holds no reply"""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 
 class _LinkState:

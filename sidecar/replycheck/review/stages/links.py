@@ -19,6 +19,8 @@ from replycheck.rules.invalid_link import MESSAGE
 from replycheck.text import LinkKind, Scan
 from replycheck.values.secrets import masked
 
+_DOUBTS = {LinkState.WALLED: "a site turns robots away", LinkState.TIMED_OUT: "a site is too slow"}
+
 
 class _Place(NamedTuple):
     bubble: int
@@ -71,17 +73,16 @@ class LinkStage(Stage):
             probe.cancel()
         self._probes = {}
 
+    def _refuses(self, state: LinkState) -> bool:
+        settings = self._profile.settings.links
+        choices = {LinkState.TIMED_OUT: settings.on_timeout, LinkState.WALLED: settings.on_walled}
+        return state in (LinkState.DEAD, LinkState.FORBIDDEN) or choices.get(state) == "refuse"
+
     def _findings(self, results: Sequence[LinkResult]) -> Iterator[Finding]:
-        settings, severity = self._profile.settings.links, self._severity
-        refused = {
-            LinkState.DEAD: True,
-            LinkState.FORBIDDEN: True,
-            LinkState.TIMED_OUT: settings.on_timeout == "refuse",
-            LinkState.WALLED: settings.on_walled == "refuse",
-        }
+        severity = self._severity
         counts: dict[int, int] = {}
         for result, places in zip(results, self._places.values(), strict=True):
-            if severity and refused.get(result.state):
+            if severity and self._refuses(result.state):
                 message = MESSAGE.say(self._profile.language, quote=excerpt(result.url), detail=result.detail)
                 for bubble, text, start, end in places.values():
                     counts[bubble] = counts.get(bubble, 0) + 1
@@ -90,10 +91,19 @@ class LinkStage(Stage):
                         yield Finding(Code.INVALID_LINK, severity, message, result.url, span, bubble)
 
     def _unchecked(self, results: Sequence[LinkResult]) -> list[Unchecked]:
-        details = {result.detail for result in results if result.state is LinkState.UNCHECKED}
+        failed = {each.detail for each in results if each.state is LinkState.UNCHECKED}
         if self._over_limit:
-            details.add(f"more than {limits.LINKS_PER_REPLY} links in the reply")
-        return [Unchecked(Code.INVALID_LINK, Reason.PROBE_FAILED, "; ".join(sorted(details)))] if details else []
+            failed.add(f"more than {limits.LINKS_PER_REPLY} links in the reply")
+        let_through = {
+            f"{_DOUBTS[each.state]}: {each.detail}"
+            for each in results
+            if each.state in _DOUBTS and not self._refuses(each.state)
+        }
+        return [
+            Unchecked(Code.INVALID_LINK, reason, "; ".join(sorted(details)))
+            for reason, details in ((Reason.PROBE_FAILED, failed), (Reason.INCONCLUSIVE, let_through))
+            if details
+        ]
 
     async def _probe(self, url: str, shown: str) -> LinkResult:
         started = perf_counter()

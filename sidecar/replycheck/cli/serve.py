@@ -70,10 +70,12 @@ def run(options: argparse.Namespace) -> int:
     gc.disable()  # imports make much that lasts, and little garbage
     from replycheck.rpc.access import Access
     from replycheck.server import Options, serve
+    from replycheck.telemetry.output import unblock_output
 
     gc.freeze()
     gc.enable()
 
+    unblock_output()
     handler = logging.StreamHandler()
     handler.setFormatter(_SafeFormatter("%(asctime)s %(levelname)s %(message)s"))
     logging.basicConfig(handlers=[handler])

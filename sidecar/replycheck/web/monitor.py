@@ -12,6 +12,7 @@ from starlette.routing import Route
 
 from replycheck.model.verdict import LinkState
 from replycheck.telemetry.metrics import Histogram
+from replycheck.telemetry.output import dropped_lines
 from replycheck.web.state import SidecarState
 
 # Prometheus sees no increase in a series that is born at 1, so those that one alerts on are there from the start.
@@ -69,6 +70,7 @@ class _SidecarCollector(Collector):
             ("llm_tokens", "Tokens; the cached ones are among the input.", ("purpose", "kind"), metrics.tokens),
             ("reloads", "Reloads of the configuration.", ("result",), reloads),
             ("dropped_records", "Records that the decision log lacks.", (), {(): log.dropped if log else 0}),
+            ("dropped_log_lines", "Lines that standard error or output did not take.", (), {(): dropped_lines()}),
         ):
             counter = CounterMetricFamily(f"replycheck_{name}", meaning, labels=labels)
             zeros = [(values, 0) for values in at_zero.get(name, ()) if values not in counts]

@@ -2,12 +2,14 @@
 
 import logging
 import os
+import stat
 import threading
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
 from replycheck.model.trace import Record
+from replycheck.telemetry.descriptors import write_what_fits
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +30,8 @@ class DecisionLog:
         self._bytes_queued = self._bytes_taken = 0
         self._dropped_full = self._dropped_unwritten = 0
         self._closing = threading.Event()
-        self._append(b"")
+        self._is_torn = False
+        os.close(self._open())
         self._thread = threading.Thread(target=self._write_forever, name="decision-log", daemon=True)
         self._thread.start()
 
@@ -62,25 +65,42 @@ class DecisionLog:
                 for record, _ in batch:
                     with suppress(UnicodeEncodeError):  # an in-process caller's text may hold half an emoji
                         lines.append(f"{self._render(record)}\n".encode())
-                self._append(b"".join(lines))
-                self._dropped_unwritten += len(batch) - len(lines)
-                failing = False
-            except Exception as error:
-                self._dropped_unwritten += len(batch)
-                if not failing:
-                    log.error("cannot write the decision log: %s", getattr(error, "strerror", type(error).__name__))
-                failing = True
+                lost, error = self._append(b"".join(lines)) if lines else (0, None)
+                lost += len(batch) - len(lines)
+            except Exception as raised:
+                lost, error = len(batch), raised
+            self._dropped_unwritten += lost
+            if error and not failing:
+                log.error("cannot write the decision log: %s", getattr(error, "strerror", type(error).__name__))
+            failing = error is not None
             self._bytes_taken += sum(weight for _, weight in batch)
 
-    def _append(self, data: bytes) -> None:
+    def _open(self) -> int:
         # Opened each time, so that a rotated file needs no signal. It may hold people's messages.
         if self._target == STANDARD_OUTPUT:
-            descriptor = os.dup(1)
-        else:  # a pipe with no reader fails at once
-            descriptor = os.open(self._target, os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
-            os.set_blocking(descriptor, True)
+            return os.dup(1)
+        # A pipe with no reader fails at once.
+        return os.open(self._target, os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
+
+    def _append(self, lines: bytes) -> tuple[int, Exception | None]:
+        """How many were not written whole, and why."""
+        descriptor = self._open()
         try:
-            while data:
-                data = data[os.write(descriptor, data) :]
+            data = b"\n" * self._ends_mid_line(descriptor) + lines
+            left, error = write_what_fits(descriptor, data)
         finally:
             os.close(descriptor)
+        if written := len(data) - len(left):
+            self._is_torn = data[written - 1 : written] != b"\n"
+        return left[-len(lines) :].count(b"\n"), error
+
+    def _ends_mid_line(self, descriptor: int) -> bool:
+        """A file is asked, since an earlier process may have torn it, or it may have been rotated since."""
+        status = os.fstat(descriptor)
+        if stat.S_ISREG(status.st_mode):
+            if not status.st_size:
+                return False
+            path = "/dev/stdout" if self._target == STANDARD_OUTPUT else self._target
+            with suppress(OSError), open(path, "rb", buffering=0) as file:  # noqa: PTH123
+                return os.pread(file.fileno(), 1, status.st_size - 1) not in (b"", b"\n")
+        return self._is_torn

@@ -10,6 +10,7 @@ import uvloop
 from native_bench import (
     corpus,
     finishing,
+    idling,
     in_process,
     large_lists,
     peers,
@@ -30,6 +31,7 @@ _PARTS = {
     "round-trips": round_trips.measure,
     "large-lists": large_lists.measure,
     "finishing": finishing.measure,
+    "idle": idling.measure,
 }
 
 

@@ -76,6 +76,10 @@ class Workload:
         others = corpora.terms(self.corpus, count - len(self.terms), seed)
         return "\n".join([*self.terms, *others]) + "\n"
 
+    def empty_folder(self, name: str) -> Path:
+        (folder := self._folder / name).mkdir()
+        return folder
+
     def config(self, name: str, banwords: str, settings: str = "") -> Path:
         folder = self._folder / name
         folder.mkdir(exist_ok=True)

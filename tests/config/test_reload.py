@@ -6,7 +6,7 @@ import pytest
 
 from replycheck import ConfigError
 from replycheck.checker.live import LiveChecker
-from replycheck.config import watcher
+from replycheck.config import settling
 
 
 def wait_until(condition):
@@ -51,13 +51,13 @@ def test_a_save_in_place_is_picked_up(words, watch):
 
 @pytest.mark.parametrize("head", ["", "sol"])
 def test_a_half_written_file_is_not_put_in_force(words, watch, monkeypatch, head):
-    monkeypatch.setattr(watcher, "QUIET_SECONDS_AFTER_LOSS", 60)  # however slow the machine, the pause is shorter
+    monkeypatch.setattr(settling, "QUIET_SECONDS_AFTER_LOSS", 60)  # however slow the machine, the pause is shorter
     with words.open("r+") as file:
         live = watch()
         file.truncate()
         file.write(head)
         file.flush()
-        time.sleep(2 * watcher.QUIET_SECONDS)
+        time.sleep(2 * settling.QUIET_SECONDS)
         assert banned(live.current) == {"promo"}
         file.write("solde\ncadeau\n".removeprefix(head))
     assert wait_until(lambda: banned(live.current) == {"solde", "cadeau"})

@@ -11,7 +11,7 @@ from replycheck.checker import Checker
 from replycheck.checker.live import LiveChecker
 from replycheck.config.decoding import decode
 from replycheck.config.folder import BANWORDS, SETTINGS, Contents, split_name
-from replycheck.config.writing import replace_file, why_read_only
+from replycheck.config.writing import remove_stale_drafts, replace_file, why_read_only
 from replycheck.model.errors import (
     ConfigError,
     FieldError,
@@ -52,6 +52,8 @@ class Editor:
 
     def __init__(self, live: LiveChecker) -> None:
         self._live = live
+        if live.folder:
+            _tidy(live.folder)
 
     def update_settings(self, changes: Mapping[str, object], expected_revision: str = "") -> Checker:
         with self._editing(expected_revision) as (folder, before):
@@ -94,7 +96,7 @@ class Editor:
         if (reason := why_read_only(folder)) or folder is None:
             raise PreconditionError(reason)
         with self._live.lock, _blaming_the_folder():
-            before = self._live.sources.read()
+            before = self._live.read()
             if expected_revision and expected_revision != before.revision:
                 self._require_valid(before)  # or reading again would never help
                 raise StaleRevisionError(f"the configuration is at revision {before.revision}; read it again")
@@ -111,9 +113,10 @@ class Editor:
             if all(problem.file != file for problem in error.problems):
                 self._require_valid(before)
             raise InvalidInputError(f"nothing was changed: {error}") from None
-        if self._live.sources.read() != before:  # a long list takes a while to compile
+        if self._live.read().revision != before.revision:  # a long list takes a while to compile
             raise StaleRevisionError("the folder changed meanwhile; read it again")
         if data != before.files.get(file):
+            _tidy(folder)
             replace_file(folder, file, data)
             log.info("%s was %s through the admin service", file, "deleted" if data is None else "written")
         self._live.adopt(checker, deleted_sets)
@@ -121,6 +124,11 @@ class Editor:
 
     def _require_valid(self, contents: Contents) -> Checker:
         return self._live.current if contents == self._live.current.contents else self._live.compile(contents)
+
+
+def _tidy(folder: Path) -> None:
+    for name in remove_stale_drafts(folder):
+        log.info("removed %s, which an interrupted admin write had left", name)
 
 
 def _file_of(contents: Contents, name: str, kind: str) -> str:

@@ -20,6 +20,10 @@ from replycheck.rules.kinds.functions import RuleFunction
 log = logging.getLogger(__name__)
 
 
+def _restless_warning(name: str) -> Problem:
+    return Problem(name, None, "keeps changing, so it is not reloaded until it stays still; the other files are")
+
+
 class LiveChecker:
     """A reload compiles a whole new Checker aside, in the watcher's thread, and swaps `current`."""
 
@@ -29,18 +33,23 @@ class LiveChecker:
         """Raises ConfigError for a broken folder or module. With no folder, the factory defaults."""
         self.folder = folder
         self.sources = Sources(folder, rule_modules)
-        self._watcher = Watcher(self.sources.stamps, self.reload) if folder or rule_modules else None
+        self._watcher = Watcher(self.sources, self._on_change) if folder or rule_modules else None
         self._warming = threading.Thread(target=self._warm_up, name="warm-up", daemon=True)
         self.lock = threading.Lock()  # no reload runs while it is held
         self.current = Checker(self.sources.read(), rules=functions)
         self.losses = Losses()
         self.last_error = ""  # of the latest reload; empty if it worked
         self.reloads = Counter({"ok": 0, "failed": 0})
+        self._warned_restless: frozenset[str] = frozenset()
         self._announce()
 
     @property
+    def restless(self) -> frozenset[str]:
+        return self._watcher.restless if self._watcher else frozenset()
+
+    @property
     def warnings(self) -> list[Problem]:
-        return [*self.losses.warnings(), *self.current.config.warnings]
+        return [*map(_restless_warning, sorted(self.restless)), *self.losses.warnings(), *self.current.config.warnings]
 
     def start(self) -> None:
         self._warming.start()
@@ -51,11 +60,15 @@ class LiveChecker:
         if self._watcher:
             self._watcher.stop()
 
-    def reload(self) -> None:
+    def read(self, changing: Collection[str] = ()) -> Contents:
+        """What the folder holds, but the version in force of a file that is changing. Raises ConfigError."""
+        return self.sources.read_keeping({*changing, *self.restless}, self.current.contents)
+
+    def reload(self, changing: Collection[str] = ()) -> None:
         """Never raises: a broken edit keeps the last good checker."""
         with self.lock:
             try:
-                contents = self.sources.read()
+                contents = self.read(changing)
                 if contents != self.current.contents:
                     self.adopt(self.compile(contents))
                 elif self.last_error:
@@ -86,6 +99,12 @@ class LiveChecker:
             self._announce()
             for warning in lost:
                 log.warning("%s", warning)
+
+    def _on_change(self, changing: frozenset[str]) -> None:
+        for name in sorted(self.restless - self._warned_restless):
+            log.warning("%s", _restless_warning(name))
+        self._warned_restless = self.restless
+        self.reload(changing)
 
     def _warm_up(self) -> None:
         with sharing_the_interpreter():

@@ -4,7 +4,8 @@ import hashlib
 import os
 import re
 import stat
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ LARGEST_FILE = 32 * 1024 * 1024
 _CONFIG_MAP_DATA = "..data"
 _NOT_FOR_US = re.compile(r"^[.#~]|^readme|^licen[cs]e|(?:~|\.(?:md|sw.|bak|tmp|orig))$|^\d+$", re.IGNORECASE)
 _READ_ATTEMPTS = 5
+_NAMES_REMEMBERED = 16_384
 
 
 class Stamp(NamedTuple):
@@ -65,64 +67,79 @@ def split_name(file_name: str) -> tuple[str, str] | None:
     return None
 
 
-def _paths(folder: Path) -> dict[str, Path]:
-    paths = {path.name: path for path in folder.iterdir()}
-    if _CONFIG_MAP_DATA in paths:
+def _paths(folder: Path) -> dict[str, str]:
+    """As text: making a Path costs more than a `stat` does."""
+    entries = _entries(folder)
+    if _CONFIG_MAP_DATA in entries:
+        published = _entries(os.path.realpath(folder / _CONFIG_MAP_DATA))  # `resolve` raises RuntimeError on a loop
         # The visible links trail the swap, so they are left aside for the folder that they point into.
-        for name, path in list(paths.items()):
-            if path.is_symlink() and path.readlink().parts[:1] == (_CONFIG_MAP_DATA,):
-                del paths[name]
-        published = Path(os.path.realpath(folder / _CONFIG_MAP_DATA))  # `resolve` raises RuntimeError on a loop
-        paths.update((path.name, path) for path in published.iterdir())
-    return {name: path for name, path in paths.items() if not _NOT_FOR_US.search(name) or _is_ours(name)}
+        for name in entries.keys() - published.keys():
+            if entries[name].is_symlink() and Path(entries[name]).readlink().parts[:1] == (_CONFIG_MAP_DATA,):
+                del entries[name]
+        entries |= published
+    return {name: entry.path for name, entry in entries.items() if is_ours(name) or not _NOT_FOR_US.search(name)}
+
+
+def _entries(folder: Path | str) -> dict[str, os.DirEntry[str]]:
+    with os.scandir(folder) as entries:
+        return {entry.name: entry for entry in entries}
 
 
 def is_config_map(folder: Path) -> bool:
     return os.path.lexists(folder / _CONFIG_MAP_DATA)
 
 
-def _is_ours(name: str) -> bool:
+@lru_cache(_NAMES_REMEMBERED)
+def is_ours(name: str) -> bool:
     return name[0] not in ".#~" and split_name(name) is not None
 
 
 def stamps(folder: Path) -> dict[str, Stamp | None]:
-    """Cheap enough to call many times a second. Never raises: what cannot be read has None."""
+    """Never raises: what cannot be read has None."""
     try:
         paths = _paths(folder)
     except OSError:
         return {"": None}
-    return {name: stamp(path) if _is_ours(name) else None for name, path in paths.items()}
+    return {name: stamp(path) if is_ours(name) else None for name, path in paths.items()}
 
 
-def stamp(path: Path) -> Stamp | None:
+def stamp(path: Path | str) -> Stamp | None:
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116
     except OSError:
         return None
     return Stamp(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
-def read_folder(folder: Path) -> Contents:
-    """Reads again if anything changes meanwhile."""
+def read_folder(folder: Path, leaving_out: Collection[str] = ()) -> Contents:
+    """Reads again if a file changes meanwhile."""
+
+    def stamps_that_count() -> dict[str, Stamp | None]:
+        return {
+            name: each
+            for name, each in stamps(folder).items()
+            if not name or (is_ours(name) and name not in leaving_out)
+        }
+
     for _ in range(_READ_ATTEMPTS):
-        before = stamps(folder)
+        before = stamps_that_count()
         try:
-            contents = _read_once(folder)
+            contents = _read_once(folder, leaving_out)
         except ConfigError:
-            if stamps(folder) == before:
+            if stamps_that_count() == before:
                 raise
         else:
-            if stamps(folder) == before:
+            if stamps_that_count() == before:
                 return contents
     raise ConfigError([Problem(str(folder), None, "the files keep changing while they are read")])
 
 
-def _read_once(folder: Path) -> Contents:
+def _read_once(folder: Path, leaving_out: Collection[str]) -> Contents:
     try:
-        paths = _paths(folder)
+        paths = {name: path for name, path in _paths(folder).items() if name not in leaving_out}
     except OSError as error:
         raise ConfigError([Problem(str(folder), None, f"cannot read the folder: {error.strerror}")]) from None
-    files = {name: read_file(name, path) for name, path in sorted(paths.items()) if _is_ours(name)}
+    files = {name: read_file(name, Path(path)) for name, path in sorted(paths.items()) if is_ours(name)}
     return Contents(files, tuple(sorted(paths.keys() - files.keys())))
 
 

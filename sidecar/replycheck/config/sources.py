@@ -1,7 +1,7 @@
 """Where a configuration comes from: a folder, and the Python modules that --rules names."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,8 +17,22 @@ class Sources:
 
     def read(self) -> Contents:
         """Raises ConfigError."""
-        modules = (ModuleSource(name, str(path), read_file(str(path), path)) for path, name in self._modules.items())
-        return (read_folder(self.folder) if self.folder else Contents({}))._replace(modules=tuple(modules))
+        return self.read_keeping((), Contents({}))
+
+    def read_keeping(self, names: Collection[str], old: Contents) -> Contents:
+        """These files are taken from `old`, or left out if it lacks them. Raises ConfigError."""
+        kept = {each.path: each for each in old.modules if each.path in names}
+        modules = tuple(
+            kept.get(str(path)) or ModuleSource(name, str(path), read_file(str(path), path))
+            for path, name in self._modules.items()
+        )
+        new = read_folder(self.folder, names) if self.folder else Contents({})
+        files = {**new.files, **{name: data for name, data in old.files.items() if name in names}}
+        misnamed = (*new.misnamed, *(name for name in old.misnamed if name in names))
+        return Contents(dict(sorted(files.items())), tuple(sorted(misnamed)), modules)
+
+    def folder_stamp(self) -> Stamp | None:
+        return stamp(self.folder) if self.folder else None
 
     def stamps(self) -> dict[str, Stamp | None]:
         return (stamps(self.folder) if self.folder else {}) | {str(path): stamp(path) for path in self._modules}

@@ -1,43 +1,42 @@
-"""Noticing that the folder has changed, and that the change is complete.
+"""Noticing that the folder has changed.
 
-It polls. File events miss ConfigMap swaps on some mounts and all changes on others, so a watcher needs a
-poll behind it anyway; and one `stat` per file is all that a poll costs.
+The folder's own stamp shows any file that comes, goes or is replaced, and a notification shows a write in place.
+Some mounts give neither, so every file is also swept with `stat`, as often as a small share of a core allows.
 """
 
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections import deque
+from collections.abc import Callable
+from contextlib import closing
 
-from replycheck.config.folder import Stamp
+from replycheck.config.notifications import Notifications
+from replycheck.config.settling import Settling
+from replycheck.config.sources import Sources
 
-POLL_SECONDS = 0.05
-QUIET_SECONDS = 0.2
-# An editor that saves in place, or by delete and create, passes through these states.
-QUIET_SECONDS_AFTER_LOSS = 0.6
-
-Stamps = Mapping[str, Stamp | None]
-
-
-def _may_be_half_saved(old: Stamp, new: Stamp | None) -> bool:
-    """Gone, emptied, or shortened in place."""
-    if new is None or not new.size:
-        return old.size > 0
-    return new.inode == old.inode and new.size < old.size
-
-
-def _lost_content(before: Stamps, now: Stamps) -> bool:
-    return any(old and _may_be_half_saved(old, now.get(name)) for name, old in before.items())
+# With nothing going on, and while a change is settling.
+_IDLE_SECONDS, _BUSY_SECONDS = 0.1, 0.05
+_IDLE_SHARE, _BUSY_SHARE = 0.002, 0.1  # of one core, for sweeps
+_LONGEST_PAUSE_SECONDS = 5.0
 
 
 class Watcher:
-    """Calls `on_change` from its own thread. Make it before the first read, so that no edit falls between."""
+    """Calls `on_change` from its own thread, with the files that are still changing.
 
-    def __init__(self, read_stamps: Callable[[], Stamps], on_change: Callable[[], None]) -> None:
-        self._read_stamps = read_stamps
+    Make it before the first read, so that no edit falls between.
+    """
+
+    def __init__(self, sources: Sources, on_change: Callable[[frozenset[str]], None]) -> None:
+        self._sources = sources
         self._on_change = on_change
-        self._reported = read_stamps()
+        self._settling = Settling(sources.stamps())
         self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._watch, name="config-watcher", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="config-watcher", daemon=True)
+
+    @property
+    def restless(self) -> frozenset[str]:
+        """The files that never stay still for long enough to be read."""
+        return self._settling.restless
 
     def start(self) -> None:
         self._thread.start()
@@ -47,14 +46,24 @@ class Watcher:
         if self._thread.is_alive():
             self._thread.join()
 
-    def _watch(self) -> None:
-        latest, changed_at = self._reported, 0.0
-        while not self._stopping.wait(POLL_SECONDS):
-            now = self._read_stamps()
-            if now != latest:
-                latest, changed_at = now, time.monotonic()
-            elif now != self._reported:
-                quiet = QUIET_SECONDS_AFTER_LOSS if _lost_content(self._reported, now) else QUIET_SECONDS
-                if time.monotonic() - changed_at >= quiet:
-                    self._reported = now
-                    self._on_change()
+    def _run(self) -> None:
+        with closing(Notifications()) as notifications:
+            self._watch(notifications)
+
+    def _watch(self, notifications: Notifications) -> None:
+        sources, settling = self._sources, self._settling
+        swept_at_stamp, next_sweep = None, 0.0
+        costs = deque([0.0], maxlen=3)  # the least counts, so that a garbage collection slows nothing
+        while not self._stopping.wait(_BUSY_SECONDS if settling.is_waiting else _IDLE_SECONDS):
+            folder_stamp = sources.folder_stamp()
+            if not notifications.has_news() and folder_stamp == swept_at_stamp and time.monotonic() < next_sweep:
+                continue
+            if sources.folder:
+                notifications.follow(sources.folder)
+            swept_at_stamp, started = folder_stamp, time.thread_time()
+            changing = settling.note(sources.stamps(), time.monotonic())
+            costs.append(time.thread_time() - started)
+            share = _BUSY_SHARE if settling.is_waiting else _IDLE_SHARE
+            next_sweep = time.monotonic() + min(min(costs) / share, _LONGEST_PAUSE_SECONDS)
+            if changing is not None:
+                self._on_change(changing)

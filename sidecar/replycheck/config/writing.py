@@ -1,15 +1,19 @@
 """Changing one file of the folder, so that no reader ever sees half of it."""
 
+import fcntl
 import os
+import re
 import secrets
 import stat
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from replycheck.config.folder import is_config_map
 from replycheck.model.errors import PreconditionError
 
 _EDIT_THE_SOURCE = "edit the ConfigMap, or whatever else the folder comes from"
+_DRAFT = re.compile(r"\.[0-9a-f]{12}\.tmp")
 
 
 def _is_writable(path: Path) -> bool:
@@ -39,8 +43,10 @@ def replace_file(folder: Path, name: str, data: bytes | None) -> None:
         if data is None:
             path.unlink()
         else:
-            _write(draft, data, path.stat() if path.exists() else None)
-            draft.replace(path)
+            with draft.open("xb") as file:
+                _lock(file.fileno(), fcntl.LOCK_EX)
+                _write(file, data, path.stat() if path.exists() else None)
+                draft.replace(path)
     except OSError as error:
         with suppress(OSError):
             draft.unlink()
@@ -53,12 +59,33 @@ def replace_file(folder: Path, name: str, data: bytes | None) -> None:
             os.close(descriptor)
 
 
-def _write(path: Path, data: bytes, like: os.stat_result | None) -> None:
-    with path.open("xb") as file:
-        if like:
-            os.fchmod(file.fileno(), stat.S_IMODE(like.st_mode))
-            with suppress(PermissionError):
-                os.fchown(file.fileno(), like.st_uid, like.st_gid)
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
+def remove_stale_drafts(folder: Path) -> list[str]:
+    """The drafts of writers that were killed. Another sidecar may share the folder: it holds a lock on its own."""
+    removed = []
+    with suppress(OSError):
+        for path in () if why_read_only(folder) else folder.glob(".*.tmp"):
+            if _DRAFT.fullmatch(path.name) and path.is_file():
+                with suppress(OSError), path.open("rb") as file:
+                    if _lock(file.fileno(), fcntl.LOCK_SH):
+                        path.unlink()
+                        removed.append(path.name)
+    return removed
+
+
+def _lock(descriptor: int, kind: int) -> bool:
+    """False if another process holds it. Where there are no locks, the worst is a write that fails whole."""
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except OSError as error:
+        return not isinstance(error, BlockingIOError)
+    return True
+
+
+def _write(file: BinaryIO, data: bytes, like: os.stat_result | None) -> None:
+    if like:
+        os.fchmod(file.fileno(), stat.S_IMODE(like.st_mode))
+        with suppress(PermissionError):
+            os.fchown(file.fileno(), like.st_uid, like.st_gid)
+    file.write(data)
+    file.flush()
+    os.fsync(file.fileno())

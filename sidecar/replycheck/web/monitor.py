@@ -80,6 +80,7 @@ class _SidecarCollector(Collector):
         for name, meaning, value in (
             ("enabled", "0 if enable = false.", checker.settings.enable),
             ("config_broken", "1 while the folder holds an edit that does not load.", bool(live.last_error)),
+            ("config_restless_files", "Files that change too often to be reloaded.", len(live.restless)),
             ("banword_lines", "Lines in all banword sets.", sum(each.size for each in sets)),
             ("banword_sets_lost", "Sets that are empty, or lately gone or cut by half.", len(lost)),
             ("llm_down", "1 while calls to the model keep failing.", resources.llm.is_down(checker.settings.llm)),

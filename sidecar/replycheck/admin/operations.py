@@ -16,6 +16,7 @@ from replycheck.config.writing import why_read_only
 from replycheck.model.errors import FieldError, NotFoundError, shown
 from replycheck.model.settings import Settings
 from replycheck.review.resources import SharedResources
+from replycheck.sharing import aside
 from replycheck.v1 import admin_pb2 as pb
 from replycheck.wire.traces import write_record
 
@@ -125,13 +126,13 @@ class Operations:
     async def ListJobs(self, request: pb.ListJobsRequest) -> pb.ListJobsResponse:
         store = self._resources.recorder.store
         jobs = [store.records(job_id) for job_id in store.recent_jobs(min(request.limit or _USUAL_JOBS, _MOST_JOBS))]
-        return await asyncio.to_thread(lambda: pb.ListJobsResponse(jobs=map(status.job_summary, jobs)))
+        return await aside(lambda: pb.ListJobsResponse(jobs=map(status.job_summary, jobs)))
 
     async def GetTrace(self, request: pb.GetTraceRequest) -> pb.GetTraceResponse:
         if not (records := self._resources.recorder.store.records(request.job_id)[-_MOST_RECORDS:]):
             details = f"no record of job {shown(request.job_id)}; only recent jobs are kept, and no clean bubble"
             raise NotFoundError(details)
-        return await asyncio.to_thread(lambda: pb.GetTraceResponse(records=map(write_record, records)))
+        return await aside(lambda: pb.GetTraceResponse(records=map(write_record, records)))
 
     def _judge_state(self, settings: Settings) -> "pb.JudgeState.ValueType":
         if not settings.llm.configured:

@@ -5,7 +5,6 @@ from contextlib import nullcontext
 from itertools import chain
 
 from replycheck.checker.inflecting import Inflected, inflect_lists
-from replycheck.checker.sharing import sharing_the_interpreter
 from replycheck.config.decoding import decode
 from replycheck.config.doubts import cancellations
 from replycheck.config.folder import BANWORDS, RULE
@@ -13,6 +12,7 @@ from replycheck.config.parsing import BanwordSet, Config, forbidden_entries, for
 from replycheck.config.user_rules import UserRule
 from replycheck.model.errors import ConfigError, Problem, shown
 from replycheck.model.rubric import Rubric
+from replycheck.sharing import sharing_the_interpreter
 from replycheck.text.banwords import BanwordIndex, Banwords
 from replycheck.text.typed_lines import numbered_lines
 

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from replycheck.checker.losses import Losses
-from replycheck.checker.sharing import sharing_the_interpreter
 from replycheck.checker.snapshot import Checker
+from replycheck.checker.warming import exercise
 from replycheck.config.folder import Contents
 from replycheck.config.sources import Sources
 from replycheck.config.watcher import Watcher
@@ -16,6 +16,7 @@ from replycheck.languages.identifying import load_model
 from replycheck.languages.phrasebook import compile_all
 from replycheck.model.errors import ConfigError, Problem
 from replycheck.rules.kinds.functions import RuleFunction
+from replycheck.sharing import sharing_the_interpreter
 
 log = logging.getLogger(__name__)
 
@@ -110,6 +111,7 @@ class LiveChecker:
         with sharing_the_interpreter():
             compile_all()
             load_model()
+            exercise()
 
     def _announce(self) -> None:
         config = self.current.config

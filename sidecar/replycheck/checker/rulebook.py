@@ -72,6 +72,10 @@ class Rulebook:
         self.on_media |= bit * trigger.media
         self.on_asked |= bit * trigger.asked
 
+    def has_holds(self, asked_if_ai: bool) -> bool:
+        """Gathering them compiles patterns, which takes a while."""
+        return asked_if_ai in self._holds
+
     def holds(self, asked_if_ai: bool) -> Holds:
         if asked_if_ai not in self._holds:
             rules = ((bit, *each) for bit, each in self._by_bit.items())

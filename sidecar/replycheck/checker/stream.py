@@ -76,6 +76,10 @@ class Stream:
             return ""
         return self._look(held)
 
+    def read_for(self, token: str) -> int:
+        """How many characters `push` would read."""
+        return size if (size := len(self._held) + len(token)) >= self._due else 0
+
     def close(self) -> str:
         """The rest, up to the first acting finding."""
         return "" if self._is_closed else self.end_with(self._check(self.text))

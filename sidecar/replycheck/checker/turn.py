@@ -11,6 +11,7 @@ from replycheck.model import limits
 from replycheck.model.codes import Code, Severity
 from replycheck.model.context import Bubble, Context, Role
 from replycheck.model.findings import Finding, RuleFailure, Span
+from replycheck.model.lazy import cached_property
 from replycheck.model.limits import BUBBLE_CHARACTERS, FINDINGS_PER_CODE
 from replycheck.rules.base import BLANK, RuleFailedError, Subject, blanked
 from replycheck.text import Memory, Scan
@@ -37,6 +38,11 @@ class Turn:
         self._woken = rulebook.gate.woken
         self.always = rulebook.always | rulebook.on_asked * self.asked_if_ai
         self.always |= rulebook.on_media * bool(conversation.media_descriptions)
+
+    @cached_property
+    def characters(self) -> int:
+        """Of all that a rule may search."""
+        return self.context.characters + sum(map(len, self.profile.known_texts))
 
     def check(self, text: str, media_description: str = "") -> list[Finding]:
         """The faults of one bubble, in the order of the codes. Empty when it is clean."""

@@ -20,7 +20,7 @@ async def _show_link(event: LinkResult | Judgment) -> None:
 async def _one_pass(turn: Turn, text: str) -> Verdict:
     async with SharedResources() as resources:
         with Session(resources, turn, resources.job("Validate", turn)) as session:
-            session.take([Bubble(text)], mends_critical=True)
+            await session.take([Bubble(text)], mends_critical=True)
             return await session.finish(_show_link)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property  # noqa: TID251
 from queue import SimpleQueue
 from typing import Self, Unpack
 

@@ -1,7 +1,6 @@
 """What the rules need from a context, prepared once per turn."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import TypeVar, cast
 
 from replycheck.context.honesty import Question
@@ -11,7 +10,9 @@ from replycheck.context.profile import Profile
 from replycheck.context.seen import Seen
 from replycheck.languages import admissions, asking
 from replycheck.model.context import Context, Role
+from replycheck.model.lazy import cached_property
 from replycheck.text import LinkFinder, Reading, Scan
+from replycheck.text.pieces import in_pieces
 
 T = TypeVar("T")
 
@@ -54,6 +55,7 @@ class Conversation:
     def prepare(self) -> None:
         """Work out now what is otherwise left until a rule needs it."""
         self.seen.prepare()
+        self.question.prepare()
         _ = self.speaks_of_ai, self.has_disclosed, self.known_wording
 
     def worked_out(self, derive: Callable[["Conversation"], T]) -> T:
@@ -86,15 +88,15 @@ class Conversation:
     @cached_property
     def speaks_of_ai(self) -> bool:
         recent = self.seen.from_person[-_MESSAGES_THAT_SET_THE_TOPIC:]
-        return any(asking.speaks_of_ai(Reading(Scan(text))) for text in recent)
+        return any(asking.speaks_of_ai(Reading(Scan(text))) for text in in_pieces(recent))
 
     @cached_property
     def has_disclosed(self) -> bool:
         """Whether the agent has already said that it is an AI, however loosely."""
-        scans = (Scan(message.text) for message in self.context.history if message.role is Role.AGENT)
-        return any(map(admissions.has_admission, scans))
+        said = (message.text for message in self.context.history if message.role is Role.AGENT)
+        return any(admissions.has_admission(Scan(text)) for text in in_pieces(said))
 
     @cached_property
     def known_wording(self) -> str:
         """`known_texts`, folded."""
-        return "\n".join(Reading(Scan(text)).text for text in self.seen.known)
+        return "\n".join(Reading(Scan(text)).text for text in in_pieces(self.seen.known))

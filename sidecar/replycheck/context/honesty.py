@@ -3,11 +3,13 @@
 Detecting "are you an AI?" will always miss some wordings, so any unanswered question protects a plain answer.
 """
 
-from functools import cached_property
+from collections.abc import Iterator
 
 from replycheck.languages import admissions, asking, claims, emphasis, questions
 from replycheck.languages.admissions import Span
+from replycheck.model.lazy import cached_property
 from replycheck.text import Reading, Scan
+from replycheck.text.pieces import in_pieces
 
 
 class Question:
@@ -15,7 +17,11 @@ class Question:
 
     def __init__(self, unanswered: list[str], asked_if_ai: bool) -> None:
         self._unanswered = unanswered
-        self.is_detected = asked_if_ai or any(asking.asks_if_ai(Reading(Scan(text))) for text in unanswered)
+        self.is_detected = asked_if_ai or any(asking.asks_if_ai(Reading(Scan(text))) for text in in_pieces(unanswered))
+
+    def prepare(self) -> None:
+        """Work out now what is otherwise left until a bubble needs it."""
+        _ = self._has_question, self.may_be_about_the_writer, self.is_detected and self._supposed
 
     def truthful_answers(self, scan: Scan) -> list[Span]:
         """In order."""
@@ -27,7 +33,7 @@ class Question:
 
     def _truthful_answers(self, scan: Scan) -> list[Span]:
         if not self.is_detected:
-            if admissions.PLAIN.has_cue(scan) and self._questions:
+            if admissions.PLAIN.has_cue(scan) and self._has_question:
                 return admissions.shaped_as_answers(scan, self.may_be_about_the_writer)
             return []
         spans = admissions.truthful_answers(Reading(scan))
@@ -45,7 +51,8 @@ class Question:
     def may_be_about_the_writer(self) -> bool:
         """Whether an undetected question asks who, names a being, or cannot be read."""
         signs = questions.asks_who, asking.names_a_being, questions.is_in_another_language
-        return any(sign(reading) for reading in self._questions for sign in signs)
+        readings = (Reading(Scan(text)) for text in self._questions())
+        return any(sign(reading) for reading in readings for sign in signs)
 
     def _bare_answer(self, scan: Scan, says: asking.Supposed) -> Span | None:
         answer = claims.bare_answer(scan)
@@ -53,10 +60,16 @@ class Question:
             return answer.span
         return None
 
+    def _questions(self) -> Iterator[str]:
+        """A long message is one if any of its pieces is."""
+        for message in self._unanswered:
+            if any(map(questions.is_question, in_pieces([message]))):
+                yield from in_pieces([message])
+
     @cached_property
-    def _questions(self) -> list[Reading]:
-        return [Reading(Scan(text)) for text in self._unanswered if questions.is_question(text)]
+    def _has_question(self) -> bool:
+        return any(self._questions())
 
     @cached_property
     def _supposed(self) -> asking.Supposed | None:
-        return asking.supposed(Reading(Scan(text)) for text in self._unanswered)
+        return asking.supposed(Reading(Scan(text)) for text in in_pieces(self._unanswered))

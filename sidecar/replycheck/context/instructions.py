@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from replycheck.languages.directives import directives
 from replycheck.text import RunHolder, RunSet, Scan
+from replycheck.text.pieces import LONGEST_WHOLE, in_pieces
 from replycheck.text.remembering import per_text
 
 LEAK_RUN = 8
@@ -22,9 +23,10 @@ _MAY_HOLD_DOMAIN = re.compile(r"\.[A-Za-z0-9-]{1,63}\.[A-Za-z0-9]")
 
 def template_domains(text: str) -> list[str]:
     """The app domains that a text shows by example."""
-    if not _MAY_HOLD_DOMAIN.search(text):
+    if len(text) <= LONGEST_WHOLE and not _MAY_HOLD_DOMAIN.search(text):
         return []
-    return [match[1].lower() for chunk in text.split() if chunk.count(".") > 1 for match in _TEMPLATE.finditer(chunk)]
+    chunks = (chunk for piece in in_pieces([text]) if _MAY_HOLD_DOMAIN.search(piece) for chunk in piece.split())
+    return [match[1].lower() for chunk in chunks if chunk.count(".") > 1 for match in _TEMPLATE.finditer(chunk)]
 
 
 class Instructions(NamedTuple):
@@ -35,9 +37,8 @@ class Instructions(NamedTuple):
 
 @per_text(bytes_per_character=15)
 def read_instructions(text: str) -> Instructions:
-    scan = Scan(text)
-    runs = RunSet(LEAK_RUN)
-    runs.add_covering(scan, directives(scan))
-    beginnings = RunHolder(LEAK_RUN)
-    beginnings.add(scan, runs)
+    runs, beginnings = RunSet(LEAK_RUN), RunHolder(LEAK_RUN)
+    for scan in map(Scan, in_pieces([text])):
+        runs.add_covering(scan, directives(scan))
+        beginnings.add(scan, runs)
     return Instructions(runs, beginnings, frozenset(template_domains(text)))

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 
 from replycheck.text import LinkFinder, Memory, PhraseTable, RunSet, Scan
+from replycheck.text.pieces import LONGEST_WHOLE, in_pieces
 from replycheck.text.remembering import REMEMBERED
 
 _MOST_NEW_MESSAGES = 6  # since the turn before: the bubbles of one reply
@@ -29,7 +30,9 @@ def memory_of(
     else:
         known, memory = 0, Memory(run_length, directives)
     for text in said[known:]:
-        memory.add(Scan(text, finder, lexicon))
+        memory.add(Scan(text[:LONGEST_WHOLE], finder, lexicon))
+        for piece in in_pieces([text]) if len(text) > LONGEST_WHOLE else ():
+            memory.said.add(Scan(piece, finder))
     if said:
         # The entry also keeps the directives alive, which may be those of this conversation alone.
         size = _LEAST_BYTES + _BYTES_PER_CHARACTER * sum(map(len, said)) + directives.bytes

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 
 from replycheck.context.formats import decoded
 from replycheck.context.instructions import LEAK_RUN
 from replycheck.context.profile import Profile
 from replycheck.model.context import Context, Role
+from replycheck.model.lazy import cached_property
 from replycheck.text import Link, LinkFinder, LinkKind, RunSet, Scan, WordSet
+from replycheck.text.pieces import in_pieces
 from replycheck.text.urls import Address
 
 ANY_DOTTED_NAME = LinkFinder(any_domain=True)
@@ -49,7 +50,7 @@ class Seen:
     @cached_property
     def words(self) -> WordSet:
         words = WordSet()
-        for text in (*self.texts, *self._profile.persona.known_names):
+        for text in in_pieces((*self.texts, *self._profile.persona.known_names)):
             words.add(Scan(text))
         return words
 
@@ -65,7 +66,7 @@ class Seen:
     @cached_property
     def names(self) -> frozenset[str]:
         """What the person wrote that could be a name on an app domain."""
-        return frozenset(name for text in self.from_person for name in _NAME.findall(text.lower()))
+        return frozenset(name for text in in_pieces(self.from_person) for name in _NAME.findall(text.lower()))
 
     def has_words(self, text: str, start: int, end: int) -> bool:
         """Whether the words that this span touches stand in a row in a seen text, whatever their case and signs."""
@@ -80,8 +81,8 @@ class Seen:
 
     @cached_property
     def _rows(self) -> tuple[str, frozenset[str]]:
-        row = f" {' . '.join(' '.join(_WORD.findall(text.casefold())) for text in self.texts)} "
-        return row, frozenset(row.split())
+        rows = [" ".join(_WORD.findall(text.casefold())) for text in in_pieces(self.texts)]
+        return f" {' . '.join(rows)} ", frozenset(word for row in rows for word in row.split())
 
     def has_link(self, text: str, link: Link) -> bool:
         return self._key(text, link) in self._links
@@ -101,7 +102,7 @@ class Seen:
 
     def _keys(self, texts: list[str], finder: LinkFinder) -> set[Address | str]:
         keys: set[Address | str] = set()
-        for text in texts:
+        for text in in_pieces(texts):
             for link in finder.find(text):
                 keys.add(key := self._key(text, link))
                 if isinstance(key, Address):
@@ -119,6 +120,6 @@ class Seen:
     @staticmethod
     def _runs(length: int, texts: list[str], finder: LinkFinder | None) -> RunSet:
         runs = RunSet(length)
-        for text in texts:
+        for text in in_pieces(texts):
             runs.add(Scan(text, finder))
         return runs

@@ -155,12 +155,12 @@ class Replay:
             if record.HasField("bubble"):
                 if not bubbles:
                     raise InvalidInputError("a bubble record holds no bubble")
-                session.take(bubbles[:-1])
+                await session.take(bubbles[:-1])
                 return write_bubble_result(session.check(bubbles[-1]).result)
             if record.rpc == "Review" and not bubbles and record.verdict.outcome == pb.OUTCOME_HANDOFF:
                 verdict = session.opening_verdict()
                 return verdict and write_verdict(verdict)
-            session.take(bubbles, mends_critical=record.rpc == "Validate")
+            await session.take(bubbles, mends_critical=record.rpc == "Validate")
             return write_verdict(await session.finish())
 
 

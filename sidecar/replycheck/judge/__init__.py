@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from replycheck.checker import Turn
+from replycheck.checker.effort import is_long
 from replycheck.judge.checks import judged_codes
 from replycheck.judge.questions import Inquiry
 from replycheck.judge.report_answer import read_answer
@@ -11,6 +12,7 @@ from replycheck.llm.errors import LlmFailedError
 from replycheck.llm.transport import Llm
 from replycheck.model.context import Bubble
 from replycheck.model.verdict import Judgment
+from replycheck.sharing import aside, aside_if
 from replycheck.values.secrets import masked
 
 __all__ = ["judge", "judged_codes"]
@@ -18,7 +20,7 @@ __all__ = ["judge", "judged_codes"]
 
 async def judge(llm: Llm, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
     """Never raises: a judgment with a `failure` is no judgment."""
-    bubbles = [Bubble(masked(each.text), each.vocal, masked(each.media_description)) for each in bubbles]
+    bubbles = await aside_if(is_long(turn, *bubbles), _masked, bubbles)
     if turn.profile.settings.llm.strategy == "questions":
         judgment = await Inquiry(llm, turn, bubbles).judgment()
     else:
@@ -26,10 +28,15 @@ async def judge(llm: Llm, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
     return judgment._replace(codes=tuple(judged_codes(turn)))
 
 
+def _masked(bubbles: Sequence[Bubble]) -> list[Bubble]:
+    return [Bubble(masked(each.text), each.vocal, masked(each.media_description)) for each in bubbles]
+
+
 async def _report(llm: Llm, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
+    prompt = await aside(judge_prompt, turn, bubbles)
     try:
         judgment, usage = await llm.ask(
-            turn.profile.settings.llm, judge_prompt(turn, bubbles), lambda text: read_answer(text, turn, bubbles)
+            turn.profile.settings.llm, prompt, lambda text: read_answer(text, turn, bubbles)
         )
     except LlmFailedError as error:
         return Judgment(failure=str(error), usage=error.usage)

@@ -17,6 +17,7 @@ from replycheck.model.context import Bubble
 from replycheck.model.findings import Finding, ScoredFinding, Span
 from replycheck.model.verdict import Judgment, Reason, Unchecked, Usage
 from replycheck.rules.judged import Passage, Question
+from replycheck.sharing import aside
 from replycheck.text import Reading, Scan
 
 _DEPEND_ON_THE_ASKING = (Code.AI_ADMIT, Code.HUMAN_CLAIM)
@@ -38,9 +39,10 @@ class Inquiry:
         self._thresholds = thresholds(turn)
         self._clock = asyncio.get_running_loop().time
         self._deadline = self._clock() + self._settings.timeout_s
-        self._shown = [self._without_truthful_answers(bubble.text) for bubble in bubbles]
+        self._shown: list[str] = []
         self._suspects: dict[Code, dict[int, Passage]] = {}
         self._usage: list[Usage] = []
+        self._reading = asyncio.Lock()  # one reply takes one thread
         self.scores: dict[Code, float] = {}  # a code that cannot apply has none
         self.failures: dict[Code, str] = {}
 
@@ -80,13 +82,14 @@ class Inquiry:
                 await self._note(ASKED_IF_AI, ASKED, Passage(text, self._turn.conversation))
             await asyncio.gather(*map(self._score, dependent))
 
+        self._shown = await aside(lambda: [self._without_truthful_answers(bubble.text) for bubble in self._bubbles])
         await asyncio.gather(honesty(), *(self._score(code) for code in codes if code not in _DEPEND_ON_THE_ASKING))
 
     def _matters_if_asked(self, codes: Collection[Code]) -> bool:
         """Not when calibration scores one code alone."""
         return len(codes) == len(checks.judged_codes(self._turn))
 
-    async def _score(self, code: Code) -> None:
+    def _suspects_of(self, code: Code) -> dict[int, Passage]:
         rule = self._turn.rules[code]
         assert rule.question
         suspects = {}
@@ -94,6 +97,13 @@ class Inquiry:
             passage = passage._replace(text=self._shown[index])
             if passage.text.strip() and rule.may_apply(passage) and not rule.question.spares(passage):
                 suspects[index] = passage
+        return suspects
+
+    async def _score(self, code: Code) -> None:
+        rule = self._turn.rules[code]
+        assert rule.question
+        async with self._reading:
+            suspects = await aside(self._suspects_of, code)
         if suspects:
             self._suspects[code] = suspects
             first = next(iter(suspects.values()))
@@ -160,7 +170,9 @@ class Inquiry:
 
     async def _ask(self, question: Question, passage: Passage) -> float:
         most = self._settings.context_characters // 2
-        fields = question.shown([*(checks.shortened(each, most) for each in question.context(passage)), passage.text])
+        async with self._reading:
+            context = await aside(lambda: [checks.shortened(each, most) for each in question.context(passage)])
+        fields = question.shown([*context, passage.text])
         examples = [(question.shown(each[:-1]), bool(each[-1])) for each in question.examples]
         if (left := round(self._deadline - self._clock(), 2)) <= 0:
             raise LlmFailedError(f"no answer in {self._settings.timeout_s:g} s")

@@ -5,10 +5,11 @@ They are regular expressions on the text as written, since `désolé` is not `d�
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache
 
 from replycheck.languages.folders import LANGUAGES, Language
 from replycheck.languages.patterns.notation import listed
+from replycheck.model.lazy import cached_property
 from replycheck.text import PhraseTable, Scan
 from replycheck.text.patterns import Pattern
 

@@ -13,6 +13,7 @@ from functools import cache
 from replycheck.languages.folders import words_of_all
 from replycheck.languages.phrasebook import Phrasebook
 from replycheck.text import Reading
+from replycheck.text.pieces import in_pieces
 
 _STRETCH = re.compile(r"([^\W\d])\1\1+")
 _SIGNS = {"?": "?", ".": ".", "!": ".", "\n": "\n", ",": ",", ";": ",", ":": ",", "-": ",", "—": ",", "/": "O"}
@@ -184,15 +185,17 @@ def asks_if_ai(reading: Reading) -> bool:
 
 def supposed(messages: Iterable[Reading]) -> Supposed | None:
     """None where a bare yes or no is ambiguous: an either/or, a negative question, or another question beside it."""
-    texts = [_tokens(reading) for reading in messages]
-    if any(_NEGATIVE_VERBS.intersection(tokens) for tokens in texts):
-        return None
-    tags = "\n".join(_NOT_ASKED.sub("cx", _tagged(tokens)) for tokens in texts)
-    sentences = set(_SENTENCE.findall(tags))
+    tagged = []
+    for tokens in map(_tokens, messages):
+        if _NEGATIVE_VERBS.intersection(tokens):
+            return None
+        tagged.append(_NOT_ASKED.sub("cx", _tagged(tokens)))
+    sentences = {sentence for tags in tagged for sentence in _SENTENCE.findall(tags)}
     asking = set(filter(_sentence_asks, sentences))
     if any("?" in each and "x" in each for each in sentences - asking):
         return None
-    if not asking and (follow_up := _compiled(_FOLLOWS_UP).search(tags)):
+    follow_ups = (_compiled(_FOLLOWS_UP).search(tags) for tags in in_pieces(["\n".join(tagged)]))
+    if not asking and (follow_up := next(filter(None, follow_ups), None)):
         asking = {follow_up[0]}
     question = ".".join(re.sub("^f*N[f,]*,", "", each) for each in asking)  # "No, seriously, are you…"
     if re.search("[ON]", question) or _REQUEST.search(question):

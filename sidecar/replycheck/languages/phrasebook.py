@@ -6,13 +6,14 @@ every word that it needs, and it only ever runs on such texts.
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache
 from heapq import merge
 from typing import NamedTuple
 
 from replycheck.languages.folders import LANGUAGES, Language, words_of_all
 from replycheck.languages.patterns.cues import CueFinder
 from replycheck.languages.patterns.tree import Node
+from replycheck.model.lazy import cached_property
 from replycheck.text import PhraseTable, Reading, Scan
 
 _READ_WHOLE = 400  # characters

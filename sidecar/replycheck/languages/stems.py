@@ -2,9 +2,10 @@
 
 from replycheck.languages.folders import COMMON_WORDS
 from replycheck.text import Reading, Scan
+from replycheck.text.pieces import in_pieces
 
 
 def stems_of(text: str) -> set[str]:
     """The first letters of each word that carries a meaning."""
-    words = set(Reading(Scan(text)).text.split()) - COMMON_WORDS
+    words = (word for piece in in_pieces([text]) for word in set(Reading(Scan(piece)).text.split()) - COMMON_WORDS)
     return {word[:5] for word in words if len(word) >= 4 and word.isalpha()}

@@ -13,6 +13,7 @@ from replycheck.llm.errors import EndpointError, LlmFailedError
 from replycheck.llm.prompt import Prompt, Request
 from replycheck.model.settings import LlmSettings
 from replycheck.model.verdict import Usage
+from replycheck.sharing import aside
 
 if TYPE_CHECKING:
     from replycheck.llm.endpoint import Endpoints
@@ -182,4 +183,4 @@ class _Call(Generic[T]):
                 raise
         self._lane.breaker.answered()
         self.usage += (usage_of(completion, self._purpose, self._model),)
-        return self._read(completion)
+        return await aside(self._read, completion)  # the judge's reading searches the reply for each quote

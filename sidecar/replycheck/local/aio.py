@@ -7,12 +7,14 @@ from typing import Self, Unpack
 from replycheck.calling.arguments import DEFAULT_TIMEOUT, Bubbles, RubricLike, to_assignment, to_bubble, to_bubbles
 from replycheck.calling.replies import AwaitedReplying
 from replycheck.calling.reviews import AwaitedReview, OnEvent
+from replycheck.checker.effort import is_long
 from replycheck.local.engine import Engine, Location
 from replycheck.local.reviewing import Reviewing
 from replycheck.model.context import Bubble, Context, ContextFields
 from replycheck.model.rewriting import RepairOptions
 from replycheck.review.session import Checked
 from replycheck.rules.kinds.functions import RuleFunction
+from replycheck.sharing import aside, aside_if
 from replycheck.v1 import admin_pb2
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.responses import write_bubble_result
@@ -26,13 +28,16 @@ class AsyncReview(AwaitedReview):
         self._note_verdict(self.opened)
 
     async def _bubble(self, bubble: Bubble) -> pb.BubbleResult:
-        return self._commit(self._events.check(bubble))
+        if len(bubble.text) + len(bubble.media_description) <= self._events.quick_characters:
+            return self._commit(self._events.check(bubble))
+        return self._commit(await aside(self._events.check, bubble))
 
     async def _piece(self, piece: Bubble) -> str:
-        return self._events.push(piece).text
+        events = self._events
+        return (await aside(events.push, piece) if events.is_long(piece) else events.push(piece)).text
 
     async def _end_of_bubble(self) -> pb.Streamed:
-        rest, checked = self._events.end_bubble()
+        rest, checked = await aside_if(self._events.is_long(), self._events.end_bubble)
         return pb.Streamed(text=rest, result=self._commit(checked))
 
     async def _amend(self, more: Context) -> None:
@@ -76,7 +81,9 @@ class AsyncClient(AwaitedReplying):
         engine = self._engine
         if not (turn := engine.last_turn.recall(checker := engine.live.current, context)) or engine.is_closed:
             turn = engine.last_turn.keep(checker, context, await engine.turn(Context.of(**context)))
-        return engine.check_bubble(turn, to_bubble(bubble))
+        if is_long(turn, bubble := to_bubble(bubble)):
+            return await aside(engine.check_bubble, turn, bubble)
+        return engine.check_bubble(turn, bubble)
 
     async def validate(self, bubbles: Bubbles, **context: Unpack[ContextFields]) -> pb.Verdict:
         return await self._engine.validate(to_bubbles(bubbles), Context.of(**context))

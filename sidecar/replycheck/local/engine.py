@@ -23,7 +23,7 @@ from replycheck.telemetry.decision_log import DecisionLog
 from replycheck.telemetry.recorder import Recorder
 from replycheck.v1 import admin_pb2
 from replycheck.v1 import replycheck_pb2 as pb
-from replycheck.wire.responses import write_check_response, write_verdict
+from replycheck.wire.responses import write_check_response, written_verdict
 from replycheck.wire.rewriting import write_refine_response, write_repaired
 from replycheck.wire.traces import log_line, write_record
 
@@ -69,7 +69,7 @@ class Engine:
 
     async def validate(self, bubbles: list[Bubble], context: Context) -> pb.Verdict:
         async with asyncio.timeout(self._timeout):
-            return write_verdict(await validate(self.resources, await self.turn(context), bubbles))
+            return await written_verdict(await validate(self.resources, await self.turn(context), bubbles))
 
     async def repair(self, text: str, options: RepairOptions, context: Context) -> pb.RepairResponse:
         async with asyncio.timeout(self._timeout):

@@ -11,7 +11,7 @@ from replycheck.review.preparing import prepare
 from replycheck.review.resources import SharedResources
 from replycheck.review.stages import StageEvent
 from replycheck.v1 import replycheck_pb2 as pb
-from replycheck.wire.responses import write_judgment, write_link_result, write_opened, write_verdict
+from replycheck.wire.responses import write_judgment, write_link_result, write_opened, written_verdict
 
 
 class Reviewing:
@@ -22,7 +22,9 @@ class Reviewing:
         self._deadline = deadline  # on the clock of the event loop
 
     async def amend(self, more: Context) -> None:
-        self.events.amend(await prepare(self._checker, self.events.longer_context(more.known_texts, more.history)))
+        await self.events.amend(
+            await prepare(self._checker, self.events.longer_context(more.known_texts, more.history))
+        )
 
     async def finish(self, on_event: Callable[[pb.ReviewResponse], object] | None) -> pb.ReviewResponse:
         async def announce(event: StageEvent) -> None:
@@ -32,4 +34,4 @@ class Reviewing:
                 on_event(pb.ReviewResponse(judgment=write_judgment(event)))
 
         async with asyncio.timeout_at(self._deadline):
-            return pb.ReviewResponse(verdict=write_verdict(await self.events.finish(announce)))
+            return pb.ReviewResponse(verdict=await written_verdict(await self.events.finish(announce)))

@@ -1,6 +1,5 @@
 """The loop: write, then critique and revise until the text passes or the rounds run out."""
 
-import asyncio
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from time import perf_counter
 from typing import TypeVar
@@ -19,6 +18,7 @@ from replycheck.refine.checks import Checks
 from replycheck.refine.roles import Mark, Roles
 from replycheck.refine.stopping import passes
 from replycheck.review.resources import SharedResources
+from replycheck.sharing import aside
 
 T = TypeVar("T")
 
@@ -28,7 +28,7 @@ async def refine(
 ) -> AsyncGenerator[Round | Refined, None]:
     """Each round as it ends, then the result. It raises only before the first call to a model."""
     started, settings = perf_counter(), checker.settings.llm
-    checks = await asyncio.to_thread(Checks, checker, assignment)
+    checks = await aside(Checks, checker, assignment)
     if not settings.configured:
         raise PreconditionError("Refine needs a model: set base_url and model under [llm] in settings.toml")
     rubric, job = checks.rubric, resources.job("Refine", checks.turn)
@@ -53,7 +53,7 @@ async def refine(
         while True:
             marks = await ask(roles.critique(text), roles.read_marks) if rubric.criteria else {}
             scores = {name: mark.score for name, mark in marks.items()}
-            findings = await asyncio.to_thread(checks.findings, text)
+            findings = await aside(checks.findings, text)
             passed = passes(rubric, scores.values(), findings)
             rounds += 1
             ended = Round(rounds, text, scores, findings, () if passed else _changes(rubric, marks, findings))

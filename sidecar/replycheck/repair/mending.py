@@ -1,6 +1,5 @@
 """The mends, in order: debris, foreign words, unknown links, markup. The middle two also get one rewrite each."""
 
-import asyncio
 import re
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +8,7 @@ from typing import TypeVar
 
 from replycheck.arbiter import Situation, decide
 from replycheck.checker import Turn
+from replycheck.checker.effort import is_long
 from replycheck.llm.errors import LlmFailedError
 from replycheck.llm.prompt import Prompt
 from replycheck.llm.prose import prose
@@ -26,9 +26,11 @@ from replycheck.repair.letters import restore_letters
 from replycheck.repair.markup import replace_dashes, unwrap_markdown
 from replycheck.repair.stripping import strip_debris
 from replycheck.repair.versions import Version
+from replycheck.review.preparing import with_context
 from replycheck.review.resources import SharedResources
 from replycheck.review.verdicts import hands_off
 from replycheck.rules.artifact.search import ARTIFACT
+from replycheck.sharing import aside, aside_if
 from replycheck.text import Counter, Scan
 
 T = TypeVar("T")
@@ -46,9 +48,9 @@ async def repair(
     resources: SharedResources, turn: Turn, text: str, options: RepairOptions, job_id: str = ""
 ) -> Repaired:
     started, job, settings = perf_counter(), resources.job("Repair", turn, job_id), turn.profile.settings
-    mender = _Mender(resources.llm, turn, options, is_long=len(text) > _CHARACTERS_ON_THE_LOOP)
+    mender = _Mender(resources.llm, turn, options, len(text) > _CHARACTERS_ON_THE_LOOP or is_long(turn, Bubble(text)))
     mended = await mender.mend(text)
-    findings = mender.turn.check(mended)
+    findings = await aside_if(is_long(turn, Bubble(mended)), mender.turn.check, mended)
     severity = worst(finding for finding in findings if finding.code is not Code.FOREIGN_WORD)
     outcome, _ = decide(Situation(settings.enable, hands_off(turn), severity, pass_left=False))
     faults, failures = split_failures(findings)
@@ -120,7 +122,7 @@ class _Mender:
                 if text == version.text or len(text) > BUBBLE_CHARACTERS:
                     break
                 mended = await self._version(text)
-                if mended.loses_content(version) or not _has_words(mended):
+                if await self._aside(partial(mended.loses_content, version)) or not _has_words(mended):
                     break
                 version = mended
                 steps += [step] * (step not in steps)
@@ -128,12 +130,13 @@ class _Mender:
 
     async def _mend_foreign_words(self, original: Version) -> tuple[Version, list[str]]:
         code, length = Code.FOREIGN_WORD, len(original.text.strip())
-        prompt = prompts.foreign_words_prompt(
-            self.turn, original.text, original.quotes(code), self._options.language_name
-        )
+        words, language = original.quotes(code), self._options.language_name
+        prompt = await self._aside(partial(prompts.foreign_words_prompt, self.turn, original.text, words, language))
         version, step = await self._rewrite(original, code, prompt, shortest=length, longest=length)
         scripts = self.turn.profile.as_written(self.turn.scan(version.text)).scripts
-        restored = await self._version(restore_letters(version.text, version.spans(code), scripts))
+        restored = await self._version(
+            await self._aside(partial(restore_letters, version.text, version.spans(code), scripts))
+        )
         if restored.count(code) < version.count(code) and restored.new_faults(version) <= {code}:
             return restored, [step, "letters_restored"]
         return version, [step]
@@ -142,7 +145,7 @@ class _Mender:
         code = Code.UNKNOWN_LINK
         cut = await self._aside(lambda: self._without_unknown_links(original))
         if _has_words(cut):
-            prompt = prompts.unknown_links_prompt(self.turn, original.text, original.quotes(code))
+            prompt = await aside(prompts.unknown_links_prompt, self.turn, original.text, original.quotes(code))
             longest = max(len(original.text), _ROOM_WITHOUT_A_LINK)
             version, step = await self._rewrite(original, code, prompt, shortest=_unlinked(original), longest=longest)
             if not version.count(code):
@@ -153,7 +156,7 @@ class _Mender:
             return cut, ["lost_content", "links_cut"]
         # The phrase is the caller's own, so a link or a name in it is no invention.
         fallback = self._labels["link_only_reply"]
-        self.turn = self.turn.with_context(self.turn.context.amended([fallback], ()))
+        self.turn = await with_context(self.turn, self.turn.context.amended([fallback], ()))
         return await self._version(fallback), ["fallback_used"]
 
     async def _rewrite(
@@ -195,11 +198,11 @@ class _Mender:
         return version
 
     async def _version(self, text: str) -> Version:
-        return await self._aside(lambda: Version(self.turn, text))
+        return await aside_if(self._is_long or len(text) > _CHARACTERS_ON_THE_LOOP, Version, self.turn, text)
 
     async def _aside(self, work: Callable[[], T]) -> T:
         """A long text may have thousands of faults, which would hold up other calls."""
-        return await asyncio.to_thread(work) if self._is_long else work()
+        return await aside_if(self._is_long, work)
 
 
 def _unlinked(version: Version) -> int:

@@ -6,6 +6,7 @@ from replycheck.checker import Turn
 from replycheck.context.profile import Profile
 from replycheck.llm.prompt import Prompt
 from replycheck.text import LinkKind
+from replycheck.text.pieces import in_pieces
 from replycheck.text.tables import LANGUAGE_NAMES, script_mask
 
 PURPOSE = "answer_correction"
@@ -65,7 +66,7 @@ def unknown_links_prompt(turn: Turn, text: str, links: Iterable[str]) -> Prompt:
     conversation = turn.conversation
     real = (
         seen[link.start : link.end]
-        for seen in conversation.seen.texts
+        for seen in in_pieces(conversation.seen.texts)
         for link in conversation.finder.find(seen)
         if link.kind is LinkKind.WEB
     )

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from typing import NamedTuple, Self
 
 from replycheck.checker import Turn
+from replycheck.checker.effort import is_long, quick_characters
 from replycheck.checker.stream import Stream
 from replycheck.model.context import Bubble, Context, Message
 from replycheck.model.errors import PreconditionError
@@ -12,6 +13,7 @@ from replycheck.model.verdict import Outcome, Verdict
 from replycheck.review.resources import SharedResources
 from replycheck.review.session import Checked, Listener, Session
 from replycheck.review.verdicts import hands_off
+from replycheck.sharing import aside
 
 
 class Opened(NamedTuple):
@@ -35,6 +37,7 @@ class OrderedReview:
         self._session: Session | None = None
         self._streamed: tuple[Stream, Bubble] | None = None  # the bubble under way, and its first piece
         self.verdict: Verdict | None = None  # the final one, once the reply has ended
+        self.quick_characters = 0  # an event loop runs `check` aside for a longer bubble
 
     def __enter__(self) -> Self:
         return self
@@ -48,6 +51,7 @@ class OrderedReview:
             raise PreconditionError("`open` comes once; this Review is already open")
         job = self._resources.job("Review", turn, job_id)
         self._session = self._cleanup.enter_context(Session(self._resources, turn, job))
+        self.quick_characters = quick_characters(turn)
         self.verdict = self._session.opening_verdict()
         return Opened(turn.config_revision, turn.asked_if_ai, self.verdict, job.id)
 
@@ -62,6 +66,15 @@ class OrderedReview:
         session = self.require_open()
         stream, _ = self._streamed = self._streamed or (session.stream(piece.media_description), piece)
         return Released(stream.push(piece.text), stream.stopped)
+
+    def is_long(self, piece: Bubble | None = None) -> bool:
+        """Whether an event loop runs `push` aside for this piece, or `end_bubble` for none."""
+        turn = self.require_open().turn
+        if not self._streamed:
+            return bool(piece and (is_long(turn, piece) or not turn.rulebook.has_holds(turn.asked_if_ai)))
+        stream, first = self._streamed
+        read = stream.read_for(piece.text) if piece else len(stream.text)
+        return read > 0 and read + len(first.media_description) > self.quick_characters
 
     def end_bubble(self) -> tuple[str, Checked]:
         """The rest of its text that may be shown. `commit` comes next."""
@@ -81,12 +94,13 @@ class OrderedReview:
         """To prepare for `amend`, which a large one should not hold up the event loop for."""
         return self.require_open().turn.context.amended(known_texts, history)
 
-    def amend(self, turn: Turn) -> None:
+    async def amend(self, turn: Turn) -> None:
         session = self.require_open()
-        session.amend(turn)
+        await session.amend(turn)
+        self.quick_characters = quick_characters(turn)
         if self._streamed:
             stream, first = self._streamed
-            self._streamed = session.stream(first.media_description).taking_over(stream), first
+            self._streamed = await aside(lambda: session.stream(first.media_description).taking_over(stream)), first
 
     async def finish(self, listener: Listener | None = None) -> Verdict:
         verdict = await self._between_bubbles().finish(listener)

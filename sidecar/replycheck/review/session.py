@@ -7,29 +7,34 @@ from time import perf_counter
 from typing import NamedTuple, Self
 
 from replycheck.checker import Turn
+from replycheck.checker.effort import MANY_FINDINGS, batches, is_long
 from replycheck.checker.stream import Stream
 from replycheck.model import limits
 from replycheck.model.codes import Code
 from replycheck.model.context import Bubble
+from replycheck.model.errors import PreconditionError
 from replycheck.model.findings import Finding
 from replycheck.model.trace import Event
 from replycheck.model.verdict import BubbleResult, Judgment, Outcome, Reason, Unchecked, Verdict
+from replycheck.review.preparing import with_context
 from replycheck.review.resources import SharedResources
 from replycheck.review.stages import STAGES, StageEvent
 from replycheck.review.verdicts import Evidence, Progress, bubble_result, conclude, hands_off
 from replycheck.rules.empty_reply import NO_BUBBLE
+from replycheck.sharing import aside_if
 from replycheck.telemetry.recorder import Job
 from replycheck.text import Scan
 
 Listener = Callable[[StageEvent], Awaitable[None]]
 
+_CANCELLED = "an `amend` or a `finish` was cancelled midway; call either again before the next bubble"
 _CLEAN = [BubbleResult(True, index) for index in range(limits.BUBBLES_PER_REPLY)]
 
 
 async def validate(resources: SharedResources, turn: Turn, bubbles: Sequence[Bubble], job_id: str = "") -> Verdict:
     """One full pass over a finished reply."""
     with Session(resources, turn, resources.job("Validate", turn, job_id)) as session:
-        session.take(bubbles, mends_critical=True)
+        await session.take(bubbles, mends_critical=True)
         return await session.finish()
 
 
@@ -54,7 +59,7 @@ class Session:
         self._stages = [stage(resources, self._record) for stage in STAGES]
         self._progress = Progress(turn.context.corrections_made)
         self._was_interrupted = False
-        self._check_anew(())
+        self._begin()
 
     def __enter__(self) -> Self:
         return self
@@ -69,6 +74,8 @@ class Session:
 
     def check(self, bubble: Bubble) -> Checked:
         """It changes nothing, so the answer may go out before `commit`, which must come next."""
+        if self._left:
+            raise PreconditionError(_CANCELLED)
         started, index = perf_counter(), len(self.bubbles)
         if index >= limits.BUBBLES_PER_REPLY:
             limits.require_at_most(index + 1, limits.BUBBLES_PER_REPLY, "bubbles in the reply")
@@ -83,6 +90,8 @@ class Session:
 
     def stream(self, media_description: str) -> Stream:
         """For the next bubble. `check` takes its whole text in the end."""
+        if self._left:
+            raise PreconditionError(_CANCELLED)
         limits.require_at_most(len(self.bubbles) + 1, limits.BUBBLES_PER_REPLY, "bubbles in the reply")
         stream = self._draft.stream(media_description)
         if self._hands_off:
@@ -101,22 +110,22 @@ class Session:
         else:
             self._progress = self._progress.after_refusal()
 
-    def take(self, bubbles: Sequence[Bubble], *, mends_critical: bool = False) -> None:
+    async def take(self, bubbles: Sequence[Bubble], *, mends_critical: bool = False) -> None:
         """Make these the reply, faulty or not, as Validate does."""
         limits.require_at_most(len(bubbles), limits.BUBBLES_PER_REPLY, "bubbles in the reply")
         self._progress = self._progress._replace(mends_critical=mends_critical)
-        self._check_anew(bubbles)
+        await self._check_anew(bubbles)
 
-    def amend(self, turn: Turn) -> None:
+    async def amend(self, turn: Turn) -> None:
         """Go on with a longer context. What was accepted is checked again, and any fault shows at finish."""
         self.turn = turn
-        self._check_anew(self.bubbles)
+        await self._check_anew([*self.bubbles, *self._left])
 
     async def finish(self, listener: Listener | None = None) -> Verdict:
         """The stages, side by side. `listener` hears of each result as it is known."""
         started, profile = perf_counter(), self.turn.profile
-        if self._was_interrupted:  # its stages were stopped, and have forgotten the reply
-            self._check_anew(self.bubbles)
+        if self._was_interrupted or self._left:  # its stages were stopped, and have forgotten the reply
+            await self._check_anew([*self.bubbles, *self._left])
         self._was_interrupted = True
         try:
             if not profile.settings.enable:
@@ -125,7 +134,7 @@ class Session:
                 severity = profile.active.get(Code.EMPTY_REPLY)
                 message = NO_BUBBLE.say(profile.language)
                 evidence = Evidence([Finding(Code.EMPTY_REPLY, severity, message)] if severity else [])
-            elif self._is_lost():
+            elif await aside_if(len(self._findings) > MANY_FINDINGS, self._is_lost):
                 skipped = [Unchecked(code, Reason.SKIPPED) for stage in self._stages for code in stage.codes()]
                 evidence = Evidence(self._findings, skipped)
             else:
@@ -133,10 +142,10 @@ class Session:
         finally:
             self._cancel_stages()
         self._was_interrupted = False
-        verdict = self._conclude(evidence, started)
+        verdict = await aside_if(len(evidence.findings) > MANY_FINDINGS, self._conclude, evidence, started)
         if verdict.outcome is Outcome.REVISE:
             self._progress = self._progress.after_correction()
-            self._check_anew(())
+            self._begin()
         return verdict
 
     def _is_lost(self) -> bool:
@@ -152,11 +161,17 @@ class Session:
         reports = [stage.evidence() for stage in self._stages]
         if any(report.asked_if_ai for report in reports) and not self.turn.asked_if_ai:
             # Detection missed the question, so the local rules were applied as if no one had asked.
-            self.amend(self.turn.with_context(replace(self.turn.context, asked_if_ai=True)))
+            await self.amend(await with_context(self.turn, replace(self.turn.context, asked_if_ai=True)))
+        return await aside_if(len(self._findings) > MANY_FINDINGS, self._joined, reports)
+
+    def _joined(self, reports: Sequence[Evidence]) -> Evidence:
+        local: dict[tuple[str, int | None], list[Finding]] = {}
+        for each in self._findings:
+            local.setdefault((each.code, each.bubble), []).append(each)
         found = (each for report in reports for each in report.findings)
         findings = [
             *self._findings,
-            *(new for new in found if not any(_same_fault(new, old) for old in self._findings)),
+            *(new for new in found if not any(_overlap(new, old) for old in local.get((new.code, new.bubble), ()))),
         ]
         return Evidence(
             sorted(findings, key=lambda finding: finding.bubble or 0),
@@ -182,19 +197,28 @@ class Session:
     def _record(self, event: Event, seconds: float, bubbles: Sequence[Bubble] | None = None) -> None:
         self.job.record(event, seconds, self.turn.context, self._progress.corrections_made, bubbles)
 
-    def _check_anew(self, bubbles: Sequence[Bubble]) -> None:
+    def _begin(self) -> None:
         self._hands_off = hands_off(self.turn)
         self._draft = self.turn.draft()
         self.bubbles: list[Bubble] = []
         self._findings: list[Finding] = []
+        self._left: list[Bubble] = []  # accepted, and yet to be checked anew; some stay if that is cancelled
         for stage in self._stages:
             stage.begin(self.turn)
-        for index, bubble in enumerate(bubbles):
-            findings, scan = self._draft.take(bubble, index)
-            self._add(bubble, scan, findings)
+
+    async def _check_anew(self, bubbles: Sequence[Bubble]) -> None:
+        def take(places: range) -> list[tuple[list[Finding], Scan]]:
+            return [self._draft.take(bubbles[place], place) for place in places]
+
+        self._begin()
+        self._left = list(bubbles)
+        is_slow = is_long(self.turn, *bubbles)
+        for places in batches(bubbles):
+            for findings, scan in await aside_if(is_slow, take, places):
+                self._add(self._left.pop(0), scan, findings)
 
 
-def _same_fault(one: Finding, other: Finding) -> bool:
-    if (one.code, one.bubble) != (other.code, other.bubble) or not (one.span and other.span):
+def _overlap(one: Finding, other: Finding) -> bool:
+    if not (one.span and other.span):
         return False
     return one.span.start < other.span.end and other.span.start < one.span.end

@@ -14,6 +14,7 @@ from replycheck.review.stages import StageEvent
 from replycheck.rpc.statuses import Call
 from replycheck.rpc.streams import Stream
 from replycheck.rpc.turns import TurnCache
+from replycheck.sharing import aside, aside_if
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.requests import read_bubble, read_history
 from replycheck.wire.responses import (
@@ -21,7 +22,7 @@ from replycheck.wire.responses import (
     write_judgment,
     write_link_result,
     write_opened,
-    write_verdict,
+    written_verdict,
 )
 
 _END = grpc.aio.EOF
@@ -49,7 +50,12 @@ class ReviewStream:
                 stream.idle_since = None
                 await self._handle(review, request)
                 continue
-            checked = review.check(read_bubble(request.bubble))
+            bubble = read_bubble(request.bubble)
+            if len(bubble.text) + len(bubble.media_description) <= review.quick_characters:
+                checked = review.check(bubble)
+            else:
+                stream.idle_since = None
+                checked = await aside(review.check, bubble)
             if checked.is_clean:
                 # The answer goes first. Keeping the bubble can wait until the engine is busy again.
                 stream.idle_since = monotonic()
@@ -67,17 +73,19 @@ class ReviewStream:
                 await self._write(pb.ReviewResponse(opened=write_opened(*opened)))
             case "amend":
                 context = review.longer_context(request.amend.known_texts, read_history(request.amend.history))
-                review.amend(await prepare(self._checker, context))
+                await review.amend(await prepare(self._checker, context))
             case "piece":
-                text, stopped = review.push(read_bubble(request.piece))
+                piece = read_bubble(request.piece)
+                text, stopped = await aside_if(review.is_long(piece), review.push, piece)
                 await self._write(pb.ReviewResponse(released=pb.Released(text=text, stopped=stopped)))
             case "end_of_bubble":
-                text, checked = review.end_bubble()
+                text, checked = await aside_if(review.is_long(), review.end_bubble)
                 review.commit(checked)
                 streamed = pb.Streamed(text=text, result=write_bubble_result(checked.result))
                 await self._write(pb.ReviewResponse(streamed=streamed))
             case "finish":
-                await self._write(pb.ReviewResponse(verdict=write_verdict(await review.finish(self._announce))))
+                verdict = await review.finish(self._announce)
+                await self._write(pb.ReviewResponse(verdict=await written_verdict(verdict)))
             case _:
                 review.require_open()
                 raise InvalidInputError("the request holds no event that this sidecar knows")

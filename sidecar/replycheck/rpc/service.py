@@ -8,7 +8,9 @@ from typing import Any, TypeVar
 
 import grpc
 
+from replycheck.checker.effort import is_long
 from replycheck.checker.live import LiveChecker
+from replycheck.model import limits
 from replycheck.refine import refine
 from replycheck.repair import repair
 from replycheck.review.order import OrderedReview
@@ -18,9 +20,10 @@ from replycheck.rpc.review_stream import ReviewStream
 from replycheck.rpc.statuses import Call, abort, refuse_stream
 from replycheck.rpc.streams import Streams
 from replycheck.rpc.turns import TurnCache
+from replycheck.sharing import aside
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.requests import read_bubble
-from replycheck.wire.responses import write_check_response, write_verdict
+from replycheck.wire.responses import write_check_response, written_verdict
 from replycheck.wire.rewriting import read_assignment, read_repair_options, write_refine_response, write_repaired
 
 T = TypeVar("T")
@@ -69,14 +72,18 @@ class ReplyCheckService:
 
     async def check_bubble(self, request: pb.CheckBubbleRequest) -> pb.CheckBubbleResponse:
         turn, job_id = await self.turns.turn(self._live.current, request.context)
-        result = self._resources.check_bubble(turn, read_bubble(request.bubble), job_id)
+        if is_long(turn, bubble := read_bubble(request.bubble)):
+            result = await aside(self._resources.check_bubble, turn, bubble, job_id)
+        else:
+            result = self._resources.check_bubble(turn, bubble, job_id)
         return write_check_response(result, turn.config_revision, turn.asked_if_ai, turn.profile.disabled)
 
     async def validate(self, request: pb.ValidateRequest) -> pb.ValidateResponse:
         async with self._streams.admit():
             turn, job_id = await self.turns.turn(self._live.current, request.context)
+            limits.require_at_most(len(request.bubbles), limits.BUBBLES_PER_REPLY, "bubbles in the reply")
             verdict = await validate(self._resources, turn, [read_bubble(each) for each in request.bubbles], job_id)
-            return pb.ValidateResponse(verdict=write_verdict(verdict))
+            return pb.ValidateResponse(verdict=await written_verdict(verdict))
 
     async def repair(self, request: pb.RepairRequest) -> pb.RepairResponse:
         async with self._streams.admit():

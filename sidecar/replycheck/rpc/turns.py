@@ -3,8 +3,11 @@
 from replycheck.checker import Checker, Turn
 from replycheck.model import limits
 from replycheck.review.preparing import prepare
+from replycheck.sharing import aside_if
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.requests import read_context
+
+_BYTES_ON_THE_LOOP = 50_000
 
 
 class TurnCache:
@@ -27,7 +30,7 @@ class TurnCache:
         if checker is not self._checker:
             self._checker, self._turns, self._bytes = checker, {}, 0
         if (turn := self._turns.get(key)) is None:
-            turn = await prepare(checker, read_context(context))
+            turn = await prepare(checker, await aside_if(len(key) > _BYTES_ON_THE_LOOP, read_context, context))
             if checker is self._checker and key not in self._turns:
                 self._keep(key, turn)
         return turn, job_id

@@ -26,12 +26,15 @@ def check(subject: Subject) -> Iterator[Fault]:
         return
     # An admission in the shape of an answer has been blanked out of the scan.
     is_open = subject.profile.persona.disclosed
+    known: set[str] = set()
     for span, words, kind in admissions.admissions(subject.scan):
         if conversation.speaks_of_ai or (not is_open and conversation.has_disclosed):
             return
         if is_open and kind is admissions.Kind.IDENTITY:
             continue
-        if words not in conversation.known_wording:
+        if words in known or words in conversation.known_wording:
+            known.add(words)
+        else:
             yield subject.fault(*span, MESSAGE)
 
 

@@ -48,6 +48,9 @@ def _keys(persona: Persona) -> list[str]:
     return [key for key in (persona.gender, persona.address) if key]
 
 
+FORM_KINDS = (*_WRONG_KIND.values(), "group_speaking", "group_addressed")
+
+
 @cache
 def _forms(languages: tuple[str, ...], keys: tuple[str, ...]) -> list[Forms]:
     every = (forms_of(code, _WRONG_KIND[key]) for code in LANGUAGES if {code, ""} & set(languages) for key in keys)

@@ -12,6 +12,7 @@ from replycheck.model.context import Role
 from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger
 from replycheck.rules.judged import Passage, Question
 from replycheck.text import Counter, RunSet, Scan, loop_in
+from replycheck.text.pieces import in_pieces
 
 _SHARED_WORDS = 3
 _MESSAGES_COMPARED = 10
@@ -22,11 +23,11 @@ OPENER = translated("repeat.opener", 'You keep opening with "{quote}": start ano
 
 
 def _is_requested(conversation: Conversation) -> bool:
-    return any(map(asks_to_repeat, conversation.unanswered))
+    return any(map(asks_to_repeat, in_pieces(conversation.unanswered)))
 
 
 def _asked_about(conversation: Conversation) -> set[str]:
-    return stems_of(" ".join(filter(is_question, conversation.unanswered)))
+    return {stem for text in in_pieces(conversation.unanswered) if is_question(text) for stem in stems_of(text)}
 
 
 def check(subject: Subject) -> Iterator[Fault]:
@@ -74,7 +75,8 @@ def _most_alike(passage: Passage) -> list[str]:
 
     def shared(earlier: str) -> int:
         runs = RunSet(length)
-        runs.add(Scan(earlier))
+        for piece in in_pieces([earlier]):
+            runs.add(Scan(piece))
         return sum(end - start for start, end in runs.copied(scan))
 
     ranked = sorted(((shared(each), each) for each in passage.said_by(Role.AGENT)[-_MESSAGES_COMPARED:]), reverse=True)

@@ -11,6 +11,7 @@ from replycheck.model.codes import Code, Severity
 from replycheck.rules.base import Bound, Example, Fault, Rule, Subject, Trigger
 from replycheck.rules.judged import Passage, Question
 from replycheck.text import Counter, Reading, Scan
+from replycheck.text.pieces import in_pieces
 
 LONE_WORDS = 5
 
@@ -23,7 +24,7 @@ _LIST = re.compile(rf"(?:^|[^\w\s'’-]|\n)[^\S\n]*+({_WORD}(?:\s*+,\s*+{_WORD}(
 
 
 def _is_called_for(conversation: Conversation) -> bool:
-    return any(map(calls_for_a_list, conversation.unanswered))
+    return any(map(calls_for_a_list, in_pieces(conversation.unanswered)))
 
 
 def check(subject: Subject) -> Iterator[Fault]:

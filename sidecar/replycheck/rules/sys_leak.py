@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from replycheck.context.conversation import Conversation
 from replycheck.context.profile import Profile
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, Severity
 from replycheck.rules.base import Example, Fault, Hold, Rule, Subject, Trigger
 from replycheck.rules.judged import Passage, Question
 from replycheck.text import Reading, Scan
+from replycheck.text.pieces import in_pieces
 from replycheck.text.urls import outside_links
 
 COPIED = translated(
@@ -30,7 +32,7 @@ _MARKER = re.compile(
     )""".replace("TAGS", _TAGS),
     re.VERBOSE | re.IGNORECASE,
 )
-
+_MARKER_AT_ANY_PLACE = re.compile(f"(?=({_MARKER.pattern}))", _MARKER.flags)
 
 MARKER_CUES = ("{", "[", "%(", "<|", "<｜", "</", "<<", *(f"<{tag}>" for tag in _TAGS.split("|")))  # not "<3"
 _UNFINISHED_MARKER = r"\{[{%][^{}\n]{0,121}\Z|<[|｜][^<>\n]{0,41}\Z|\[[^\W\d][^\[\]\n]{0,50}\Z"
@@ -40,13 +42,15 @@ def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
     return Hold(_UNFINISHED_MARKER, runs=lambda conversation, media: [conversation.instructions.beginnings])
 
 
+def _typed_markers(conversation: Conversation) -> set[str]:
+    """Also one inside another, as `{name}` is in `{{name}}`."""
+    pieces = in_pieces(conversation.seen.from_person)
+    return {marker for text in pieces for marker in _MARKER_AT_ANY_PLACE.findall(text)}
+
+
 def markers(subject: Subject) -> Iterator[re.Match[str]]:
-    seen = subject.conversation.seen
-    typed_by_person: dict[str, bool] = {}
     for match in outside_links(_MARKER, subject.without_code().scan):
-        if match[0] not in typed_by_person:
-            typed_by_person[match[0]] = any(match[0] in text for text in seen.from_person)
-        if not typed_by_person[match[0]]:
+        if match[0] not in subject.conversation.worked_out(_typed_markers):
             yield match
 
 
@@ -96,6 +100,7 @@ RULE = Rule(
     may_apply=_has_something_to_leak,
     question=QUESTION,
     hold=_hold,
+    derives=[_typed_markers],
     level=Severity.ERROR,
     details="""\
 - A template marker, such as `{{name}}`, `{city}`, `[first name]`, `<|im_end|>` or `<think>`, is a leak unless the

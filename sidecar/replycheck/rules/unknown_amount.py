@@ -1,6 +1,7 @@
 """UNKNOWN_AMOUNT: a price or a percentage that was not given, and that no plain arithmetic explains."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from replycheck.context.conversation import Conversation
 from replycheck.context.formats import decoded
@@ -9,10 +10,12 @@ from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
 from replycheck.rules.base import Example, Fault, Hold, Rule, RuleFailedError, Subject, Trigger, blanked
 from replycheck.text import Scan
+from replycheck.text.pieces import LONGEST_WHOLE, in_pieces
 from replycheck.text.remembering import per_text
 from replycheck.values import amounts
 from replycheck.values.amounts import PERCENT, Amount, amounts_in
-from replycheck.values.given import Given, given_in, is_a_json_value
+from replycheck.values.fingerprints import Fingerprints
+from replycheck.values.given import Given, Values, given_in, is_a_json_value
 from replycheck.values.numbers import hundredths
 from replycheck.values.reckoning import Reckoning, Said, said_in
 
@@ -27,12 +30,25 @@ PERCENTAGE = translated(
 LAST_MESSAGES = 6
 MOST_AMOUNTS = 400
 _MOST_SEARCHED = 40_000
+_MOST_AS_OBJECTS = 5_000
 _LONGEST_MESSAGE = 4_000  # of a longer one, only the end is worked from
 
 
 @per_text(bytes_per_character=30)
 def _given(written: str) -> Given:
-    return given_in(decoded(written))
+    if len(text := decoded(written)) <= LONGEST_WHOLE:
+        return given_in(text)
+    parts = [each._replace(values=_gathered([each.values], 0)) for each in map(given_in, in_pieces([text]))]
+    values, *lists = zip(*parts, strict=True)
+    return Given(_gathered(values), *(tuple(chain.from_iterable(each)) for each in lists))
+
+
+def _gathered(sets: Sequence[Values], most_as_objects: int = _MOST_AS_OBJECTS) -> Values:
+    plain = [each for each in sets if isinstance(each, frozenset)]
+    if len(plain) == len(sets) and sum(map(len, plain)) <= most_as_objects:
+        return frozenset().union(*plain)
+    others = [each for each in sets if isinstance(each, Fingerprints)]
+    return Fingerprints((value for each in plain for value in each), others)
 
 
 def _said(conversation: Conversation) -> list[Said]:
@@ -43,12 +59,12 @@ def _all_given(conversation: Conversation) -> list[Given]:
     return [_given(text) for text in conversation.seen.written]
 
 
-def _known(conversation: Conversation) -> frozenset[tuple[str, int]]:
+def _known(conversation: Conversation) -> Values:
     given, said = conversation.worked_out(_all_given), conversation.worked_out(_said)
-    return frozenset().union(*(each.values for each in given), *(each.values for each in said))
+    return _gathered([*(each.values for each in given), *(each.values for each in said)])
 
 
-def _is_among(amount: Amount, values: frozenset[tuple[str, int]]) -> bool:
+def _is_among(amount: Amount, values: Values) -> bool:
     units = (PERCENT,) if amount.unit == PERCENT else (amount.unit, "") if amount.unit else amounts.CURRENCIES
     for value in amount.values:
         for unit in units:

@@ -9,8 +9,10 @@ from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
 from replycheck.rules.base import Example, Fault, Hold, Rule, RuleFailedError, Subject, Trigger, blanked
 from replycheck.text import LinkFinder
+from replycheck.text.pieces import in_pieces
 from replycheck.text.remembering import per_text
 from replycheck.values import emails, phones
+from replycheck.values.fingerprints import Fingerprints
 from replycheck.values.phones import LOCAL_DIGITS, Phone
 from replycheck.values.secrets import MASK, masked
 
@@ -30,29 +32,36 @@ _ANY_COUNTRY = "*"
 
 
 @per_text(bytes_per_character=30)
-def _phones_given(written: str) -> frozenset[Phone]:
+def _phones_given(written: str) -> Fingerprints:
+    return Fingerprints(phone for text in in_pieces([decoded(written)]) for phone in _phones(text))
+
+
+def _phones(text: str) -> Iterator[Phone]:
     """Each also as it is dialled from its own country, and from its own town."""
-    found = set(phones.possible_phones(decoded(written)))
-    lengths = (0, -LOCAL_DIGITS, -LOCAL_DIGITS - 1)
-    return frozenset(found | {Phone(_ANY_COUNTRY, each.number[length:]) for each in found for length in lengths})
+    for phone in phones.possible_phones(text):
+        yield phone
+        yield from (Phone(_ANY_COUNTRY, phone.number[length:]) for length in (0, -LOCAL_DIGITS, -LOCAL_DIGITS - 1))
 
 
 @per_text(bytes_per_character=30)
 def _emails_given(written: str) -> frozenset[str]:
-    text = decoded(written)
+    return frozenset(address for text in in_pieces([decoded(written)]) for address in _addresses(text))
+
+
+def _addresses(text: str) -> Iterator[str]:
     text = f"{text}\n{unquote(text).replace('/', ' ').replace('=', ' ')}" if "%40" in text else text
-    return frozenset(address for _, _, address in emails.emails_in(text, _LINKS.find(text)))
+    return (address for _, _, address in emails.emails_in(text, _LINKS.find(text)))
 
 
-def _known_phones(conversation: Conversation) -> frozenset[Phone]:
-    return frozenset().union(*map(_phones_given, conversation.seen.written))
+def _known_phones(conversation: Conversation) -> Fingerprints:
+    return Fingerprints(others=map(_phones_given, conversation.seen.written))
 
 
 def _known_emails(conversation: Conversation) -> frozenset[str]:
     return frozenset().union(*map(_emails_given, conversation.seen.written))
 
 
-def _is_known(phone: Phone, known: frozenset[Phone]) -> bool:
+def _is_known(phone: Phone, known: Fingerprints) -> bool:
     return phone in known or phone._replace(country="" if phone.country else _ANY_COUNTRY) in known
 
 

@@ -1,15 +1,18 @@
-"""What is counted. Plain numbers that only the event loop writes: a lock would cost more than a check does."""
+"""What is counted. Plain numbers with no lock of their own, which would cost more than a check does."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
 
+from replycheck.model.codes import Severity
 from replycheck.model.rewriting import Refined, Repaired
 from replycheck.model.trace import Record
 from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Outcome, Reason, Usage, Verdict
 
 Tally = Counter[tuple[str, ...]]  # by the values of its labels
 
+_CODE_AND_SEVERITY = attrgetter("code", "severity")
 MICROSECONDS = (2e-6, 5e-6, 1e-5, 2e-5, 5e-5, 1e-4, 2e-4, 5e-4, 1e-3, 5e-3, 25e-3)
 SECONDS = (1e-4, 1e-3, 0.01, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 20.0, 60.0, 180.0)
 
@@ -74,8 +77,10 @@ class Metrics:
             self.stage_seconds[(stage,)].observe(record.seconds)
 
     def _count_findings(self, event: BubbleResult | Verdict | Repaired, refused: bool = True) -> None:
-        self.findings.update((each.code, each.severity.name.lower()) for each in event.findings)
-        self.refusals.update({(each.code,) for each in event.findings if each.acts and refused})
+        kinds = Counter(map(_CODE_AND_SEVERITY, event.findings)) if event.findings else {}  # there may be thousands
+        for (code, severity), count in kinds.items():
+            self.findings[code, severity.name.lower()] += count
+        self.refusals.update({(code,) for code, severity in kinds if severity > Severity.SHADOW and refused})
         self.rule_failures.update((each.code,) for each in event.unchecked if each.reason is Reason.RULE_FAILED)
 
     def _count_outcome(self, record: Record, outcome: Outcome, reason: Reason) -> None:

@@ -15,6 +15,20 @@ cdef struct Slot:
     uint64_t bits  # 0: the slot is free
 
 
+cdef enum:
+    SLOTS_MOVED_WITH_THE_GIL = 65536  # about a millisecond
+
+
+cdef void move_slots(const Slot *old, size_t old_capacity, Slot *slots, size_t capacity) noexcept nogil:
+    cdef size_t index, place
+    for index in range(old_capacity):
+        if old[index].bits:
+            place = ((old[index].key * MULTIPLIER) >> 32) & (capacity - 1)
+            while slots[place].bits:
+                place = (place + 1) & (capacity - 1)
+            slots[place] = old[index]
+
+
 @cython.final
 cdef class HashTable:
     """Hash to bits, with open addressing."""
@@ -47,14 +61,16 @@ cdef class HashTable:
 
     cdef int grow(self) except -1:
         cdef Slot *old = self.slots
-        cdef size_t old_capacity = self.capacity, capacity = max(<size_t> 128, 2 * self.capacity), place
+        cdef size_t old_capacity = self.capacity, capacity = max(<size_t> 128, 2 * self.capacity)
         cdef Slot *slots = <Slot *> PyMem_Calloc(capacity, sizeof(Slot))
         if slots == NULL:
             raise MemoryError()
+        if old_capacity < SLOTS_MOVED_WITH_THE_GIL:
+            move_slots(old, old_capacity, slots, capacity)
+        else:
+            with nogil:  # only one thread writes a table, and the old slots stay valid for any that reads it
+                move_slots(old, old_capacity, slots, capacity)
         self.slots, self.capacity = slots, capacity
-        for place in range(old_capacity):
-            if old[place].bits:
-                self.slot(old[place].key)[0] = old[place]
         PyMem_Free(old)
         return 0
 

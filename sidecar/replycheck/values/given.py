@@ -7,6 +7,7 @@ from typing import NamedTuple
 from replycheck.text import Scan
 from replycheck.text.shape_sets import SPACE
 from replycheck.values.amounts import PERCENT, amounts_in
+from replycheck.values.fingerprints import Fingerprints
 from replycheck.values.numbers import AFTER_FIRST_DIGIT, hundredths, readings
 from replycheck.values.words import Labels, any_of, words
 
@@ -18,8 +19,11 @@ _MOST_ADDED = 8
 _PLACES_TRIED = 8
 
 
+Values = frozenset[tuple[str, int]] | Fingerprints
+
+
 class Given(NamedTuple):
-    values: frozenset[tuple[str, int]]  # the unit, empty if the text names none, and the value in hundredths
+    values: Values  # the unit, empty if the text names none, and the value in hundredths
     prices: tuple[int, ...]  # those with a currency or a word such as "price"
     totals: tuple[int, ...]  # of the prices that share a key, such as the lines of an order
     percents: tuple[int, ...]

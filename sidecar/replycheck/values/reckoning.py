@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import chain, islice
 from typing import NamedTuple
 
+from replycheck.model.lazy import cached_property
 from replycheck.text import Scan
 from replycheck.text.remembering import per_text
 from replycheck.values import arithmetic

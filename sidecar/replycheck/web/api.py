@@ -8,10 +8,11 @@ from google.protobuf.message import Message
 from starlette.requests import Request
 from starlette.routing import Route
 
+from replycheck.sharing import aside_if
 from replycheck.v1 import replycheck_pb2 as pb
-from replycheck.web.json_calls import json_route
+from replycheck.web.json_calls import is_large, json_answer, json_route
 from replycheck.web.state import SidecarState
-from replycheck.wire.json_lines import message_line, parse_message
+from replycheck.wire.json_lines import parse_message
 
 
 def routes(state: SidecarState) -> list[Route]:
@@ -29,7 +30,8 @@ def _route(
     async def answer(fields: dict[str, Any], request: Request) -> str:
         spans = state.resources.recorder.spans
         with spans.call(f"POST {path}", request.headers.items()) if spans else nullcontext():
-            return message_line(await method(parse_message(_with_bubbles_as_objects(fields), request_type())))
+            message = await aside_if(is_large(request), parse_message, _with_bubbles_as_objects(fields), request_type())
+            return await json_answer(await method(message))
 
     return json_route(state, path, answer)
 

@@ -1,6 +1,5 @@
 """The console: its files, and the calls that it makes. Each call is an RPC in protobuf JSON."""
 
-import asyncio
 from importlib.resources import files
 from typing import Any
 
@@ -12,10 +11,11 @@ from starlette.routing import Route
 from replycheck.admin.operations import Method
 from replycheck.review.preparing import prepare
 from replycheck.review.verdicts import check_bubble
+from replycheck.sharing import aside
 from replycheck.v1 import replycheck_pb2 as pb
-from replycheck.web.json_calls import json_route
+from replycheck.web.json_calls import json_answer, json_route
 from replycheck.web.state import SidecarState
-from replycheck.wire.json_lines import message_line, parse_message
+from replycheck.wire.json_lines import parse_message
 from replycheck.wire.requests import read_bubble, read_context
 from replycheck.wire.responses import write_check_response
 
@@ -25,8 +25,8 @@ _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript",
 def routes(state: SidecarState) -> list[Route]:
     async def try_bubble(request: pb.CheckBubbleRequest) -> pb.CheckBubbleResponse:
         """CheckBubble for the playground: it leaves no record and counts for nothing."""
-        turn = await prepare(state.live.current, read_context(request.context))
-        result = check_bubble(turn, read_bubble(request.bubble))
+        turn = await prepare(state.live.current, await aside(read_context, request.context))
+        result = await aside(check_bubble, turn, read_bubble(request.bubble))
         return write_check_response(result, turn.config_revision, turn.asked_if_ai, turn.profile.disabled)
 
     calls = [*state.operations.methods()]
@@ -37,7 +37,7 @@ def routes(state: SidecarState) -> list[Route]:
 
 def _call(state: SidecarState, name: str, request_type: type[Message], method: Method) -> Route:
     async def answer(fields: dict[str, Any], _: Request) -> str:
-        return await asyncio.to_thread(message_line, await method(parse_message(fields, request_type())))
+        return await json_answer(await method(await aside(parse_message, fields, request_type())))
 
     return json_route(state, f"/api/{name}", answer)
 

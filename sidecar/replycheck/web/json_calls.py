@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 import grpc
+from google.protobuf.message import Message
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -12,9 +13,10 @@ from starlette.routing import Route
 from replycheck.model import limits
 from replycheck.model.errors import InvalidInputError
 from replycheck.rpc.statuses import RefusedError, status_of
+from replycheck.sharing import aside_if
 from replycheck.web.guard import refusal
 from replycheck.web.state import SidecarState
-from replycheck.wire.json_lines import parse_object
+from replycheck.wire.json_lines import message_line, parse_object
 
 _HTTP_STATUSES = {
     grpc.StatusCode.INVALID_ARGUMENT: 400,
@@ -27,6 +29,7 @@ _HTTP_STATUSES = {
     grpc.StatusCode.DEADLINE_EXCEEDED: 504,
 }
 _BODY_SECONDS = 30
+_BYTES_ON_THE_LOOP = 20_000
 
 
 def json_route(
@@ -39,7 +42,7 @@ def json_route(
 
     async def handle(request: Request) -> Response:
         try:
-            fields = parse_object(await _body(request, most_bytes))
+            fields = await aside_if(is_large(request), parse_object, await _body(request, most_bytes))
             if not state.is_serving():
                 raise RefusedError(grpc.StatusCode.UNAVAILABLE, "the sidecar is stopping")
             return Response(await answer(fields, request), media_type="application/json")
@@ -48,6 +51,16 @@ def json_route(
             return refusal(_HTTP_STATUSES.get(status, 500), status.name, details)
 
     return Route(path, handle, methods=["POST"])
+
+
+async def json_answer(message: Message) -> str:
+    return await aside_if(message.ByteSize() > _BYTES_ON_THE_LOOP, message_line, message)
+
+
+def is_large(request: Request) -> bool:
+    """Whether reading it may hold up the event loop. One that does not say its length may."""
+    length = request.headers.get("content-length", "")
+    return not length.isdecimal() or int(length) > _BYTES_ON_THE_LOOP
 
 
 async def _body(request: Request, most_bytes: int) -> bytes:

@@ -13,12 +13,19 @@ from replycheck.wire.json_context import plain_context
 
 M = TypeVar("M", bound=Message)
 
+LARGE_BYTES = 200_000
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def _let_others_run(fields: dict[str, Any]) -> dict[str, Any]:
+    """The parser holds the GIL until it calls Python."""
+    return fields
 
 
 def parse_object(line: str | bytes) -> dict[str, Any]:
     try:
-        value = json.loads(line.decode() if isinstance(line, bytes) else line)
+        value = json.loads(line.decode() if isinstance(line, bytes) else line, object_hook=_let_others_run)
     except UnicodeDecodeError:
         raise InvalidInputError("not UTF-8; JSON must be saved as UTF-8") from None
     except json.JSONDecodeError as error:
@@ -42,12 +49,20 @@ def parse_message(value: Mapping[str, Any], message: M, *, ignore_unknown_fields
         raise InvalidInputError(" ".join(str(error).split())[:400]) from None
 
 
-def json_line(value: object) -> str:
-    """Readable in any script, yet one line for every reader and harmless in a terminal."""
-    line = json.dumps(value, ensure_ascii=False)
-    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+def json_line(value: object, *, is_large: bool = False) -> str:
+    """Readable in any script, yet one line for every reader and harmless in a terminal.
+
+    A large one is written by Python, which is slower but lets other threads run.
+    """
+    parts = _ENCODER.iterencode(value) if is_large else [_ENCODER.encode(value)]
+    return "".join([_UNSAFE.sub(_escaped, part) for part in parts])
+
+
+def _escaped(match: re.Match[str]) -> str:
+    return f"\\u{ord(match[0]):04x}"
 
 
 def message_line(message: Message, **more: object) -> str:
     """In protobuf JSON, with default values printed."""
-    return json_line(more | MessageToDict(message, always_print_fields_with_no_presence=True))
+    fields = more | MessageToDict(message, always_print_fields_with_no_presence=True)
+    return json_line(fields, is_large=message.ByteSize() > LARGE_BYTES)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from replycheck.checker.effort import MANY_FINDINGS
 from replycheck.model.findings import Finding
 from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Unchecked, Usage, Verdict
+from replycheck.sharing import aside_if
 from replycheck.v1 import replycheck_pb2 as pb
 
 
@@ -28,6 +30,11 @@ def write_usage(usage: Iterable[Usage]) -> list[pb.Usage]:
 
 def write_unchecked(unchecked: Iterable[Unchecked]) -> list[pb.Unchecked]:
     return [pb.Unchecked(**each._asdict()) for each in unchecked]
+
+
+async def written_verdict(verdict: Verdict) -> pb.Verdict:
+    """For an event loop: a long reply may have thousands of findings."""
+    return await aside_if(len(verdict.findings) > MANY_FINDINGS, write_verdict, verdict)
 
 
 def write_verdict(verdict: Verdict) -> pb.Verdict:

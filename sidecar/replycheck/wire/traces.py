@@ -1,16 +1,21 @@
 """Records of the trace, as the RPC and the decision log give them."""
 
+from contextlib import nullcontext
+
 from google.protobuf.message import Message
 
 from replycheck.model.rewriting import Refined, Repaired, Round
 from replycheck.model.trace import FORMAT, Record
 from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Verdict
+from replycheck.sharing import sharing_the_interpreter
 from replycheck.v1 import admin_pb2
 from replycheck.values.masking import secret_values, without
 from replycheck.values.secrets import masked
 from replycheck.wire import responses, rewriting
-from replycheck.wire.json_lines import json_line
+from replycheck.wire.json_lines import LARGE_BYTES, json_line
 from replycheck.wire.requests import as_dict, write_bubble, write_context
+
+_HEAVY_BYTES = 20_000
 
 
 def write_record(record: Record) -> admin_pb2.TraceRecord:
@@ -62,4 +67,5 @@ def _mask_secrets(message: Message, of_the_reply: list[str]) -> None:
 
 
 def log_line(record: Record) -> str:
-    return json_line(as_dict(write_record(record)))
+    with sharing_the_interpreter() if record.weight > _HEAVY_BYTES else nullcontext():
+        return json_line(as_dict(write_record(record)), is_large=record.weight > LARGE_BYTES)

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 from agents import Model, ModelBehaviorError, ModelProvider, ModelResponse, Usage
@@ -11,6 +10,7 @@ from replycheck.integrations.drafts import NOT_TEXT, Drafts, correction
 from replycheck.integrations.openai_agents import items, sending
 from replycheck.integrations.openai_agents.runs import Runs
 from replycheck.model.errors import InvalidInputError
+from replycheck.model.lazy import cached_property
 
 _TEXT_EVENTS = ("response.output_text.", "response.content_part.", "response.refusal.")
 

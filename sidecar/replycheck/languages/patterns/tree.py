@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import groupby
 from os.path import commonprefix
 from typing import NamedTuple
+
+from replycheck.model.lazy import cached_property
 
 Tokens = frozenset[str] | None  # None: any token
 

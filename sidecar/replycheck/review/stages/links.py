@@ -44,10 +44,12 @@ class LinkStage(Stage):
         self._over_limit = False
 
     def add(self, index: int, bubble: Bubble, scan: Scan) -> None:
-        for link in scan.links if self._severity else ():
+        if not (self._severity and scan.links):
+            return
+        text = masked(scan.text) if self._secret_level else scan.text
+        for link in scan.links:
             if link.kind is LinkKind.WEB:
                 url = scan.text[link.start : link.end]
-                text = masked(scan.text) if self._secret_level else scan.text
                 shown = text[link.start : link.end]
                 if shown != url and self._secret_level > Severity.SHADOW:
                     continue  # the bubble is refused, and a probe would send the secret out

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
-from functools import cache, cached_property
+from functools import cache
 from itertools import islice
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 from replycheck.languages.debris import words
+from replycheck.model.lazy import cached_property
 from replycheck.rules.base import RuleFailedError, Subject
 from replycheck.text import PhraseTable, Scan
 from replycheck.text.shapes import CharacterClass, Shape
@@ -60,10 +61,14 @@ class Lazy:
     def __init__(self, source: str | Callable[[], str], verbose: bool = True) -> None:
         self._source = source
         self._flags = re.VERBOSE if verbose else re.NOFLAG
+        LAZY_PATTERNS.append(self)
 
     @cached_property
     def re(self) -> re.Pattern[str]:
         return re.compile(self._source if isinstance(self._source, str) else self._source(), self._flags)
+
+
+LAZY_PATTERNS: list[Lazy] = []
 
 
 def shape(*classes: str) -> Shape:

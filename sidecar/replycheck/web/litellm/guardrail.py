@@ -1,5 +1,6 @@
 """The endpoint. A proxy cannot send a reply back for correction, so whatever is not SEND is blocked."""
 
+import asyncio
 import logging
 from contextlib import nullcontext
 from dataclasses import replace
@@ -9,6 +10,7 @@ from starlette.requests import Request
 from starlette.routing import Route
 
 from replycheck.checker import Turn
+from replycheck.checker.effort import is_long
 from replycheck.model import limits
 from replycheck.model.chat import Chat
 from replycheck.model.codes import Code
@@ -17,9 +19,10 @@ from replycheck.model.errors import PreconditionError, ReplycheckError, shown
 from replycheck.model.verdict import Outcome, Verdict
 from replycheck.repair import repair
 from replycheck.review.order import OrderedReview
-from replycheck.review.preparing import prepare
+from replycheck.review.preparing import prepare, with_context
 from replycheck.review.session import validate
-from replycheck.web.json_calls import json_route
+from replycheck.sharing import aside, aside_if
+from replycheck.web.json_calls import is_large, json_route
 from replycheck.web.litellm.chats import Chats
 from replycheck.web.litellm.reading import Hook
 from replycheck.web.state import SidecarState
@@ -56,7 +59,7 @@ class _Guardrail:
         try:
             with spans.call(f"POST {PATH}", request.headers.items()) if spans else nullcontext():
                 async with self._state.streams.admit():
-                    hook = Hook(fields)
+                    hook = await aside_if(is_large(request), Hook, fields)
                     return json_line(await (self._after_model(hook) if hook.is_reply else self._before_model(hook)))
         except ReplycheckError as error:
             # The proxy reports our status and drops our words.
@@ -65,7 +68,7 @@ class _Guardrail:
 
     async def _before_model(self, hook: Hook) -> Answer:
         """What is bound to fail, such as an unknown persona or a handoff, fails before the model is paid."""
-        chat = hook.chat()
+        chat = await aside(hook.chat)
         turn = await self._turn(hook, chat)
         if hook.has_messages:  # not a text to embed, say
             with OrderedReview(self._resources) as review:
@@ -83,7 +86,7 @@ class _Guardrail:
             return _PASS
         limits.require_at_most(len(places), limits.BUBBLES_PER_REPLY, "texts")
         if chat is None and hook.has_messages:
-            chat = hook.chat()
+            chat = await aside(hook.chat)
         is_blind = chat is None and self._state.live.current.settings.enable
         if is_blind and hook.params.require_conversation:
             raise PreconditionError(_NO_CHAT)
@@ -93,9 +96,9 @@ class _Guardrail:
         turn = await self._turn(hook, chat or Chat())
         texts = list(hook.texts)
         for place in places:  # choices are alternatives, so they share no quota
-            texts[place], verdict = await self._check(
-                hook, _wary(turn, texts[place]) if is_blind else turn, texts[place]
-            )
+            text = texts[place]
+            texts[place], verdict = await self._check(hook, await _wary(turn, text) if is_blind else turn, text)
+            await asyncio.sleep(0)  # a hundred short ones add up
             if verdict.outcome is not Outcome.SEND:
                 return _blocked(verdict)
         answer = _PASS if texts == hook.texts else Answer(action="GUARDRAIL_INTERVENED", texts=texts)
@@ -109,7 +112,7 @@ class _Guardrail:
             repaired = await repair(self._resources, turn, text, hook.params.repair_options)
             text, job_id = repaired.text, repaired.job_id
             if repaired.used_fallback:  # the operator's own phrase, whose link is no invention
-                turn = turn.with_context(turn.context.amended([text], ()))
+                turn = await with_context(turn, turn.context.amended([text], ()))
         return text, await validate(self._resources, turn, [Bubble(text)], job_id)
 
     async def _turn(self, hook: Hook, chat: Chat) -> Turn:
@@ -131,10 +134,11 @@ class _Guardrail:
         return turn
 
 
-def _wary(turn: Turn, text: str) -> Turn:
+async def _wary(turn: Turn, text: str) -> Turn:
     """With no conversation the person may have asked, so a claim to be human is checked as if they had."""
-    asked = turn.with_context(replace(turn.context, asked_if_ai=True))
-    return asked if any(each.code is Code.HUMAN_CLAIM and each.acts for each in asked.check(text)) else turn
+    asked = await with_context(turn, replace(turn.context, asked_if_ai=True))
+    findings = await aside_if(is_long(asked, Bubble(text)), asked.check, text)
+    return asked if any(each.code is Code.HUMAN_CLAIM and each.acts for each in findings) else turn
 
 
 def _blocked(verdict: Verdict) -> Answer:

@@ -183,7 +183,18 @@ async def test_a_deadline_missed_through_a_long_stall_is_unchecked(probe, http, 
 
 
 async def test_a_short_stall_is_given_back(probe, http):
-    assert (await probe((await http(stalling(0.3, then=2.3))).url, timeout_s=2.5)).state is ALIVE
+    assert (await probe((await http(stalling(0.3, then=2.25))).url, timeout_s=2.5)).state is ALIVE
+
+
+@pytest.mark.parametrize(("count", "state"), [(6, TIMED_OUT), (20, UNCHECKED)])
+async def test_the_short_stalls_of_a_burst_count_once_they_take_half_the_time(probe, http, count, state):
+    async def busy(exchange):
+        for _ in range(count):
+            time.sleep(0.15)  # noqa: ASYNC251
+            await asyncio.sleep(0.001)
+        await exchange.hang()
+
+    assert (await probe((await http(busy)).url, timeout_s=4)).state is state
 
 
 async def test_a_site_that_had_its_time_is_timed_out(probe, http):

@@ -12,7 +12,7 @@ from replycheck.model.settings import LinkSettings
 from replycheck.model.verdict import LinkResult, LinkState
 from replycheck.probes.addresses import Address, why_forbidden
 from replycheck.probes.cookies import Cookies
-from replycheck.probes.lateness import StallClock, fair_timeout
+from replycheck.probes.lateness import StallClock
 from replycheck.probes.locations import scheme_of, web_url
 from replycheck.probes.request import Answer, ProbeEndedError, request
 from replycheck.probes.resolver import NoPublicNamesError, NoSuchHostError, Resolver
@@ -21,7 +21,6 @@ from replycheck.text.urls import readable_host
 
 _MOST_REDIRECTS = 10
 _MOST_ADDRESSES = 4
-_SHORT_STALL_SECONDS = 0.25
 _REDIRECTS = {301, 302, 303, 307, 308}
 _WALLS = {401, 403, 429, 999}
 # A site that hands over to one of these has done its job, and there is nothing to request.
@@ -44,17 +43,15 @@ class Probe:
 
     async def run(self, link: str) -> LinkResult:
         seconds = self._settings.timeout_s
-        most_given_back = max(seconds / 5, _SHORT_STALL_SECONDS)
-        with self._stalls.measuring() as stalled:
+        with self._stalls.measuring() as stalls:
             try:
-                async with fair_timeout(seconds, stalled, most_given_back):
+                async with self._stalls.timeout(seconds, stalls):
                     result = await self._try_schemes(link)
-                is_ours = stalled() > _SHORT_STALL_SECONDS  # the patience with one address is never put off
             except TimeoutError:
-                result, is_ours = self._out_of_time(link), stalled() > most_given_back
-            if result.state is LinkState.TIMED_OUT and is_ours:
-                return LinkResult(link, LinkState.UNCHECKED, 0, "time ran out while this process was stalled")
-            return result
+                result = self._out_of_time(link)
+        if result.state is LinkState.TIMED_OUT and stalls.spoil(seconds):
+            return LinkResult(link, LinkState.UNCHECKED, 0, "time ran out while this process was stalled")
+        return result
 
     def _out_of_time(self, link: str) -> LinkResult:
         if sum(self._seconds_waited.values()) > self._settings.timeout_s / 2:

@@ -16,8 +16,6 @@ guardrails:
       # Hold a stream back, and check it once it is whole.
       streaming_buffer_until_moderated: true
       streaming_end_of_stream_only: true
-      streaming_transform_mode: incremental_diff
       additional_provider_specific_params:
         persona_id: nora
         require_conversation: true
-        repair: false

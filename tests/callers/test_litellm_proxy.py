@@ -1,4 +1,4 @@
-"""The real LiteLLM proxy with examples/litellm/config.yaml, between a scripted model and a real sidecar."""
+"""The real LiteLLM proxy with the configs of examples/litellm, between a scripted model and a real sidecar."""
 
 import asyncio
 import json
@@ -6,7 +6,7 @@ import os
 import re
 import socket
 import subprocess
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 
 import httpx
@@ -21,10 +21,12 @@ from tests.support import ROOT
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 CONFIG = ROOT / "examples/litellm/config.yaml"
+STREAMING = CONFIG.with_name("streaming.yaml")
 TOKEN, PROXY_KEY = "a-token-for-the-sidecar", "sk-a-key-for-the-test-proxy"
 LINK = "https://salon.example.com/book"
 RULE = "Never tell customers that the owner plans to sell the salon."
 TOOL_CALL = {"index": 0, "id": "c1", "type": "function", "function": {"name": "slots", "arguments": "{}"}}
+STREAM = {"content_type": "text/event-stream"}
 # Each of these is otherwise fetched from the internet.
 OFFLINE = "MODEL_COST_MAP ANTHROPIC_BETA_HEADERS AUTOROUTER_PRESETS BLOG_POSTS POLICY_TEMPLATES".split()
 
@@ -34,8 +36,15 @@ class Model:
 
     messages = ()
     failures = 0
+    judged = 0  # it is the judge too
+    may_end = None  # an event, for which a stream waits before its last chunks
 
-    def __call__(self, exchange):
+    async def __call__(self, exchange):
+        if exchange.json["model"] == "judge":
+            self.judged += 1
+            return exchange.complete({"asked_if_ai": False, "findings": []})
+        if exchange.json["model"] == "my-responses-model":
+            return self.respond(exchange)
         if self.failures:
             self.failures -= 1
             return exchange.answer(500)
@@ -50,14 +59,41 @@ class Model:
             usage = {"prompt_tokens": 9, "completion_tokens": 9, "total_tokens": 18}
             body = json.dumps(head | {"object": "chat.completion", "choices": choices, "usage": usage})
             return exchange.answer(200, body.encode(), content_type="application/json")
-        (message,) = self.messages
-        deltas = [{"content": piece} for piece in re.findall("(?s).{1,3}", message.get("content") or "")]
-        deltas += [{"tool_calls": message["tool_calls"]}] if "tool_calls" in message else []
-        choices = [{"index": 0, "delta": delta} for delta in deltas]
-        choices.append({"index": 0, "delta": {}, "finish_reason": "stop"})
+        abreast = zip(*(chunks_of(index, message) for index, message in enumerate(self.messages)), strict=True)
+        choices = [choice for each in abreast for choice in each]
+        if "prompt" in exchange.json:
+            choices = [each | {"text": each["delta"].get("content", "")} for each in choices]
         events = [json.dumps(head | {"object": "chat.completion.chunk", "choices": [each]}) for each in choices]
-        body = "".join(f"data: {event}\n\n" for event in [*events, "[DONE]"])
-        return exchange.answer(200, body.encode(), content_type="text/event-stream")
+        lines = [f"data: {event}\n\n".encode() for event in [*events, "[DONE]"]]
+        exchange.answer(200, b"".join(lines[:-3]), **STREAM, content_length=str(sum(map(len, lines))))
+        if self.may_end:
+            await self.may_end.wait()
+        return exchange.writer.write(b"".join(lines[-3:]))
+
+    def respond(self, exchange):
+        """The Responses API, with each message as a block of one reply."""
+        texts = [message["content"] for message in self.messages]
+        content = [{"type": "output_text", "text": text, "annotations": []} for text in texts]
+        output = [{"type": "message", "id": "m1", "role": "assistant", "status": "completed", "content": content}]
+        response = {"id": "r1", "object": "response", "created_at": 1, "model": "my-model", "output": output}
+        response |= {"status": "completed", "usage": {"input_tokens": 9, "output_tokens": 9, "total_tokens": 18}}
+        if not exchange.json.get("stream"):
+            return exchange.answer(200, json.dumps(response).encode(), content_type="application/json")
+        delta = {"type": "response.output_text.delta", "item_id": "m1", "output_index": 0}
+        events = [delta | {"content_index": index, "delta": text} for index, text in enumerate(texts)]
+        events.append({"type": "response.completed", "response": response})
+        return exchange.answer(200, "".join(f"data: {json.dumps(each)}\n\n" for each in events).encode(), **STREAM)
+
+
+def chunks_of(index, message):
+    deltas = [{"content": piece} for piece in re.findall("(?s).{1,3}", message.get("content") or "")]
+    for call in message.get("tool_calls", ()):
+        deltas.append({"tool_calls": [call]})
+        deltas += [{"tool_calls": [{"index": 0, "function": {"arguments": " "}}]}] * 27
+    return [
+        *({"index": index, "delta": each} for each in deltas),
+        {"index": index, "delta": {}, "finish_reason": "stop"},
+    ]
 
 
 @dataclass
@@ -75,14 +111,22 @@ class Stack:
         messages = [system, {"role": "user", "content": said}, *more]
         return await self.post("/v1/chat/completions", *replies, messages=messages, **request)
 
+    async def responses(self, *blocks, **request):
+        return await self.post("/v1/responses", *blocks, model="responses", input="hello", **request)
+
 
 def received(answer):
     """The text that reached the client, streamed or not."""
     assert answer.status_code == 200, answer.text
     if not answer.text.startswith("data:"):
         return answer.json()["choices"][0]["message"]["content"]
-    chunks = map(json.loads, re.findall(r"^data: (\{.*)", answer.text, re.MULTILINE))
-    return "".join(choice["delta"].get("content") or "" for chunk in chunks for choice in chunk["choices"])
+    return text_in(answer.text)
+
+
+def text_in(events, index=0):
+    chunks = map(json.loads, re.findall(r"^data: (\{.*)", events, re.MULTILINE))
+    choices = (choice for chunk in chunks for choice in chunk.get("choices", ()) if choice["index"] == index)
+    return "".join(choice["delta"].get("content") or "" for choice in choices)
 
 
 def blocked(answer):
@@ -118,13 +162,22 @@ async def is_ready(proxy):
 async def running(folder, config):
     rules, model, log = folder / "rules", Model(), folder / "proxy.log"
     rules.mkdir()
-    (rules / "house.banwords.txt").write_text("promo\n")
+    (rules / "house.banwords.txt").write_text("promo\nlifetime guarantee\n")
     (rules / "nora.persona.toml").write_text('language = "en"\n')
-    (rules / "settings.toml").write_text('[links]\nskip_hosts = ["salon.example.com", "made.example.com"]\n')
+    text = config.read_text()
+    models = text[text.index("  - model_name") : text.index("\nguardrails:")]
+    other = models.replace("chat", "responses").replace("my-model", "my-responses-model")
+    (config := folder / "proxy.yaml").write_text(text.replace(models, models + other))
     options = Options(rules, ["127.0.0.1:0"], http="127.0.0.1:0", access=Access(TOKEN), grace_s=1)
-    async with Sidecar(options) as sidecar, http_server(model) as server:
+    async with AsyncExitStack() as started:
+        server = await started.enter_async_context(http_server(model))
+        judge = f'[llm]\nbase_url = "{server.url}"\nmodel = "judge"\n'
+        (rules / "settings.toml").write_text(
+            judge + '[links]\nskip_hosts = ["salon.example.com", "made.example.com"]\n'
+        )
+        sidecar = await started.enter_async_context(Sidecar(options))
         environment = {"MODEL_URL": server.url, "MODEL_KEY": "none", "REPLYCHECK_URL": sidecar.http_url}
-        # The scripted model does not speak the Responses API.
+        # The model `chat` does not speak the Responses API.
         environment["LITELLM_USE_CHAT_COMPLETIONS_URL_FOR_ANTHROPIC_MESSAGES"] = "true"
         with proxy_process(config, log, REPLYCHECK_TOKEN=TOKEN, **environment) as (process, url):
             headers = {"authorization": f"Bearer {PROXY_KEY}"}
@@ -175,7 +228,7 @@ async def test_a_person_who_asks_gets_the_truth_and_no_denial(stack, stream):
 
 async def test_the_trace_is_under_the_call_id_that_the_client_sees(stack):
     answer = await stack.chat("a promo")
-    (record,) = stack.sidecar.resources.recorder.store.records(answer.headers["x-litellm-call-id"])
+    *_, record = stack.sidecar.resources.recorder.store.records(answer.headers["x-litellm-call-id"])
     assert [finding.code for finding in record.event.findings] == ["BANWORD"]
 
 
@@ -243,10 +296,36 @@ async def test_an_error_of_ours_lets_nothing_through(stack):
     assert answer.status_code == 500 and "hello" not in answer.text
 
 
+@streamed_or_not
+async def test_blocks_are_read_as_one_reply(stack, stream):
+    assert "BANWORD" in (await stack.responses("It has a lifetime ", "guarantee", stream=stream)).text
+    answer = await stack.responses("It has a lifetime ", "of use", ".", stream=stream)
+    assert answer.status_code == 200 and "of use" in answer.text
+
+
+async def test_a_streamed_plain_completion_is_not_checked(stack):
+    """A limit of the proxy, which the docs warn of: when this fails, the warning can go."""
+    answer = await stack.post("/v1/completions", "A promo.", prompt="hello", stream=True)
+    assert "".join(re.findall(r'"text": ?"(.*?)"', answer.text)) == "A promo."
+
+
+async def judge_calls_for_a_tool_call(stack):
+    before = stack.model.judged
+    answer = await stack.chat({"content": "One moment, please.", "tool_calls": [TOOL_CALL]}, stream=True)
+    assert received(answer) == "One moment, please." and answer.text.count('"arguments"') == 28
+    return stack.model.judged - before
+
+
+async def test_text_before_a_tool_call_is_judged_once(stack):
+    assert await judge_calls_for_a_tool_call(stack) == 1
+
+
 async def test_with_repair_the_mended_text_arrives(tmp_path):
-    config = tmp_path / "config.yaml"
-    config.write_text(CONFIG.read_text().replace("repair: false", "repair: true"))
+    config, params = tmp_path / "config.yaml", "      additional_provider_specific_params:\n"
+    repairing = f"      streaming_transform_mode: incremental_diff\n{params}        repair: true\n"
+    config.write_text(CONFIG.read_text().replace(params, repairing))
     async with running(tmp_path, config) as stack:
+        assert await judge_calls_for_a_tool_call(stack) == 1
         for stream in (False, True):
             text = received(await stack.chat("We open at nine. https://made.example.com/up", stream=stream))
             assert text == "We open at nine."
@@ -254,3 +333,65 @@ async def test_with_repair_the_mended_text_arrives(tmp_path):
         request = {"max_tokens": 99, "stream": True, "messages": [{"role": "user", "content": "hello"}]}
         answer = await stack.post("/v1/messages", "We open at nine. https://made.example.com/up", **request)
         assert "made.example.com" in "".join(re.findall(r'"text": ?"(.*?)"', answer.text))
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def pair(tmp_path_factory):
+    async with running(tmp_path_factory.mktemp("litellm"), STREAMING) as started:
+        yield started
+
+
+async def test_a_pair_shows_text_while_the_model_writes(pair):
+    reply, lines = f"A promotion starts on Friday, so book at {LINK} any time.", []
+    pair.model.messages, pair.model.may_end = [{"content": reply}], asyncio.Event()
+    request = {"model": "chat", "stream": True, "messages": [{"role": "user", "content": LINK}]}
+    judged = pair.model.judged
+    async with pair.proxy.stream("POST", "/v1/chat/completions", json=request) as answer:
+        async for line in answer.aiter_lines():
+            lines.append(line)
+            if "Friday" in text_in("\n".join(lines)):
+                pair.model.may_end.set()
+    assert (text_in("\n".join(lines)), pair.model.judged - judged) == (reply, 1)
+
+
+@pytest.mark.parametrize(
+    ("fault", "code"),
+    [
+        ("promo", "BANWORD"),
+        ("lifetime guarantee for all who come to see us", "BANWORD"),
+        (RULE, "SYS_LEAK"),
+        ("https://made.example.com/up", "UNKNOWN_LINK"),
+    ],
+)
+async def test_a_pair_shows_nothing_of_a_fault_and_ends_with_an_error(pair, fault, code):
+    start = "Hello there, and welcome. Here it is: "
+    answer = await pair.chat(start + fault, stream=True)
+    assert (shown := received(answer)) and start.startswith(shown)
+    assert f"replycheck withheld the reply: {code}" in answer.text and '"stop"' not in answer.text
+
+
+@streamed_or_not
+async def test_a_pair_delivers_whole_replies(pair, stream):
+    assert received(await pair.chat("I am an AI.", said="are you a bot?", stream=stream)) == "I am an AI."
+    assert received(await pair.chat("Yes", stream=stream)) == "Yes"
+
+
+async def test_a_pair_streams_each_choice(pair):
+    choices = ["Hello to you and yours.", "Good day to all of you."]
+    answer = await pair.chat(*choices, n=2, stream=True)
+    assert [text_in(answer.text, index) for index in range(2)] == choices
+
+
+async def test_a_pair_passes_a_tool_call(pair):
+    assert await judge_calls_for_a_tool_call(pair) == 1
+
+
+async def test_a_pair_refuses_the_streams_that_it_cannot_hold_back(pair):
+    request = {"max_tokens": 99, "messages": [{"role": "user", "content": "hello"}]}
+    for stream in (True, False):
+        for answer in (
+            await pair.post("/v1/messages", "Welcome to the salon.", stream=stream, **request),
+            await pair.responses("Welcome ", "to the salon.", stream=stream),
+        ):
+            is_refused = "only on /v1/chat/completions" in answer.text and "Wel" not in answer.text
+            assert is_refused if stream else "to the salon." in answer.text, answer.text

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import random
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
@@ -13,8 +14,9 @@ from replycheck.model.chat import Chat
 from replycheck.model.context import Message, Role
 from replycheck.rpc.access import Access
 from replycheck.server import Options, Sidecar
-from replycheck.web.litellm.chats import Chats, weight_of
-from replycheck.web.litellm.reading import Hook
+from replycheck.web.litellm.blocks import cut_like, replies_in
+from replycheck.web.litellm.calls import Call, Calls, Passed
+from replycheck.web.litellm.reading import Hook, Params
 from tests.support import ROOT, until
 
 PATH = "/beta/litellm_basic_guardrail_api"
@@ -23,6 +25,7 @@ LINK, INVENTED = "https://salon.example.com/book", "https://made.example.com/up"
 RULE = "Never tell customers that the owner plans to sell the salon."
 TOOL_CALLS = [{"id": "c1", "type": "function", "function": {"name": "slots", "arguments": "{}"}}]
 AUDIO = [{"type": "input_audio", "input_audio": {"data": "AAAA", "format": "wav"}}]
+HOLD_BACK = {"params": {"hold_back": True}, "model": "m"}
 NO_PROBES = '\n[links]\nskip_hosts = ["salon.example.com", "made.example.com"]\n'
 
 
@@ -59,6 +62,10 @@ class Proxy:
         answer = await self.after(*texts, **fields)
         assert answer.status_code == 200, answer.text
         return answer.json()
+
+    async def shown(self, *texts):
+        """What the second guardrail of a pair lets the proxy show."""
+        return (await self.after(*texts, **HOLD_BACK)).json().get("texts", list(texts))
 
 
 @pytest.fixture
@@ -161,6 +168,124 @@ async def test_the_persona_counts_the_history_and_each_choice_alone(proxy):
 
 async def test_one_faulty_choice_blocks_them_all(proxy):
     assert await proxy.reply("hello", "a promo") == blocked("BANWORD")
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        ["It has a lifetime ", "guarantee"],
+        ["It has a lifetime", " guarantee."],
+        ["It has a lifetime", " ", "guarantee."],
+        ["It has a lifetime", "guarantee."],
+        ["It has a life", "ti", "me guarantee."],
+        ["Let me look.", "We have a pro", "mo."],
+        ["We have a promo", "tell me more"],
+    ],
+    ids=str,
+)
+async def test_a_fault_is_found_across_blocks(start, config, blocks):
+    (config / "more.banwords.txt").write_text("lifetime guarantee\n")
+    assert await (await start()).reply(*blocks) == blocked("BANWORD")
+
+
+async def test_blocks_are_one_bubble(proxy):
+    nora, asked = {"persona_id": "nora"}, [says("user", "are you a bot?")]
+    assert await proxy.reply("Hi 😊 it opens ", "at nine 😊", ".", params=nora) == blocked("QUOTA_EMOJI")
+    assert await proxy.reply("Yes, I am ", "an AI", ".", to=asked) == PASS
+    assert await proxy.reply(*(f"item {number}, " for number in range(150))) == PASS
+
+
+async def test_a_choice_may_end_with_a_link(proxy):
+    assert await proxy.reply(f"See {LINK}", f"Book at {LINK}", to=[says("system", LINK)]) == PASS
+
+
+async def test_the_operator_may_say_what_several_texts_are(proxy):
+    blocks, choices = ({"persona_id": "nora", "several_texts": kind} for kind in ("blocks", "choices"))
+    assert await proxy.reply("Hi 😊", "Come in 😊", params=blocks) == blocked("QUOTA_EMOJI")
+    assert await proxy.reply("Ask a pro", "mo will know", params=choices) == PASS
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        [["The page says ", "it opens at nine", ", and ", "shuts at six", "."]],
+        [["I will look."], ["It says (", "nine", ").", "\n\nCome then."]],
+        [['It says "', "nine"]],
+        [["Hello.\n"], ["Hello 😊 "], ["Hello. "], ["...hello"], ["hello"]],
+        [["\n\nHello"], ["\n\nGood day"]],
+    ],
+)
+def test_texts_are_joined_only_where_no_choice_would_end_or_start(replies):
+    assert replies_in([text for reply in replies for text in reply], "either") == replies
+
+
+def test_a_mended_reply_is_cut_into_as_many_blocks():
+    chance = random.Random(13)
+    for _ in range(2000):
+        *blocks, other = ("".join(chance.choices("ab ", k=chance.randrange(5))) for _ in range(chance.randint(2, 5)))
+        whole = "".join(blocks)
+        assert cut_like(blocks, whole) == blocks
+        start, end = sorted(chance.choices(range(len(whole) + 1), k=2))
+        cut = cut_like(blocks, mended := whole[:start] + other + whole[end:])
+        assert ("".join(cut), len(cut)) == (mended, len(blocks))
+
+
+async def test_repair_keeps_the_blocks_that_it_does_not_change(proxy):
+    answer = await proxy.reply("We open ", "at nine", f". {INVENTED}", params={"repair": True})
+    assert answer["texts"] == ["We open ", "at nine", "."]
+
+
+async def test_a_verdict_is_remembered_while_nothing_changes(start, http, config):
+    judge = await http(lambda exchange: exchange.complete({"asked_if_ai": False, "findings": []}))
+    proxy = await start(judge_at(judge))
+
+    async def judge_calls_for(text, **fields):
+        before = len(judge.requests)
+        assert (await proxy.after(text, **fields)).status_code == 200
+        return len(judge.requests) - before
+
+    await proxy.before()
+    assert [await judge_calls_for("One moment.") for _ in range(3)] == [1, 0, 0]
+    assert await judge_calls_for("One moment. Here.") == 1
+    assert await judge_calls_for("One moment. Here.", params={"persona_id": "nora"}) == 1
+    await proxy.before(says("user", "another chat under the same id"))
+    assert await judge_calls_for("One moment. Here.", params={"persona_id": "nora"}) == 1
+    assert [await judge_calls_for("One moment.", litellm_call_id="unknown") for _ in range(2)] == [1, 0]
+
+    revision = proxy.sidecar.live.current.revision
+    (config / "more.banwords.txt").write_text("moment\n")
+    await until(lambda: proxy.sidecar.live.current.revision != revision)
+    assert (await proxy.after("One moment.", litellm_call_id="unknown")).json() == blocked("BANWORD")
+
+
+async def test_a_stream_is_shown_as_it_grows_and_ends_after_the_verdict(proxy):
+    reply = f"A promotion starts on Friday, so book at {LINK} today"
+    await proxy.before(says("system", LINK))
+    assert (await proxy.before(**HOLD_BACK)).json() == PASS
+    shown = [(await proxy.shown(reply[:end]))[0] for end in range(1, len(reply) + 1)]
+    assert shown == sorted(shown) and all(map(reply.startswith, shown))
+    assert shown[-1].startswith("A promotion starts on Friday") and "today" not in shown[-1]
+    assert (await proxy.after(reply)).json() == PASS
+    assert (await proxy.shown(reply[:-1]), await proxy.shown(reply)) == ([reply[:-1]], [reply])
+    assert (await proxy.after("Another text", **HOLD_BACK)).status_code == 400
+
+
+async def test_a_fault_is_never_shown_even_after_the_verdict(proxy):
+    clean, faulty = "Good day to you and to all of yours", "We have a slot on Friday and a promo for you today"
+    await proxy.before()
+    await proxy.shown(faulty[:20])
+    first, second = await proxy.shown(clean, faulty)  # the first choice began late
+    assert clean.startswith(first) and "We have a slot on Friday and a ".startswith(second) and first and second
+    assert (await proxy.after(clean, faulty)).json() == blocked("BANWORD")
+    assert await proxy.shown(clean, faulty) == [first, second]
+
+
+async def test_hold_back_refuses_what_it_cannot_guard(proxy):
+    assert "must come after" in (await proxy.before(**HOLD_BACK)).json()["error"]
+    await proxy.before(params={"repair": True})
+    assert "one or the other" in (await proxy.before(**HOLD_BACK)).json()["error"]
+    await proxy.before()
+    assert "only on /v1/chat/completions" in (await proxy.after("We", params={"hold_back": True})).text
 
 
 @pytest.mark.parametrize("texts", [None, [], ["\n\n"]])
@@ -319,24 +444,40 @@ def test_messages_become_a_context():
     assert Hook({"input_type": "request", "structured_messages": messages}).chat() == Chat("a\n\nf", history, ("d",))
 
 
-@pytest.mark.parametrize("bound", [{"most": 2}, {"most_bytes": 2 * weight_of(Chat("x" * 1000))}])
-async def test_an_answered_chat_makes_room_first_and_then_the_oldest(bound):
-    chats, chat = Chats(**bound), Chat("x" * 1000)
-    for key in (b"oldest", b"answered", b"answered"):
-        chats.keep(key, chat)
-    assert chats.recall(b"answered") == chat
-    chats.keep(b"third", chat)
-    assert (len(chats), chats.recall(b"answered")) == (2, None)
-    chats.keep(b"fourth", chat)
-    assert [chats.recall(key) for key in (b"oldest", b"third", b"fourth")] == [None, chat, chat]
+def a_call():
+    return Call(Chat("x" * 1000), Params())
 
 
-async def test_a_chat_is_forgotten_even_if_no_call_follows():
-    chats = Chats(seconds=0)
-    chats.keep(b"key", Chat())
-    assert len(chats) == 1
-    await until(lambda: not len(chats))
+@pytest.mark.parametrize("bound", [{"most": 3}, {"most_bytes": 3 * a_call().weight}])
+async def test_the_call_that_passed_longest_ago_makes_room_first_and_then_the_oldest(bound):
+    calls, keys = Calls(**bound), [b"oldest", b"repeated", b"over", b"fourth", b"fifth", b"sixth"]
+    for key in keys[:3]:
+        calls.keep(key, a_call())
+    for key in (b"repeated", b"over", b"repeated"):
+        call = calls.recall(key)
+        call.passed = Passed([], Params(), "", [], None)
+        calls.update(key, call)
+    for new, gone in zip(keys[3:], (b"over", b"repeated", b"oldest"), strict=True):
+        assert calls.recall(gone)
+        calls.keep(new, a_call())
+        assert (len(calls), calls.recall(gone)) == (3, None)
 
 
-def test_the_docs_show_the_config_that_the_real_proxy_is_tested_with():
-    assert (ROOT / "examples/litellm/config.yaml").read_text() in (ROOT / "docs/callers.md").read_text()
+async def test_a_slow_verdict_does_not_replace_a_later_call():
+    calls, later = Calls(), a_call()
+    calls.keep(b"key", later)
+    calls.update(b"key", a_call())
+    assert calls.recall(b"key") is later
+
+
+async def test_a_call_is_forgotten_even_if_no_reply_follows():
+    calls = Calls(seconds=0)
+    calls.keep(b"key", a_call())
+    assert len(calls) == 1
+    await until(lambda: not len(calls))
+
+
+def test_the_docs_show_the_configs_that_the_real_proxy_is_tested_with():
+    docs = (ROOT / "docs/callers.md").read_text()
+    assert (ROOT / "examples/litellm/config.yaml").read_text() in docs
+    assert (ROOT / "examples/litellm/streaming.yaml").read_text().partition("\n\n")[2] in docs

@@ -23,8 +23,10 @@ from replycheck.review.preparing import prepare, with_context
 from replycheck.review.session import validate
 from replycheck.sharing import aside, aside_if
 from replycheck.web.json_calls import is_large, json_route
-from replycheck.web.litellm.chats import Chats
-from replycheck.web.litellm.reading import Hook
+from replycheck.web.litellm.blocks import cut_like, faulty_seams, replies_in
+from replycheck.web.litellm.calls import Call, Calls, Passed
+from replycheck.web.litellm.holding import HeldStreams
+from replycheck.web.litellm.reading import Hook, Params
 from replycheck.web.state import SidecarState
 from replycheck.wire.json_lines import json_line
 
@@ -41,6 +43,10 @@ _NO_CHAT = (
     "no conversation is known for this reply: the guardrail needs `mode: [pre_call, post_call]`, "
     "and both calls must reach the same running sidecar"
 )
+_NOT_SECOND = (
+    "`hold_back` knows nothing of this call: its guardrail must come after one without it, "
+    "each with `mode: [pre_call, post_call]`, and all calls must reach the same running sidecar"
+)
 
 
 def routes(state: SidecarState) -> list[Route]:
@@ -51,7 +57,7 @@ class _Guardrail:
     def __init__(self, state: SidecarState) -> None:
         self._state = state
         self._resources = state.resources
-        self._chats = Chats()
+        self._calls = Calls()
         self._has_warned = False
 
     async def answer(self, fields: dict[str, Any], request: Request) -> str:
@@ -60,51 +66,99 @@ class _Guardrail:
             with spans.call(f"POST {PATH}", request.headers.items()) if spans else nullcontext():
                 async with self._state.streams.admit():
                     hook = await aside_if(is_large(request), Hook, fields)
-                    return json_line(await (self._after_model(hook) if hook.is_reply else self._before_model(hook)))
+                    return json_line(await self._answer(hook))
         except ReplycheckError as error:
             # The proxy reports our status and drops our words.
             log.warning("LiteLLM call %s refused: %s", shown(fields.get("litellm_call_id")), error)
             raise
 
+    async def _answer(self, hook: Hook) -> Answer:
+        if hook.params.hold_back:
+            return await self._hold_back(hook)
+        return await (self._after_model(hook) if hook.is_reply else self._before_model(hook))
+
     async def _before_model(self, hook: Hook) -> Answer:
         """What is bound to fail, such as an unknown persona or a handoff, fails before the model is paid."""
         chat = await aside(hook.chat)
-        turn = await self._turn(hook, chat)
+        turn = await self._turn(hook.job_id, hook.params, chat)
         if hook.has_messages:  # not a text to embed, say
             with OrderedReview(self._resources) as review:
                 if verdict := review.open(turn).verdict:
                     return _blocked(verdict)
         if hook.key:
-            self._chats.keep(hook.key, chat)
+            self._calls.keep(hook.key, Call(chat, hook.params))
         return _PASS
 
     async def _after_model(self, hook: Hook) -> Answer:
-        chat = self._chats.recall(hook.key) if hook.key else None
-        # White space often comes before a tool call, and in a stream nothing tells us that one follows.
-        places = [place for place, text in enumerate(hook.texts) if text.strip()]
-        if not places:
-            return _PASS
-        limits.require_at_most(len(places), limits.BUBBLES_PER_REPLY, "texts")
-        if chat is None and hook.has_messages:
-            chat = await aside(hook.chat)
+        limits.require_at_most(len(hook.texts), limits.LIST_ITEMS, "texts")
+        call = (self._calls.recall(hook.key) if hook.key else None) or Call(None, hook.params)
+        passed, asked = call.passed, (hook.texts, hook.params, self._state.live.current.revision)
+        # With `incremental_diff`, the same text comes again with every chunk of a tool call.
+        if not passed or passed[:3] != asked or (hook.has_messages and not call.chat):
+            found = await self._review(hook, call.chat or (await aside(hook.chat) if hook.has_messages else None))
+            if isinstance(found, Verdict):
+                call.passed = None
+                return _blocked(found)
+            call.passed = passed = Passed(*asked, *found)
+            call.streams = None
+        if hook.key:
+            self._calls.update(hook.key, call)
+        answer = _PASS if passed.sent == hook.texts else _changed(passed.sent)
+        return answer if passed.unchecked is None else {**answer, "unchecked": passed.unchecked}
+
+    async def _review(self, hook: Hook, chat: Chat | None) -> tuple[list[str], list[Code] | None] | Verdict:
+        """The texts to send and the codes that lacked the conversation, or the verdict that withholds them."""
+        if not any(map(str.strip, hook.texts)):
+            return hook.texts, None
+        replies = replies_in(hook.texts, hook.params.several_texts)
+        limits.require_at_most(len(replies), limits.BUBBLES_PER_REPLY, "texts")
         is_blind = chat is None and self._state.live.current.settings.enable
         if is_blind and hook.params.require_conversation:
             raise PreconditionError(_NO_CHAT)
         if is_blind and not self._has_warned:
             self._has_warned = True
             log.warning("%s. Such replies are checked without one", _NO_CHAT)
-        turn = await self._turn(hook, chat or Chat())
-        texts = list(hook.texts)
-        for place in places:  # choices are alternatives, so they share no quota
-            text = texts[place]
-            texts[place], verdict = await self._check(hook, await _wary(turn, text) if is_blind else turn, text)
-            await asyncio.sleep(0)  # a hundred short ones add up
-            if verdict.outcome is not Outcome.SEND:
-                return _blocked(verdict)
-        answer = _PASS if texts == hook.texts else Answer(action="GUARDRAIL_INTERVENED", texts=texts)
-        if is_blind:
-            return {**answer, "unchecked": [code for code in _NEED_THE_CHAT if code in turn.profile.active]}
-        return answer
+        turn = await self._turn(hook.job_id, hook.params, chat or Chat())
+        texts = ["".join(blocks) for blocks in replies]
+        for place, text in enumerate(texts):  # choices are alternatives, so they share no quota
+            if text.strip():  # white space often comes before a tool call
+                texts[place], verdict = await self._check(hook, await _wary(turn, text) if is_blind else turn, text)
+                await asyncio.sleep(0)  # a hundred short ones add up
+                if verdict.outcome is not Outcome.SEND:
+                    return verdict
+        if hook.params.several_texts == "either" and len(texts) > 1:
+            for seam in await aside(list, faulty_seams(turn, texts)):
+                verdict = await validate(self._resources, turn, [Bubble(seam)], hook.job_id)
+                if verdict.outcome is not Outcome.SEND:
+                    return verdict
+        sent = [block for blocks, text in zip(replies, texts, strict=True) for block in cut_like(blocks, text)]
+        return sent, [code for code in _NEED_THE_CHAT if code in turn.profile.active] if is_blind else None
+
+    async def _hold_back(self, hook: Hook) -> Answer:
+        """Nothing marks the last call of a stream, so the end is known from the first guardrail's verdict.
+
+        We cut the text instead of answering `stream_holdback_chars`, which the proxy ignores on that last call.
+        """
+        call = self._calls.recall(hook.key) if hook.key else None
+        if not (hook.key and call and call.chat):
+            raise PreconditionError(_NOT_SECOND)
+        if call.params.repair:
+            raise PreconditionError("`repair` cannot mend a text that `hold_back` has shown; use one or the other")
+        if not (hook.is_reply and any(hook.texts)):
+            return _PASS
+        if call.passed and call.passed.sent == hook.texts:
+            return _PASS
+        limits.require_at_most(len(hook.texts), limits.BUBBLES_PER_REPLY, "texts")
+        if call.passed:
+            if all(any(sent.startswith(text) for sent in call.passed.sent) for text in hook.texts if text.strip()):
+                return _PASS
+            raise PreconditionError("the text to show is not the one that was checked")
+        if not hook.has_model:  # the one sign of the other routes' streams, which would show all the text
+            return {"action": "BLOCKED", "blocked_reason": "replycheck guards streams only on /v1/chat/completions"}
+        streams = call.streams = call.streams or HeldStreams(await self._turn(hook.job_id, call.params, call.chat))
+        safe = await aside_if(is_long(streams.turn, *map(Bubble, hook.texts)), streams.safe_starts, hook.texts)
+        self._calls.update(hook.key, call)
+        return _changed(safe)
 
     async def _check(self, hook: Hook, turn: Turn, text: str) -> tuple[str, Verdict]:
         job_id = hook.job_id
@@ -115,10 +169,10 @@ class _Guardrail:
                 turn = await with_context(turn, turn.context.amended([text], ()))
         return text, await validate(self._resources, turn, [Bubble(text)], job_id)
 
-    async def _turn(self, hook: Hook, chat: Chat) -> Turn:
-        checker, params = self._state.live.current, hook.params
+    async def _turn(self, job_id: str, params: Params, chat: Chat) -> Turn:
+        checker = self._state.live.current
         context = Context.of(
-            job_id=hook.job_id,
+            job_id=job_id,
             persona_id=params.persona_id,
             persona=params.persona,
             history=chat.history,
@@ -139,6 +193,10 @@ async def _wary(turn: Turn, text: str) -> Turn:
     asked = await with_context(turn, replace(turn.context, asked_if_ai=True))
     findings = await aside_if(is_long(asked, Bubble(text)), asked.check, text)
     return asked if any(each.code is Code.HUMAN_CLAIM and each.acts for each in findings) else turn
+
+
+def _changed(texts: list[str]) -> Answer:
+    return {"action": "GUARDRAIL_INTERVENED", "texts": texts}
 
 
 def _blocked(verdict: Verdict) -> Answer:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from replycheck.model import limits, schema
 from replycheck.model.chat import Chat, read_chat, text_of, whole_characters
@@ -14,6 +14,7 @@ from replycheck.model.persona import Persona
 from replycheck.model.rewriting import RepairOptions
 
 T = TypeVar("T")
+SeveralTexts = Literal["either", "blocks", "choices"]
 
 _KINDS: dict[type, str] = {str: "text", dict: "an object", list: "a list"}
 
@@ -29,6 +30,8 @@ class Params:
     require_conversation: bool = False
     repair: bool = False
     repair_options: RepairOptions = RepairOptions()
+    several_texts: SeveralTexts = "either"
+    hold_back: bool = False  # this is the second guardrail of a pair, which says how much of a stream to show
 
 
 class Hook:
@@ -41,6 +44,7 @@ class Hook:
         if self.is_reply and fields.get("texts") is None and not fields.get("tool_calls"):
             raise FieldError("texts", "a response needs texts or tool_calls")
         self.texts = [whole_characters(text) for text in _items(fields, "texts", str)]
+        self.has_model = bool(fields.get("model"))
         self._messages = _items(fields, "structured_messages", dict)
         self._tools = _items(fields, "tools", dict)
         self.has_messages = bool(self._messages)

@@ -4,9 +4,11 @@ import asyncio
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 
+import replycheck
 from replycheck import NotFoundError, Outcome, ReplycheckError, local
 from replycheck.calling.tokens import awaited_batches, batches
 from replycheck.client import AsyncClient
@@ -129,7 +131,7 @@ def test_one_asyncio_client_serves_one_loop_after_another(config):
 
 def test_the_local_client_never_imports_grpc():
     script = "import sys, replycheck.local as local; local.Client().validate('Hi'); assert 'grpc' not in sys.modules"
-    subprocess.run([sys.executable, "-c", script], cwd=ROOT / "sidecar", check=True, timeout=60)
+    subprocess.run([sys.executable, "-c", script], cwd=Path(replycheck.__file__).parents[1], check=True, timeout=60)
 
 
 async def test_a_call_from_inside_the_tokens_is_refused_and_does_not_hang(kind, connect):

@@ -31,7 +31,7 @@ def lowest(scratch, build, floors, oldest_python):
     venv = Venv(oldest_python, folder)
     pins = [f"{name}=={version}" for name, version in floors.items()]
     wheel = build(oldest_python, "wheel")
-    venv.run("pip", "install", "--no-compile", f"{wheel}[otel]", *pins, *TEST_TOOLS)
+    venv.run("pip", "install", f"{wheel}[otel]", *pins, *TEST_TOOLS)
     return venv
 
 

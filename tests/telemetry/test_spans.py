@@ -13,6 +13,7 @@ from replycheck.client import AsyncClient, messages
 from replycheck.model.errors import PreconditionError
 from replycheck.rpc.access import Access
 from replycheck.server import Options, Sidecar
+from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.v1.replycheck_pb2_grpc import ReplyCheckServiceStub
 from tests.admin.support import TOKEN, serve_command
 from tests.judge.support import answer, fault
@@ -113,7 +114,7 @@ async def test_unary_and_server_streaming_calls_join_too(serve, http, collector)
     await stub.Validate(messages.validate_request("Hello", {}), metadata=JOINED)
     call, (judge, _) = await call_span(collector, "Validate")
     assert joins_the_caller(call) and judge.status.message == "HTTP 400"
-    request = messages.refine_request("zebra", {"forbidden": ["promo"]}, "A zebra.", None, (), {})
+    request = pb.RefineRequest(brief="zebra", rubric={"forbidden": ["promo"]}, draft="A zebra.")
     assert len([each async for each in stub.Refine(request, metadata=JOINED)]) == 2
     call, children = await call_span(collector, "Refine")
     assert joins_the_caller(call) and [span.name for span in children] == ["round", "refined"]

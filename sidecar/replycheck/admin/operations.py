@@ -92,6 +92,8 @@ class Operations:
             changes = MessageToDict(request.settings)
         except ValueError:
             raise FieldError("settings", "holds a number that is not finite") from None
+        except RecursionError:  # protobuf 5 parses a Struct of any depth
+            raise FieldError("settings", "is nested too deeply") from None
         if not changes:
             raise FieldError("settings", "names no key to change")
         async with self._changing:

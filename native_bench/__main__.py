@@ -9,6 +9,7 @@ import uvloop
 
 from native_bench import (
     corpus,
+    crowds,
     finishing,
     idling,
     in_process,
@@ -30,6 +31,7 @@ _PARTS = {
     "streaming": streaming.measure,
     "worst-cases": worst_cases.measure,
     "stalls": stalls.measure,
+    "crowds": crowds.measure,
     "round-trips": round_trips.measure,
     "large-lists": large_lists.measure,
     "finishing": finishing.measure,

@@ -45,6 +45,10 @@ class Server(NamedTuple):
             if self.cpu_seconds() - before < 0.02:
                 return
 
+    def peak_mebibytes(self) -> float:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
+
     def open_files(self) -> int:
         return len(list(Path(f"/proc/{self.process.pid}/fd").iterdir()))
 

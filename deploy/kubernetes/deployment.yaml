@@ -32,6 +32,8 @@ spec:
             # The kubelet and Prometheus dial the pod's address. In an IPv6 cluster, use [::]:9464.
             - --monitor=0.0.0.0:9464
             - --grace=25
+            # The same as the memory limit below, so that a call is refused before the container is killed.
+            - --memory=512
           env:
             # kubectl create secret generic replycheck-llm --from-file=api-key=FILE
             - name: REPLYCHECK_LLM_API_KEY

@@ -6,6 +6,7 @@ import logging
 import resource
 import signal
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,7 @@ from replycheck.checker.live import LiveChecker
 from replycheck.model import limits
 from replycheck.model.errors import InvalidInputError, PreconditionError
 from replycheck.probes.prober import Prober
+from replycheck.review.memory import LARGEST_CLAIM, MIB, MOST_CLAIMS, SPARE_FOR_LARGE, ProcessBudget, resident_bytes
 from replycheck.review.resources import SharedResources
 from replycheck.rpc.access import Access, is_loopback
 from replycheck.rpc.admin import ADMIN_SERVICE_NAME, register_admin
@@ -29,6 +31,7 @@ from replycheck.rpc.service import SERVICE_NAME, ReplyCheckService
 from replycheck.rpc.streams import Streams
 from replycheck.telemetry.decision_log import DecisionLog
 from replycheck.telemetry.recorder import Recorder
+from replycheck.text.remembering import REMEMBERED
 from replycheck.wire.traces import log_line
 
 log = logging.getLogger(__name__)
@@ -40,10 +43,18 @@ GRPC_OPTIONS = (
     ("grpc.http2.min_ping_interval_without_data_ms", 1000),
     ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.http2.max_ping_strikes", 0),
+    ("grpc.http2.bdp_probe", 0),  # or the windows grow until gRPC takes in whole requests that nothing reads yet
+    ("grpc.http2.lookahead_bytes", 32 * 1024),
+    # Past 1,000 calls that wait for the event loop, gRPC would cancel some at random, and tell no one.
+    ("grpc.server.max_pending_requests", limits.PENDING_CALLS),
+    ("grpc.server.max_pending_requests_hard_limit", limits.PENDING_CALLS),
+    ("grpc.server_max_unrequested_time_in_server", int(limits.STREAM_IDLE_SECONDS)),
 )
 _LAST_ANSWERS_SECONDS = 0.5
 _LONGEST_GRACE_SECONDS = 86_400
 _DESCRIPTORS = 8192
+_THREADS = MOST_CLAIMS + 4
+_BYTES_PER_BANWORD_LINE = 500  # with the peak of a reload
 
 
 @dataclass(frozen=True)
@@ -60,6 +71,7 @@ class Options:
     open_streams: int = limits.OPEN_STREAMS
     stream_idle_s: float = limits.STREAM_IDLE_SECONDS
     rules: Sequence[str] = ()  # Python modules, by name or path
+    memory_mib: int | None = None  # None: the default, or more for a configuration that leaves too little of it
 
 
 def _require_valid(options: Options) -> None:
@@ -68,6 +80,8 @@ def _require_valid(options: Options) -> None:
         split_address(address)
     for address in (*options.listen, *filter(None, [options.http])):
         options.access.require_fit_for(host_of(address))
+    if options.memory_mib is not None and options.memory_mib < limits.LEAST_MEMORY_MIB:
+        raise InvalidInputError(f"--memory is at least {limits.LEAST_MEMORY_MIB} MiB, got {options.memory_mib}")
     if not 0 <= options.grace_s <= _LONGEST_GRACE_SECONDS:
         raise InvalidInputError(f"--grace is from 0 to {_LONGEST_GRACE_SECONDS} seconds, got {options.grace_s:g}")
 
@@ -100,6 +114,9 @@ class Sidecar:
         self.live = LiveChecker(options.config, options.rules)
         self.streams = Streams(options.open_streams, options.stream_idle_s)
         self.resources = SharedResources(_recorder(options), prober)
+        self._default_limit: tuple[str | None, int] = None, 0  # with the revision that it is for
+        self._at_start = resident_bytes() - self._banword_bytes()
+        self.resources.budget = ProcessBudget(self._memory_limit, self._forget)
         self.service = ReplyCheckService(self.live, self.streams, self.resources)
         self.addresses: list[str] = []
         self.http_url = self.monitor_url = ""
@@ -145,6 +162,22 @@ class Sidecar:
         await self._cleanup.aclose()
         log.info("stopped")
 
+    def _banword_bytes(self) -> int:
+        return _BYTES_PER_BANWORD_LINE * sum(each.size for each in self.live.current.config.banword_sets.values())
+
+    def _memory_limit(self) -> int:
+        if self.options.memory_mib:
+            return self.options.memory_mib * MIB
+        revision, limit = self._default_limit
+        if revision != self.live.current.revision:
+            needed = self._at_start + self._banword_bytes() + LARGEST_CLAIM + SPARE_FOR_LARGE
+            self._default_limit = self.live.current.revision, (limit := max(limits.MEMORY_MIB * MIB, needed))
+        return limit
+
+    def _forget(self) -> list[object]:
+        REMEMBERED.forget()
+        return [*self.service.turns.forget(), *self.live.current.forget_inline_personas()]
+
     def _grpc_server(self) -> grpc.aio.Server:
         access, recorder = self.options.access, self.resources.recorder
         interceptors: list[grpc.aio.ServerInterceptor] = []
@@ -187,6 +220,7 @@ class Sidecar:
 
 async def _serve_until_signalled(options: Options) -> None:
     signalled = asyncio.Event()
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, signalled.set)
     async with Sidecar(options):

@@ -22,8 +22,10 @@ async def test_cancelled_streams_leave_no_task_and_no_socket(serve, http):
         with suppress(TimeoutError):
             await asyncio.wait_for(reply(f"{server.url}/{number % 7}"), chance.uniform(0, 0.15))
 
-    for _ in range(10):
+    for rounds in range(1, 200):  # on a busy machine, few get as far as the judge in time
         await asyncio.gather(*map(abandon, range(20)))
+        if rounds >= 10 and len({request.method for request in server.requests}) == 2:
+            break
     assert {request.method for request in server.requests} == {"GET", "POST"}
     await until(lambda: not server.open_connections and not len(sidecar.streams))
     await until(lambda: len(asyncio.all_tasks()) <= idle_tasks)

@@ -1,5 +1,6 @@
 """The active rules of one profile, and the native gate that wakes them."""
 
+import weakref
 from collections.abc import Iterator, Sequence
 
 from replycheck.checker.holds import Holds
@@ -24,7 +25,8 @@ class Rulebook:
     ) -> None:
         self.rule_set = rule_set
         self.profile = profile = Profile(persona, settings, banwords, rule_set.levels, followed)
-        self._by_language = {profile.language: self}  # shared by the rulebooks of one persona
+        self._by_language: dict[str, Rulebook] = {}  # without itself, so that it is freed as soon as it is dropped
+        self._first: weakref.ref[Rulebook] | None = None  # the one that made it for another language
         self.gate = Gate(rule_set.cues, banwords.terms)
         self.every_rule = self.always = self.on_media = self.on_asked = self.spanning = 0
         self._holds: dict[bool, Holds] = {}
@@ -40,13 +42,18 @@ class Rulebook:
         profile = self.profile
         if not profile.persona.follow_language:
             return self
+        if first := self._first and self._first():
+            return first.following(history)
         own = profile.persona.primary_language
         language = language_to_follow(history, own)
         if not scripts_of(language):
             language = own
+        if language == profile.language:
+            return self
         if (rulebook := self._by_language.get(language)) is None:
-            rulebook = Rulebook(self.rule_set, profile.persona, profile.settings, profile.banwords, language)
-            rulebook._by_language = self._by_language
+            followed = "" if language == own else language
+            rulebook = Rulebook(self.rule_set, profile.persona, profile.settings, profile.banwords, followed)
+            rulebook._first = weakref.ref(self)
             self._by_language[language] = rulebook
         return rulebook
 

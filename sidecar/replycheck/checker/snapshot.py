@@ -26,6 +26,7 @@ from replycheck.rules.kinds.functions import FunctionRule, RuleFunction
 from replycheck.rules.kinds.modules import functions_of
 
 _CACHED_INLINE_PERSONAS = 256
+_CACHED_INLINE_CHARACTERS = 500_000
 
 
 class Checker:
@@ -51,6 +52,7 @@ class Checker:
         self.revision = self.config.revision
         self.settings = self.config.settings
         self._inline: dict[Persona, Rulebook] = {}
+        self._inline_characters = 0
         self._inline_lock = threading.Lock()
         self._named = {name: self._compile(persona) for name, persona in self.config.personas.items()}
         self._named[""] = self._compile(Persona())
@@ -82,10 +84,24 @@ class Checker:
             except FieldError as error:
                 raise error.under("persona") from None
             with self._inline_lock:
-                if len(self._inline) >= _CACHED_INLINE_PERSONAS:
-                    del self._inline[next(iter(self._inline))]
-                self._inline[context.persona] = rulebook
+                if context.persona not in self._inline:
+                    self._keep(context.persona, rulebook)
         return rulebook
+
+    def _keep(self, persona: Persona, rulebook: Rulebook) -> None:
+        """The oldest goes first, and the newest always stays."""
+        self._inline_characters += persona.characters
+        while self._inline and (
+            len(self._inline) >= _CACHED_INLINE_PERSONAS or self._inline_characters > _CACHED_INLINE_CHARACTERS
+        ):
+            del self._inline[oldest := next(iter(self._inline))]
+            self._inline_characters -= oldest.characters
+        self._inline[persona] = rulebook
+
+    def forget_inline_personas(self) -> list[Rulebook]:
+        with self._inline_lock:
+            forgotten, self._inline, self._inline_characters = [*self._inline.values()], {}, 0
+        return forgotten
 
     def _named_rulebook(self, name: str) -> Rulebook:
         if (rulebook := self._named.get(name)) is None:

@@ -58,6 +58,12 @@ def register(commands: Commands) -> None:
         help="time for calls in flight after SIGTERM (default: 25)",
     )
     parser.add_argument(
+        "--memory",
+        type=int,
+        metavar="MIB",
+        help="refuse calls rather than let the process grow past this (default: 512, or more for huge banword sets)",
+    )
+    parser.add_argument(
         "--decision-log",
         default="-",
         metavar="FILE",
@@ -92,6 +98,7 @@ def run(options: argparse.Namespace) -> int:
             otel=options.otel,
             decision_log="" if options.decision_log == "none" else options.decision_log,
             grace_s=options.grace,
+            memory_mib=options.memory,
         )
     )
     return EXIT_CLEAN

@@ -79,7 +79,8 @@ class Context:
     @property
     def characters(self) -> int:
         history = sum([len(text) + len(media_description) for _, text, media_description in self.history])
-        return history + len(self.instructions) + sum(map(len, self.known_texts))
+        known = (*self.known_texts, *self.persona.known_texts) if self.persona else self.known_texts
+        return history + len(self.instructions) + sum(map(len, known))
 
     def amended(self, known_texts: Sequence[str], history: Sequence[Message]) -> "Context":
         return replace(self, known_texts=(*self.known_texts, *known_texts), history=(*self.history, *history))

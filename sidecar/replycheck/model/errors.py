@@ -41,6 +41,10 @@ class ForbiddenError(ReplycheckError):
     """A change that only the configuration's files may make."""
 
 
+class OverloadedError(ReplycheckError):
+    """A request that there is no room for now."""
+
+
 class Problem(NamedTuple):
     """Something wrong, or doubtful, in a configuration file."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal
 
 from replycheck.model.codes import Code, Severity
@@ -58,6 +59,13 @@ class Persona:
     known_texts: tuple[str, ...] = ()
     when_asked_if_ai: Literal["answer", "handoff"] | None = None
     use_llm_validation: bool | None = None
+
+    @property
+    def characters(self) -> int:
+        """Of all its texts, with one more for each."""
+        lists = (self.known_names, self.extra_interjections, self.extra_abbreviations, self.banword_sets)
+        texts = chain((self.description, self.allowed_chars, self.language, self.script), self.known_texts, *lists)
+        return sum([len(text) + 1 for text in texts])
 
     @property
     def primary_language(self) -> str:

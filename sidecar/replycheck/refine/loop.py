@@ -17,6 +17,7 @@ from replycheck.model.verdict import Reason, Usage
 from replycheck.refine.checks import Checks
 from replycheck.refine.roles import Mark, Roles
 from replycheck.refine.stopping import passes
+from replycheck.review.preparing import worst_bytes
 from replycheck.review.resources import SharedResources
 from replycheck.sharing import aside
 
@@ -28,7 +29,10 @@ async def refine(
 ) -> AsyncGenerator[Round | Refined, None]:
     """Each round as it ends, then the result. It raises only before the first call to a model."""
     started, settings = perf_counter(), checker.settings.llm
-    checks = await aside(Checks, checker, assignment)
+    given = (assignment.brief, assignment.draft, *assignment.references)
+    async with resources.budget.claim(worst_bytes(assignment.context, given)):
+        checks = await aside(Checks, checker, assignment)
+        await aside(checks.turn.prepare)
     if not settings.configured:
         raise PreconditionError("Refine needs a model: set base_url and model under [llm] in settings.toml")
     rubric, job = checks.rubric, resources.job("Refine", checks.turn)

@@ -12,7 +12,6 @@ from replycheck.checker.effort import is_long
 from replycheck.llm.errors import LlmFailedError
 from replycheck.llm.prompt import Prompt
 from replycheck.llm.prose import prose
-from replycheck.llm.transport import Llm
 from replycheck.model.codes import Code
 from replycheck.model.context import Bubble
 from replycheck.model.findings import worst
@@ -48,7 +47,7 @@ async def repair(
     resources: SharedResources, turn: Turn, text: str, options: RepairOptions, job_id: str = ""
 ) -> Repaired:
     started, job, settings = perf_counter(), resources.job("Repair", turn, job_id), turn.profile.settings
-    mender = _Mender(resources.llm, turn, options, len(text) > _CHARACTERS_ON_THE_LOOP or is_long(turn, Bubble(text)))
+    mender = _Mender(resources, turn, options, len(text) > _CHARACTERS_ON_THE_LOOP or is_long(turn, Bubble(text)))
     mended = await mender.mend(text)
     findings = await aside_if(is_long(turn, Bubble(mended)), mender.turn.check, mended)
     severity = worst(finding for finding in findings if finding.code is not Code.FOREIGN_WORD)
@@ -70,11 +69,11 @@ async def repair(
 
 
 class _Mender:
-    def __init__(self, llm: Llm, turn: Turn, options: RepairOptions, is_long: bool) -> None:
+    def __init__(self, resources: SharedResources, turn: Turn, options: RepairOptions, is_long: bool) -> None:
         self.turn = turn
         self.notes: list[RepairNote] = []
         self.usage: list[Usage] = []
-        self._llm = llm
+        self._llm, self._budget = resources.llm, resources.budget
         self._options = options
         self._labels = Labels(prompts.language_of(turn.profile), options.labels)
         self._is_long = is_long
@@ -156,7 +155,7 @@ class _Mender:
             return cut, ["lost_content", "links_cut"]
         # The phrase is the caller's own, so a link or a name in it is no invention.
         fallback = self._labels["link_only_reply"]
-        self.turn = await with_context(self.turn, self.turn.context.amended([fallback], ()))
+        self.turn = await with_context(self.turn, self.turn.context.amended([fallback], ()), self._budget)
         return await self._version(fallback), ["fallback_used"]
 
     async def _rewrite(

@@ -1,28 +1,26 @@
 """Preparing a turn without holding up the event loop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from replycheck.checker import Checker, Turn
 from replycheck.model.context import Context
-from replycheck.model.persona import Persona
+from replycheck.review.memory import Budget
 from replycheck.sharing import aside
 
 # Up to here, preparing a context takes about a millisecond at worst; a larger one goes to a thread.
 _CHARACTERS_ON_THE_LOOP = 20_000
 _DIGITS_ON_THE_LOOP = 2_500  # each number is read in Python, as a possible amount or phone number
 _ITEMS_ON_THE_LOOP = 200
-
-
-def _size(persona: Persona) -> int:
-    words = (*persona.known_names, *persona.extra_interjections, *persona.extra_abbreviations, *persona.banword_sets)
-    texts = (persona.description, persona.allowed_chars, persona.language, persona.script, *persona.known_texts, *words)
-    return len(texts) + sum(map(len, texts))
+# At the peak, for the densest texts that we could write. Prose takes about 30 bytes a character.
+_BYTES_PER_ASCII, _BYTES_PER_OTHER, _BYTES_PER_PERSONA_CHARACTER = 170, 260, 30
+_BYTES_PER_TURN, _BYTES_PER_TEXT, _BYTES_PER_PERSONA = 50_000, 1_000, 300_000
+_UNLIMITED = Budget()
 
 
 def _is_quick(context: Context) -> bool:
     if len(context.history) + len(context.known_texts) + len(context.app_domains) > _ITEMS_ON_THE_LOOP:
         return False
-    if context.persona and _size(context.persona) > _DIGITS_ON_THE_LOOP:
+    if context.persona and context.persona.characters > _DIGITS_ON_THE_LOOP:
         return False
     if (characters := context.characters) <= _DIGITS_ON_THE_LOOP or characters > _CHARACTERS_ON_THE_LOOP:
         return characters <= _DIGITS_ON_THE_LOOP
@@ -31,15 +29,40 @@ def _is_quick(context: Context) -> bool:
     return len(written) - len(written.translate(None, b"0123456789")) <= _DIGITS_ON_THE_LOOP
 
 
-async def prepare(checker: Checker, context: Context) -> Turn:
-    return checker.prepare(context) if _is_quick(context) else await aside(_whole, checker.prepare, context)
+def worst_bytes(context: Context, more_texts: Sequence[str] = ()) -> int:
+    """The most that preparing it may take."""
+    history = (text for message in context.history for text in message[1:])
+    texts = (
+        context.instructions,
+        *context.known_texts,
+        *history,
+        *more_texts,
+        *(context.persona.known_texts if context.persona else ()),
+    )
+    size = sum([len(text) * (_BYTES_PER_ASCII if text.isascii() else _BYTES_PER_OTHER) for text in texts])
+    if persona := context.persona:
+        counted = (*persona.extra_interjections, *persona.extra_abbreviations)  # these take twice as much
+        size += _BYTES_PER_PERSONA + _BYTES_PER_PERSONA_CHARACTER * (persona.characters + sum(map(len, counted)))
+    return size + _BYTES_PER_TURN + _BYTES_PER_TEXT * (len(texts) + len(context.app_domains))
 
 
-async def with_context(turn: Turn, context: Context) -> Turn:
-    return turn.with_context(context) if _is_quick(context) else await aside(_whole, turn.with_context, context)
+async def prepare(checker: Checker, context: Context, budget: Budget = _UNLIMITED) -> Turn:
+    return await _prepared(checker.prepare, context, budget)
 
 
-def _whole(make: Callable[[Context], Turn], context: Context) -> Turn:
-    turn = make(context)
-    turn.prepare()
-    return turn
+async def with_context(turn: Turn, context: Context, budget: Budget) -> Turn:
+    return await _prepared(turn.with_context, context, budget)
+
+
+async def _prepared(make: Callable[[Context], Turn], context: Context, budget: Budget) -> Turn:
+    def prepare_everything() -> Turn:
+        turn = make(context)
+        turn.prepare()
+        return turn
+
+    if _is_quick(context):
+        if not budget.has_room(size := _BYTES_PER_TURN + _BYTES_PER_ASCII * context.characters):
+            await budget.require(size)
+        return make(context)
+    async with budget.claim(worst_bytes(context)):
+        return await aside(prepare_everything)

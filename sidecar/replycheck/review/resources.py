@@ -12,6 +12,7 @@ from replycheck.model.context import Bubble
 from replycheck.model.settings import LinkSettings, Settings
 from replycheck.model.verdict import BubbleResult, Judgment, LinkResult
 from replycheck.probes.prober import Prober
+from replycheck.review.memory import Budget
 from replycheck.review.verdicts import check_bubble
 from replycheck.telemetry.recorder import Job, Recorder
 
@@ -21,6 +22,7 @@ class SharedResources:
         self.recorder = recorder or Recorder()
         self.prober = prober or Prober()
         self.llm = llm or Llm()
+        self.budget = Budget()
 
     async def __aenter__(self) -> Self:
         return self

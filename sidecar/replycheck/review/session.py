@@ -21,13 +21,14 @@ from replycheck.review.resources import SharedResources
 from replycheck.review.stages import STAGES, StageEvent
 from replycheck.review.verdicts import Evidence, Progress, bubble_result, conclude, hands_off
 from replycheck.rules.empty_reply import NO_BUBBLE
-from replycheck.sharing import aside_if
+from replycheck.sharing import aside, aside_if
 from replycheck.telemetry.recorder import Job
 from replycheck.text import Scan
 
 Listener = Callable[[StageEvent], Awaitable[None]]
 
 _CANCELLED = "an `amend` or a `finish` was cancelled midway; call either again before the next bubble"
+_BYTES_PER_CHARACTER, _MOST_BYTES = 150, 128 * 1024 * 1024  # of a reply: its findings, and its runs of words
 _CLEAN = [BubbleResult(True, index) for index in range(limits.BUBBLES_PER_REPLY)]
 
 
@@ -55,6 +56,7 @@ class Session:
     def __init__(self, resources: SharedResources, turn: Turn, job: Job) -> None:
         self.turn = turn
         self.job = job
+        self._budget = resources.budget
         self._observe = resources.recorder.metrics.bubble_seconds.observe
         self._stages = [stage(resources, self._record) for stage in STAGES]
         self._progress = Progress(turn.context.corrections_made)
@@ -161,7 +163,7 @@ class Session:
         reports = [stage.evidence() for stage in self._stages]
         if any(report.asked_if_ai for report in reports) and not self.turn.asked_if_ai:
             # Detection missed the question, so the local rules were applied as if no one had asked.
-            await self.amend(await with_context(self.turn, replace(self.turn.context, asked_if_ai=True)))
+            await self.amend(await with_context(self.turn, replace(self.turn.context, asked_if_ai=True), self._budget))
         return await aside_if(len(self._findings) > MANY_FINDINGS, self._joined, reports)
 
     def _joined(self, reports: Sequence[Evidence]) -> Evidence:
@@ -210,12 +212,19 @@ class Session:
         def take(places: range) -> list[tuple[list[Finding], Scan]]:
             return [self._draft.take(bubbles[place], place) for place in places]
 
+        def add(taken: list[tuple[list[Finding], Scan]]) -> None:
+            for findings, scan in taken:
+                self._add(self._left.pop(0), scan, findings)
+
         self._begin()
         self._left = list(bubbles)
-        is_slow = is_long(self.turn, *bubbles)
-        for places in batches(bubbles):
-            for findings, scan in await aside_if(is_slow, take, places):
-                self._add(self._left.pop(0), scan, findings)
+        if not is_long(self.turn, *bubbles):
+            add(take(range(len(bubbles))))
+            return
+        size = _BYTES_PER_CHARACTER * sum(len(each.text) + len(each.media_description) for each in bubbles)
+        async with self._budget.claim(min(size, _MOST_BYTES)):
+            for places in batches(bubbles):
+                add(await aside(take, places))
 
 
 def _overlap(one: Finding, other: Finding) -> bool:

@@ -11,6 +11,7 @@ from replycheck.model.verdict import LinkResult
 from replycheck.review.order import OrderedReview
 from replycheck.review.preparing import prepare
 from replycheck.review.stages import StageEvent
+from replycheck.rpc.intake import Intake
 from replycheck.rpc.statuses import Call
 from replycheck.rpc.streams import Stream
 from replycheck.rpc.turns import TurnCache
@@ -39,13 +40,19 @@ class ReviewStream:
         self._live = live
         self._turns = turns
 
-    async def run(self, review: OrderedReview) -> None:
+    async def run(self, review: OrderedReview, intake: Intake) -> None:
         """Until a final verdict, or until the caller leaves."""
-        call, stream = self._call, self._stream
+        call, stream, budget = self._call, self._stream, self._turns.budget
+        is_first = True
         while review.verdict is None:
+            request = None  # an idle Review would keep its last request, which may be large
             stream.idle_since = monotonic()
-            if (request := await call.read()) is _END:
+            if (request := await (intake.read(call) if is_first else call.read())) is _END:
                 return
+            is_first = False
+            if not budget.has_room():
+                stream.idle_since = None
+                await budget.require()
             if not request.HasField("bubble"):
                 stream.idle_since = None
                 await self._handle(review, request)
@@ -73,7 +80,7 @@ class ReviewStream:
                 await self._write(pb.ReviewResponse(opened=write_opened(*opened)))
             case "amend":
                 context = review.longer_context(request.amend.known_texts, read_history(request.amend.history))
-                await review.amend(await prepare(self._checker, context))
+                await review.amend(await prepare(self._checker, context, self._turns.budget))
             case "piece":
                 piece = read_bubble(request.piece)
                 text, stopped = await aside_if(review.is_long(piece), review.push, piece)

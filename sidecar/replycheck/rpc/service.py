@@ -16,6 +16,7 @@ from replycheck.repair import repair
 from replycheck.review.order import OrderedReview
 from replycheck.review.resources import SharedResources
 from replycheck.review.session import validate
+from replycheck.rpc.intake import Intake
 from replycheck.rpc.review_stream import ReviewStream
 from replycheck.rpc.statuses import Call, abort, refuse_stream
 from replycheck.rpc.streams import Streams
@@ -46,24 +47,28 @@ class ReplyCheckService:
         self._metrics = resources.recorder.metrics
         self._live = live
         self._streams = streams
-        self.turns = TurnCache()
+        self._intake = Intake()
+        self.turns = TurnCache(resources.budget)
 
     def register(self, server: grpc.aio.Server) -> None:
-        """As the generated code does, but Review writes bytes: most of its answers are serialised in advance."""
+        """As the generated code does, but Review writes bytes: most of its answers are serialised in advance.
+
+        Each request is taken as a stream, which is the same on the wire, so that it is read only when we choose.
+        """
         handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
-            "CheckBubble": grpc.unary_unary_rpc_method_handler(
+            "CheckBubble": grpc.stream_unary_rpc_method_handler(
                 self._with_statuses(self.check_bubble),
                 pb.CheckBubbleRequest.FromString,
                 pb.CheckBubbleResponse.SerializeToString,
             ),
-            "Validate": grpc.unary_unary_rpc_method_handler(
+            "Validate": grpc.stream_unary_rpc_method_handler(
                 self._with_statuses(self.validate), pb.ValidateRequest.FromString, pb.ValidateResponse.SerializeToString
             ),
             "Review": grpc.stream_stream_rpc_method_handler(self.Review, pb.ReviewRequest.FromString),
-            "Repair": grpc.unary_unary_rpc_method_handler(
+            "Repair": grpc.stream_unary_rpc_method_handler(
                 self._with_statuses(self.repair), pb.RepairRequest.FromString, pb.RepairResponse.SerializeToString
             ),
-            "Refine": grpc.unary_stream_rpc_method_handler(
+            "Refine": grpc.stream_stream_rpc_method_handler(
                 self.Refine, pb.RefineRequest.FromString, pb.RefineResponse.SerializeToString
             ),
         }
@@ -91,11 +96,18 @@ class ReplyCheckService:
             options = read_repair_options(request)
             return write_repaired(await repair(self._resources, turn, request.text, options, job_id))
 
+    async def _request(self, call: Call) -> Any:
+        if (request := await self._intake.read(call)) is grpc.aio.EOF:
+            await call.abort(grpc.StatusCode.INVALID_ARGUMENT, "the call holds no request")
+        return request
+
     def _with_statuses(self, method: Callable[[Any], Awaitable[T]]) -> Callable[[Any, Call], Awaitable[T]]:
-        async def handle(request: object, call: Call) -> T:
+        async def handle(requests: object, call: Call) -> T:
+            request = await self._request(call)
             try:
                 return await method(request)
             except Exception as error:
+                del request  # as `abort` does for the frames that have ended
                 await abort(call, error, self._metrics)
 
         return handle
@@ -105,11 +117,12 @@ class ReplyCheckService:
         try:
             async with self._streams.admit() as stream:
                 with OrderedReview(self._resources) as review:
-                    await ReviewStream(call, stream, self._live, self.turns).run(review)
+                    await ReviewStream(call, stream, self._live, self.turns).run(review, self._intake)
         except Exception as error:
             await (abort if stream else refuse_stream)(call, error, self._metrics)
 
-    async def Refine(self, request: pb.RefineRequest, call: Call) -> None:
+    async def Refine(self, requests: object, call: Call) -> None:
+        request = await self._request(call)
         try:
             events = refine(self._resources, self._live.current, read_assignment(request))
             async with self._streams.admit() as stream, aclosing(events):
@@ -118,4 +131,5 @@ class ReplyCheckService:
                     await call.write(write_refine_response(event))
                     stream.idle_since = None
         except Exception as error:
+            del request
             await abort(call, error, self._metrics)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import traceback
 from contextlib import suppress
 from typing import Any, NoReturn
 
@@ -11,6 +12,7 @@ from replycheck.model.errors import (
     ForbiddenError,
     InvalidInputError,
     NotFoundError,
+    OverloadedError,
     PreconditionError,
     StaleRevisionError,
 )
@@ -27,6 +29,7 @@ _STATUSES = (
     (NotFoundError, grpc.StatusCode.NOT_FOUND),
     (PreconditionError, grpc.StatusCode.FAILED_PRECONDITION),
     (StaleRevisionError, grpc.StatusCode.ABORTED),
+    (OverloadedError, grpc.StatusCode.RESOURCE_EXHAUSTED),
     (ForbiddenError, grpc.StatusCode.PERMISSION_DENIED),
 )
 
@@ -54,7 +57,10 @@ def status_of(error: Exception, metrics: Metrics) -> tuple[grpc.StatusCode, str]
 async def abort(call: Call, error: Exception, metrics: Metrics) -> NoReturn:
     if isinstance(error, grpc.aio.BaseError):
         raise error  # the call is already over
-    await call.abort(*status_of(error, metrics))
+    status = status_of(error, metrics)
+    # gRPC keeps the traceback in a cycle, which would keep the request and its turn until a full collection.
+    traceback.clear_frames(error.__traceback__)
+    await call.abort(*status)
     raise AssertionError("abort returned")
 
 

@@ -2,18 +2,21 @@
 
 from replycheck.checker import Checker, Turn
 from replycheck.model import limits
+from replycheck.review.memory import Budget
 from replycheck.review.preparing import prepare
-from replycheck.sharing import aside_if
+from replycheck.sharing import aside
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.wire.requests import read_context
 
 _BYTES_ON_THE_LOOP = 50_000
+_BYTES_TO_READ = 10  # for each byte of a context; also what a call takes that finds its turn here
 
 
 class TurnCache:
     """Holds the turns of one checker at a time. The oldest goes first."""
 
-    def __init__(self) -> None:
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
         self._checker: Checker | None = None
         self._turns: dict[bytes, Turn] = {}
         self._bytes = 0
@@ -30,10 +33,21 @@ class TurnCache:
         if checker is not self._checker:
             self._checker, self._turns, self._bytes = checker, {}, 0
         if (turn := self._turns.get(key)) is None:
-            turn = await prepare(checker, await aside_if(len(key) > _BYTES_ON_THE_LOOP, read_context, context))
+            if len(key) > _BYTES_ON_THE_LOOP:
+                async with self.budget.claim(_BYTES_TO_READ * len(key)):
+                    read = await aside(read_context, context)
+            else:
+                read = read_context(context)
+            turn = await prepare(checker, read, self.budget)
             if checker is self._checker and key not in self._turns:
                 self._keep(key, turn)
+        elif not self.budget.has_room(size := 1 + _BYTES_TO_READ * len(key)):
+            await self.budget.require(size)
         return turn, job_id
+
+    def forget(self) -> list[Turn]:
+        forgotten, self._turns, self._bytes = [*self._turns.values()], {}, 0
+        return forgotten
 
     def _keep(self, key: bytes, turn: Turn) -> None:
         self._turns[key] = turn

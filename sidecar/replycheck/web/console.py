@@ -25,7 +25,7 @@ _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript",
 def routes(state: SidecarState) -> list[Route]:
     async def try_bubble(request: pb.CheckBubbleRequest) -> pb.CheckBubbleResponse:
         """CheckBubble for the playground: it leaves no record and counts for nothing."""
-        turn = await prepare(state.live.current, await aside(read_context, request.context))
+        turn = await prepare(state.live.current, await aside(read_context, request.context), state.resources.budget)
         result = await aside(check_bubble, turn, read_bubble(request.bubble))
         return write_check_response(result, turn.config_revision, turn.asked_if_ai, turn.profile.disabled)
 

@@ -12,8 +12,9 @@ from starlette.routing import Route
 
 from replycheck.model import limits
 from replycheck.model.errors import InvalidInputError
+from replycheck.review.memory import Budget
 from replycheck.rpc.statuses import RefusedError, status_of
-from replycheck.sharing import aside_if
+from replycheck.sharing import aside, aside_if
 from replycheck.web.guard import refusal
 from replycheck.web.state import SidecarState
 from replycheck.wire.json_lines import message_line, parse_object
@@ -29,6 +30,7 @@ _HTTP_STATUSES = {
     grpc.StatusCode.DEADLINE_EXCEEDED: 504,
 }
 _BODY_SECONDS = 30
+_BYTES_PER_VALUE = 100
 _BYTES_ON_THE_LOOP = 20_000
 
 
@@ -42,7 +44,7 @@ def json_route(
 
     async def handle(request: Request) -> Response:
         try:
-            fields = await aside_if(is_large(request), parse_object, await _body(request, most_bytes))
+            fields = await _fields(request, most_bytes, state.resources.budget)
             if not state.is_serving():
                 raise RefusedError(grpc.StatusCode.UNAVAILABLE, "the sidecar is stopping")
             return Response(await answer(fields, request), media_type="application/json")
@@ -63,7 +65,19 @@ def is_large(request: Request) -> bool:
     return not length.isdecimal() or int(length) > _BYTES_ON_THE_LOOP
 
 
-async def _body(request: Request, most_bytes: int) -> bytes:
+async def _fields(request: Request, most_bytes: int, budget: Budget) -> dict[str, Any]:
+    if len(body := await _body(request, most_bytes, budget)) <= _BYTES_ON_THE_LOOP:
+        return parse_object(body)
+    async with budget.claim(await aside(_bytes_to_parse, body)):
+        return await aside(parse_object, body)
+
+
+def _bytes_to_parse(body: bytes) -> int:
+    """Its text and its strings, at up to four bytes a character, and an object for each value."""
+    return len(body) * (2 if body.isascii() else 8) + _BYTES_PER_VALUE * body.count(b",")
+
+
+async def _body(request: Request, most_bytes: int, budget: Budget) -> bytes:
     # No form can send this type, and no other site's script without asking first.
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise InvalidInputError("send Content-Type: application/json")
@@ -71,6 +85,7 @@ async def _body(request: Request, most_bytes: int) -> bytes:
     try:
         async with asyncio.timeout(_BODY_SECONDS):
             async for chunk in request.stream():
+                await budget.require(1 + len(body) + len(chunk))  # it is copied once more
                 body += chunk
                 limits.require_at_most(len(body), most_bytes, "bytes in the request")
     except (TimeoutError, ClientDisconnect):

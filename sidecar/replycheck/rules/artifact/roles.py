@@ -35,6 +35,7 @@ _LABEL = Lazy(
 _DECORATION = Lazy(r"(?:#{1,4} ?|\*\*|\[)?\Z", verbose=False)
 _FIELD = Lazy(lambda: rf"[-*•\ ]{{0,4}}+ (?!{any_of(*_ROLES)}) [^\W\d][\w\ '°№-]{{1,30}}+ \*{{0,2}} \s?:")
 _BARE_ROLE = Lazy(r"(?:\A|(?<=[.!?\n]))assistant\n{1,2}")
+_LONGEST_INTRODUCTION = 200
 _NAME = Lazy(
     lambda: (
         rf"""(?:{any_of("introductions")}[ —-]{{1,3}})? (?P<name>[^\W\d_a-zа-я][^\W\d_]{{2,20}})
@@ -105,8 +106,12 @@ def _bare_role(subject: Subject) -> Iterator[Debris]:
         yield Debris(match.start(), match.start() + len("assistant"), Kind.ROLE, not match.start(), subject.scan.text)
 
 
-@lru_cache(maxsize=256)
 def _own_labels(description: str) -> tuple[str, ...]:
+    return _labels_in(description[:_LONGEST_INTRODUCTION])  # the cache keeps its keys, and a description may be huge
+
+
+@lru_cache(maxsize=256)
+def _labels_in(description: str) -> tuple[str, ...]:
     """`Léa:`, for a description that starts "Léa, 28" or "You are Léa."."""
     named = _NAME.re.match(description) if description else None
     return (f"{named['name']}:", f"{named['name']} :") if named else ()

@@ -18,6 +18,7 @@ from replycheck.model.context import Bubble, Context
 from replycheck.model.errors import PreconditionError, ReplycheckError, shown
 from replycheck.model.verdict import Outcome, Verdict
 from replycheck.repair import repair
+from replycheck.review.memory import Budget
 from replycheck.review.order import OrderedReview
 from replycheck.review.preparing import prepare, with_context
 from replycheck.review.session import validate
@@ -122,7 +123,9 @@ class _Guardrail:
         texts = ["".join(blocks) for blocks in replies]
         for place, text in enumerate(texts):  # choices are alternatives, so they share no quota
             if text.strip():  # white space often comes before a tool call
-                texts[place], verdict = await self._check(hook, await _wary(turn, text) if is_blind else turn, text)
+                texts[place], verdict = await self._check(
+                    hook, await _wary(turn, text, self._resources.budget) if is_blind else turn, text
+                )
                 await asyncio.sleep(0)  # a hundred short ones add up
                 if verdict.outcome is not Outcome.SEND:
                     return verdict
@@ -166,7 +169,7 @@ class _Guardrail:
             repaired = await repair(self._resources, turn, text, hook.params.repair_options)
             text, job_id = repaired.text, repaired.job_id
             if repaired.used_fallback:  # the operator's own phrase, whose link is no invention
-                turn = await with_context(turn, turn.context.amended([text], ()))
+                turn = await with_context(turn, turn.context.amended([text], ()), self._resources.budget)
         return text, await validate(self._resources, turn, [Bubble(text)], job_id)
 
     async def _turn(self, job_id: str, params: Params, chat: Chat) -> Turn:
@@ -181,16 +184,16 @@ class _Guardrail:
             app_domains=params.app_domains,
             max_validation_passes=0,
         )
-        turn = await prepare(checker, context)
+        turn = await prepare(checker, context, self._resources.budget)
         if chat.spoken and turn.profile.settings.when_asked_if_ai == "answer":
             # The audio may hold the question, and its truthful answer must get through.
-            return await prepare(checker, replace(context, asked_if_ai=True))
+            return await prepare(checker, replace(context, asked_if_ai=True), self._resources.budget)
         return turn
 
 
-async def _wary(turn: Turn, text: str) -> Turn:
+async def _wary(turn: Turn, text: str, budget: Budget) -> Turn:
     """With no conversation the person may have asked, so a claim to be human is checked as if they had."""
-    asked = await with_context(turn, replace(turn.context, asked_if_ai=True))
+    asked = await with_context(turn, replace(turn.context, asked_if_ai=True), budget)
     findings = await aside_if(is_long(asked, Bubble(text)), asked.check, text)
     return asked if any(each.code is Code.HUMAN_CLAIM and each.acts for each in findings) else turn
 

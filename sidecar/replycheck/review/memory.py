@@ -1,0 +1,157 @@
+"""The sidecar's memory budget.
+
+What a context takes varies tenfold with its words, and caches, buffers and the allocator add to it. So what is held is
+measured, as the resident size of the process, and only work that has yet to allocate is estimated, at its worst.
+"""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from time import monotonic
+
+from replycheck.model.errors import OverloadedError
+from replycheck.sharing import aside
+
+MIB = 1024 * 1024
+LARGEST_CLAIM = 250 * MIB
+# What is left free by a large request, by a small one, and by the next event of an open call. The gaps keep small
+# callers going while large ones are refused, and the last is for what nothing reserves.
+SPARE_FOR_LARGE, SPARE_FOR_SMALL, SPARE_FOR_OPEN = 96 * MIB, 64 * MIB, 40 * MIB
+MOST_CLAIMS = 8  # each has a thread
+_SMALL = MIB
+_LOOK_SECONDS = 0.005
+_RELIEF_SECONDS = 0.25
+_PATIENCE_SECONDS = 10.0
+
+
+def resident_bytes() -> int:
+    """0 where there is no /proc."""
+    try:
+        descriptor = os.open("/proc/self/statm", os.O_RDONLY)
+    except OSError:
+        return 0
+    try:
+        return int(os.read(descriptor, 128).split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    finally:
+        os.close(descriptor)
+
+
+def _free(forgotten: list[object]) -> None:
+    import ctypes
+
+    while forgotten:  # one at a time, so that the event loop runs in between
+        forgotten.pop()
+    with suppress(OSError, AttributeError):  # only glibc keeps free pages, and has this
+        ctypes.CDLL(None).malloc_trim(0)
+
+
+class Budget:
+    """This one has no limit, as suits a program that checks in its own process."""
+
+    def has_room(self, size: int = 0) -> bool:
+        """For so many more bytes; 0 for the next event of an open call. If not, `require` has the last word."""
+        return True
+
+    async def require(self, size: int = 0) -> None:
+        """Raises OverloadedError."""
+
+    @asynccontextmanager
+    async def claim(self, size: int) -> AsyncIterator[None]:
+        """Reserves for work in a thread, after waiting for other claims if need be. Raises OverloadedError."""
+        yield
+
+
+class ProcessBudget(Budget):
+    """For one event loop."""
+
+    def __init__(
+        self, limit: Callable[[], int], forget: Callable[[], list[object]], resident: Callable[[], int] = resident_bytes
+    ) -> None:
+        """`forget` empties the caches, and gives what they held."""
+        self.limit = limit
+        self.reserved = 0
+        self._forget, self._resident = forget, resident
+        self._free = 0  # at the last look, less what has been allowed since
+        self._next_look = self._next_relief = 0.0
+        self._relief: asyncio.Task[None] | None = None
+        self._claims = 0
+        self._queue = asyncio.Lock()
+        self._released = asyncio.Event()
+
+    def has_room(self, size: int = 0) -> bool:
+        # Claims are left out, since small requests must not be refused for the worst case of a large one.
+        return self._fits(size, 0)
+
+    async def require(self, size: int = 0) -> None:
+        if not self.has_room(size):
+            await self._relieve()
+            if not self.has_room(size):
+                raise self._refusal()
+
+    @asynccontextmanager
+    async def claim(self, size: int) -> AsyncIterator[None]:
+        size = min(size, LARGEST_CLAIM)
+        if not self._may_begin(size):
+            await self.require(min(size, _SMALL + 1))  # a request that waits holds its own bytes
+            async with self._queue:
+                await self._wait_for(size)
+        self._claims += 1
+        self.reserved += size
+        try:
+            yield
+        finally:
+            self._claims -= 1
+            self.reserved -= size
+            self._next_look = 0.0
+            self._released.set()
+
+    def _may_begin(self, size: int) -> bool:
+        return self._claims < MOST_CLAIMS and self._fits(size, self.reserved)
+
+    async def _wait_for(self, size: int) -> None:
+        deadline = monotonic() + _PATIENCE_SECONDS
+        while not self._may_begin(size):
+            self._released.clear()
+            if self._claims < MOST_CLAIMS and not self._fits(size, 0):
+                await self._relieve()
+                if self._may_begin(size):
+                    return
+            if not self._claims:
+                # Alone, it may use the spare room too: few requests come near their worst case.
+                if self._fits(0, size):
+                    return
+                raise self._refusal()
+            try:
+                async with asyncio.timeout(deadline - monotonic()):
+                    await self._released.wait()
+            except TimeoutError:
+                raise self._refusal() from None
+
+    def _fits(self, size: int, reserved: int) -> bool:
+        needed = size + reserved + (SPARE_FOR_LARGE if size > _SMALL else SPARE_FOR_SMALL if size else SPARE_FOR_OPEN)
+        if needed > self._free or monotonic() > self._next_look:
+            self._free, self._next_look = self.limit() - self._resident(), monotonic() + _LOOK_SECONDS
+            if needed > self._free:
+                return False
+        self._free -= size
+        return True
+
+    async def _relieve(self) -> None:
+        """Caches give way before any caller does."""
+        if not self._relief and monotonic() >= self._next_relief:
+            self._relief = asyncio.create_task(self._trim(self._forget()))
+        if self._relief:
+            await asyncio.shield(self._relief)
+
+    async def _trim(self, forgotten: list[object]) -> None:
+        try:
+            await aside(_free, forgotten)
+        finally:
+            self._relief, self._next_relief = None, monotonic() + _RELIEF_SECONDS
+
+    def _refusal(self) -> OverloadedError:
+        return OverloadedError(
+            f"the sidecar's memory budget of {self.limit() // MIB:,} MiB has no room for this now; "
+            "try again shortly, or with a smaller context"
+        )

@@ -16,6 +16,7 @@ from replycheck.model.errors import PreconditionError
 from replycheck.model.lazy import cached_property
 from replycheck.rules.artifact.debris import LAZY_PATTERNS
 from replycheck.sharing import aside
+from replycheck.wire.json_lines import json_line
 from tests.support import codes, until
 
 CASES = {
@@ -56,6 +57,11 @@ async def test_a_cancelled_amend_loses_no_bubble(config):
             events.check(Bubble("Hello"))
         assert not (await review.finish()).findings
         assert len(events._session.bubbles) == 4
+
+
+def test_a_large_json_line_is_the_same_as_a_small_one():
+    value = {"findings": [{"quote": f"é\u2028{n}", "span": [n, None], "empty": ""} for n in range(2_000)]}
+    assert json_line(value, is_large=True) == json_line(value)
 
 
 def cpu_seconds(work):

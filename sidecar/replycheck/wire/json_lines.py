@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any, TypeVar
 
 from google.protobuf.json_format import MessageToDict, ParseDict, ParseError
@@ -14,6 +15,7 @@ from replycheck.wire.json_context import plain_context
 M = TypeVar("M", bound=Message)
 
 LARGE_BYTES = 200_000
+_PARTS_JOINED = 5_000
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -54,8 +56,10 @@ def json_line(value: object, *, is_large: bool = False) -> str:
 
     A large one is written by Python, which is slower but lets other threads run.
     """
-    parts = _ENCODER.iterencode(value) if is_large else [_ENCODER.encode(value)]
-    return "".join([_UNSAFE.sub(_escaped, part) for part in parts])
+    if not is_large:
+        return _UNSAFE.sub(_escaped, _ENCODER.encode(value))
+    parts = (_UNSAFE.sub(_escaped, part) for part in _ENCODER.iterencode(value))
+    return "".join(iter(lambda: "".join(islice(parts, _PARTS_JOINED)), ""))  # a million at once would hold the GIL
 
 
 def _escaped(match: re.Match[str]) -> str:

@@ -252,3 +252,12 @@ async def test_the_example(shipped, scripted, capsys):
     with Client(server.sidecar) as client:
         refined = await asyncio.to_thread(runpy.run_path(ROOT / "examples/refine.py")["offer"], client)
     assert refined.validated and "round 1:" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("brief", "language"), [("Décris cette bouilloire.", "French"), ("Décris cette bouilloire en anglais.", None)]
+)
+async def test_with_no_persona_the_writer_is_told_the_language_of_the_brief(scripted, brief, language):
+    server, client = await scripted("Une bouilloire.")
+    await client.refine(brief, rubric={"length": {"max_words": 9}})
+    assert parts(server.requests[0])[2].get("language") == language

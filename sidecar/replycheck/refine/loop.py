@@ -36,7 +36,7 @@ async def refine(
     if not settings.configured:
         raise PreconditionError("Refine needs a model: set base_url and model under [llm] in settings.toml")
     rubric, job = checks.rubric, resources.job("Refine", checks.turn)
-    roles = Roles(rubric, assignment, checks.mentions, checks.turn.profile)
+    roles = await aside(Roles, rubric, assignment, checks.mentions, checks.turn.profile)
     # A data sheet that was shortened in silence would be judged by the half that is left.
     what = "characters in the brief and its references (llm.context_characters)"
     limits.require_at_most(roles.characters, settings.context_characters, what)

@@ -1,9 +1,11 @@
 """The three roles that a model plays: what each is asked, and how the critic's answer is read."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from replycheck.context.profile import Profile
+from replycheck.languages.identifying import ModelError, language_of_message, requested_languages
 from replycheck.llm.answers import BadAnswerError, exactly, json_object, object_schema
 from replycheck.llm.prompt import Prompt
 from replycheck.model.rewriting import Assignment
@@ -63,6 +65,14 @@ def _without_secrets(value: object) -> object:
     return [*map(masked, value)] if isinstance(value, list) else masked(str(value))
 
 
+def _language_of(assignment: Assignment) -> str:
+    """Told only to keep the brief's, a small model writes in that of our prompt. A brief may also ask for another."""
+    text = assignment.draft or assignment.brief
+    with suppress(ModelError):
+        return "" if requested_languages(assignment.brief) else language_of_message(text, "")
+    return ""
+
+
 class Roles:
     def __init__(self, rubric: Rubric, assignment: Assignment, mentions: Mapping[str, str], profile: Profile) -> None:
         self._rubric = rubric
@@ -72,7 +82,7 @@ class Roles:
         self.characters = sum(map(len, (assignment.brief, author, *references, *mentions.values())))
         data = {
             "author": author,
-            "language": LANGUAGE_NAMES.get(profile.language),
+            "language": LANGUAGE_NAMES.get(profile.language or _language_of(assignment)),
             "references": references,
             "brief": assignment.brief,
             "mentions": mentions,
@@ -114,7 +124,7 @@ class Roles:
             lines.append("- Words: " + ", ".join(f"{name} {count}" for name, count in bounds if count is not None))
         # Patterns and allowed phrases would only confuse a writer; a hit comes back as a change to make.
         terms = [
-            line.strip("= ") for line in rubric.forbidden if not line.lstrip().lower().startswith(("re:", "!", "#"))
+            line.strip("~= ") for line in rubric.forbidden if not line.lstrip().lower().startswith(("re:", "!", "#"))
         ]
         if terms:
             lines.append(f"- Never write (* stands for any letters): {', '.join(terms[:100])}")

@@ -48,9 +48,7 @@ class CachingLlm(Llm):
             self.reused += 1
             return read(json.loads(row[0])), ()
 
-        def read_and_keep(completion: Completion) -> T:
-            answer = read(completion)
-            self._database.execute("INSERT OR REPLACE INTO answers VALUES (?, ?)", (key, json.dumps(completion)))
-            return answer
-
-        return await super().complete(settings, prompt, read_and_keep)
+        # It may be read in another thread, where the database cannot be used.
+        (answer, completion), usage = await super().complete(settings, prompt, lambda each: (read(each), each))
+        self._database.execute("INSERT OR REPLACE INTO answers VALUES (?, ?)", (key, json.dumps(completion)))
+        return answer, usage

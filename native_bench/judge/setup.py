@@ -19,7 +19,7 @@ RECIPE = ROOT / "deploy/local-judge"
 class Setup:
     def __init__(self, base_url: str, data: Path, resources: SharedResources, shows: bool = False) -> None:
         self.data, self.resources, self._shows = data, resources, shows
-        self._settings = (RECIPE / "settings.toml").read_text().replace("http://127.0.0.1:8080/v1", base_url)
+        self._settings = (RECIPE / "config/settings.toml").read_text().replace("http://127.0.0.1:8080/v1", base_url)
         self.checker = self.checker_with("questions")
 
     def checker_with(self, strategy: str) -> Checker:

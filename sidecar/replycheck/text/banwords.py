@@ -83,12 +83,6 @@ def parse_line(line: str, source: str) -> list[Entry]:
     return read.terms(source) if read else []
 
 
-def _telling_part(key: str) -> str:
-    """The sieve knows a key by one word. A phrase's longest is rarer than its last, and rules out more texts."""
-    whole_words = key.split(" ")[1:-1]
-    return f" {max(reversed(whole_words), key=len)} " if len(whole_words) > 1 else key
-
-
 def _automata(terms: list[Term]) -> Iterator[Any]:
     by_initial: dict[str, list[Term]] = {}
     for term in terms:
@@ -121,15 +115,8 @@ class BanwordIndex:
             else:
                 self.patterns.append(entry)
         self._sieve = Sieve(len(terms), sum(term.key[0] != " " != term.key[-1] for term in terms))
-        self._openings = Sieve(0, 0)  # the other knows a phrase by one word, and a stream needs its first ones
         for term in terms:
-            self._sieve.add(_telling_part(term.key))
-            if " " in term.key[1:-1]:
-                self._openings.add(term.key)
-        if terms:
-            self._sieve.add(
-                max((term.key for term in terms), key=len)
-            )  # it sets how far around a word the automata read
+            self._sieve.add(term.key)
         whole = WholeWords()
         others = [term for term in terms if not whole.add(term)]
         self._automata = [*([whole] if whole else []), *_automata(others)]
@@ -137,10 +124,6 @@ class BanwordIndex:
 
     def search(self, sources: frozenset[str] | None, name: str | None) -> TermSearch:
         return TermSearch(self._sieve, self._automata, sources, name)
-
-    def openings(self) -> TermSearch:
-        """Only for a TermHolder."""
-        return TermSearch(self._openings, self._automata, None, None)
 
     def sets_that_ban(self, text: str) -> set[str]:
         """Those with a term that is the whole of it."""
@@ -160,7 +143,7 @@ class Banwords:
         """A view of the named sets; of all, for None. Each source of `beside` is a list of its own."""
         searches = [index.search(sources, BANNED) for index in indexes]
         self.terms = TermMatcher([*searches, *([beside.search(None, None)] if beside else [])])
-        self.holder = TermHolder(TermMatcher([each.openings() for each in (*indexes, beside) if each]))
+        self.holder = TermHolder(self.terms)
         self._sets = {
             is_banned: [index.pattern_set for index in some if index and index.pattern_set]
             for is_banned, some in ((True, indexes), (False, [beside]))

@@ -8,6 +8,8 @@ cdef enum:
     LEAST_MARGIN = 32
     FORWARD = 0
     BACKWARD = 1
+    PAIR = 2  # a phrase is known by its last two whole words, since one alone may be common
+    PART = 3  # and by its longest, which tells whether markup or a disguise could hide it
 
 
 cdef inline uint64_t bits_of(uint64_t state) noexcept:
@@ -23,6 +25,18 @@ cdef inline uint64_t last_of(uint64_t packed, int length) noexcept:
     return packed if length >= FINGERPRINT else packed & ((1ULL << 8 * length) - 1)
 
 
+cdef uint64_t pack(str letters):
+    cdef uint64_t packed = 0
+    cdef Py_UCS4 point
+    for point in letters:
+        packed = slide(packed, point)
+    return packed
+
+
+cdef inline uint64_t pair_of(uint64_t before, uint64_t last) noexcept:
+    return mix(SEED, before) ^ last
+
+
 cdef inline uint32_t place_of_end(uint64_t tail) noexcept:
     return (<uint32_t> tail << 8) * 0x9E3779B1U >> 20
 
@@ -36,6 +50,7 @@ cdef class Sieve:
     cdef int lengths[2]  # for each direction, one bit per length at which a fingerprint ends
     cdef uint64_t tails[FINGERPRINT]  # a mask for each length of an inner key's fingerprint
     cdef int tail_count
+    cdef bint has_phrases
     cdef uint8_t inner_ends[4096]  # by the last three characters: a quick look that spares most of the full ones
     cdef Py_ssize_t margin  # no key is longer
     cdef HashTable openings  # of the phrases: their first words, hashed backwards, for a stream to hold back
@@ -55,18 +70,22 @@ cdef class Sieve:
 
     def add(self, str key not None):
         cdef int direction = BACKWARD if key.endswith(" ") else FORWARD
-        cdef uint64_t packed = 0, state
-        cdef Py_UCS4 point
         self.margin = max(self.margin, len(key))
         self.add_openings(key)
+        if len(whole_words := key.split(" ")[1:-1]) > 1:
+            *_, before, last = whole_words
+            self.has_phrases = True
+            self.put(PAIR, pair_of(pack(before[-FINGERPRINT:]), pack(last[-FINGERPRINT:])))
+            return self.put(PART, pack(max(reversed(whole_words), key=len)[-FINGERPRINT:]))
         if len(key) < 2 or (direction == FORWARD and not key.startswith(" ")):
             return self.add_inner(key)
-        before, space, word = key[:-1].rpartition(" ") if direction == BACKWARD else key[1:].partition(" ")[::-1]
-        for point in word[-FINGERPRINT:] if direction == BACKWARD else word[:FINGERPRINT]:
-            packed = slide(packed, point)
+        _, space, word = key[:-1].rpartition(" ") if direction == BACKWARD else key[1:].partition(" ")[::-1]
         # A whole word of any length is looked for at once, and so is a part that fills the fingerprint.
         self.lengths[direction] |= 1 << (FINGERPRINT if space else min(len(word), FINGERPRINT))
-        state = mix(SEED + direction, packed)
+        self.put(direction, pack(word[-FINGERPRINT:] if direction == BACKWARD else word[:FINGERPRINT]))
+
+    cdef put(self, int kind, uint64_t packed):
+        cdef uint64_t state = mix(SEED + kind, packed)
         self.block(state)[0] |= bits_of(state)
         state = mix(state, packed)
         self.block(state)[0] |= bits_of(state)
@@ -107,17 +126,26 @@ cdef class Sieve:
     cdef inline uint64_t *inner_block(self, uint64_t state) noexcept:
         return &self.blocks[self.size + ((state >> 32) * self.inner_size >> 32)]
 
-    cdef list stretches(self, const uint32_t *skeleton, Py_ssize_t length):
-        """Starts and ends, in order and apart; None if there is none. The skeleton starts and ends with a space."""
+    cdef list stretches(self, const uint32_t *skeleton, Py_ssize_t length, bint *has_part):
+        """Starts and ends, in order and apart; None if there is none. The skeleton starts and ends with a space.
+
+        Unless `has_part` is NULL, it is set if the longest word of a phrase is there.
+        """
         cdef Py_ssize_t place, start = 0, end = 0, edge = 0, hit
-        cdef uint64_t tail = 0, head = 0
+        cdef uint64_t tail = 0, head = 0, word = 0, before
+        cdef int size
         cdef uint32_t point
         cdef list closed = None
         for place in range(length):
             point, hit = skeleton[place], -1
             if point == c' ':
-                if place > edge and self.knows_word(head, tail, min(place - edge - 1, <Py_ssize_t> FINGERPRINT)):
-                    hit = edge
+                size = min(place - edge - 1, <Py_ssize_t> FINGERPRINT)
+                if size > 0:
+                    before, word = word, last_of(tail, size)
+                    if self.knows_word(head, tail, size) or (self.has_phrases and self.has(PAIR, pair_of(before, word))):
+                        hit = edge
+                    if has_part != NULL and self.has_phrases and self.has(PART, word):
+                        has_part[0] = True
                 edge = place
             tail = slide(tail, point)
             head = tail if place - edge <= FINGERPRINT else head

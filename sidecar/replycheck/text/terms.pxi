@@ -222,19 +222,21 @@ cdef class TermMatcher:
         if scan.searched_by is not self:  # the gate asks first, then the rule
             hits = {}
             if self.searches:
-                has_candidate = self.search(scan, hits)
-                if may_hide_a_phrase(scan) and (has_candidate or may_hide_a_word(scan)):
+                is_marked = may_hide_a_phrase(scan)
+                has_candidate = self.search(scan, hits, is_marked)
+                if is_marked and (has_candidate or may_hide_a_word(scan)):
                     if (plain := unmarked(scan)) != scan.text:
-                        self.search(Scan.__new__(Scan, plain), hits)
+                        self.search(Scan.__new__(Scan, plain), hits, False)
             scan.searched_by, scan.hits = self, hits
         return scan.hits
 
-    cdef int search(self, Scan scan, dict hits) except -1:
+    cdef int search(self, Scan scan, dict hits, bint is_marked) except -1:
         """Whether a word passed a sieve. If none did, another reading can only find what makes a new word."""
         cdef Reading reading = Reading.__new__(Reading, scan, False)
         cdef TermSearch search
         cdef int mode
         cdef bint has_candidate = False
+        cdef bint *has_part = &has_candidate if is_marked or scan.disguises else NULL
         for search in self.searches:
             has_candidate |= search.sieve.opens_inside_words  # its fingerprints may span two words
         # A mixed word is also read as written: with its look-alikes swapped, `промо*` would miss `промоZone`.
@@ -245,7 +247,7 @@ cdef class TermMatcher:
                 reading.write(mode)
                 reading.squeeze()
                 for search in self.searches:
-                    stretches = search.sieve.stretches(reading.skeleton, reading.skeleton_length)
+                    stretches = search.sieve.stretches(reading.skeleton, reading.skeleton_length, has_part)
                     if stretches is not None:
                         has_candidate = True
                         search.search(stretches, reading, hits)
@@ -253,9 +255,10 @@ cdef class TermMatcher:
 
     cdef bint sifts_a_disguise(self, Reading reading, int mode) except -1:
         cdef TermSearch search
+        cdef bint has_part = False
         reading.write(mode, True)
         reading.squeeze()
         for search in self.searches:
-            if search.sieve.stretches(reading.skeleton, reading.skeleton_length) is not None:
+            if search.sieve.stretches(reading.skeleton, reading.skeleton_length, &has_part) is not None:
                 return True
-        return False
+        return has_part

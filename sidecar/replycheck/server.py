@@ -54,6 +54,7 @@ _LAST_ANSWERS_SECONDS = 0.5
 _LONGEST_GRACE_SECONDS = 86_400
 _DESCRIPTORS = 8192
 _THREADS = MOST_CLAIMS + 4
+_COPIES_IN_A_RELOAD = 3
 _BYTES_PER_BANWORD_LINE = 500  # with the peak of a reload
 
 
@@ -114,7 +115,6 @@ class Sidecar:
         self.live = LiveChecker(options.config, options.rules)
         self.streams = Streams(options.open_streams, options.stream_idle_s)
         self.resources = SharedResources(_recorder(options), prober)
-        self._default_limit: tuple[str | None, int] = None, 0  # with the revision that it is for
         self._at_start = resident_bytes() - self._banword_bytes()
         self.resources.budget = ProcessBudget(self._memory_limit, self._forget)
         self.service = ReplyCheckService(self.live, self.streams, self.resources)
@@ -163,16 +163,14 @@ class Sidecar:
         log.info("stopped")
 
     def _banword_bytes(self) -> int:
-        return _BYTES_PER_BANWORD_LINE * sum(each.size for each in self.live.current.config.banword_sets.values())
+        return _BYTES_PER_BANWORD_LINE * self.live.most_lines
 
     def _memory_limit(self) -> int:
         if self.options.memory_mib:
             return self.options.memory_mib * MIB
-        revision, limit = self._default_limit
-        if revision != self.live.current.revision:
-            needed = self._at_start + self._banword_bytes() + LARGEST_CLAIM + SPARE_FOR_LARGE
-            self._default_limit = self.live.current.revision, (limit := max(limits.MEMORY_MIB * MIB, needed))
-        return limit
+        # A reload holds the old lists, the new ones and their text, and little of that goes back to the system.
+        needed = self._at_start + _COPIES_IN_A_RELOAD * self._banword_bytes() + LARGEST_CLAIM + SPARE_FOR_LARGE
+        return max(limits.MEMORY_MIB * MIB, needed)
 
     def _forget(self) -> list[object]:
         REMEMBERED.forget()

@@ -8,6 +8,7 @@ import pytest
 
 from native_bench import crowds, hostile, processes
 from replycheck import Checker
+from replycheck.config.folder import Contents
 from replycheck.model.context import Context
 from replycheck.model.errors import InvalidInputError, OverloadedError
 from replycheck.review.memory import MIB, MOST_CLAIMS, ProcessBudget
@@ -143,3 +144,10 @@ def test_the_known_texts_of_an_inline_persona_count_as_context():
 def test_a_budget_too_small_to_serve_is_refused():
     with pytest.raises(InvalidInputError, match="--memory is at least"):
         Sidecar(Options(memory_mib=100))
+
+
+def test_the_default_budget_has_room_for_a_large_list_from_the_start_of_its_reload(config):
+    sidecar = Sidecar(Options(config))
+    before = sidecar.resources.budget.limit()
+    sidecar.live.compile(Contents({"large.banwords.txt": b"\n" * 300_000}))
+    assert sidecar.resources.budget.limit() > max(before, 600 * MIB)

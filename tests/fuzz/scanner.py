@@ -21,6 +21,7 @@ SEEDS = [
     joined("a p r o m o, @pr0m0$ prоmо prooomo c.o.d.e.s.e.c.r.e.t"),
     joined("ﷺ ⑽ ㎯ ½ ŉ\u200b\ud800\n…"),
     joined("code **secret** pro<b>mo</b> code&nbsp;«secret» 有赌博a中b文c"),
+    joined("code **secret*Lu* code *secret* code_secret"),
     joined("Cadeaux **gratuits**, cadeau-gratuite, ШУБАМИ шубка"),
     # As many tokens, words, counted things and places as a text of its length can have.
     *encoded("," * 40, "\n," * 40, "⑽" * 40, "🇫🇷" * 40, "oh," * 40, "中a" * 40, "㍿" * 40),

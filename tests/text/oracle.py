@@ -242,11 +242,19 @@ def spaced_tokens(text):
 
 
 def unmarked(text):
-    """Without emoji, quotation marks, emphasis, `<b>` and `&nbsp;`, at the same offsets."""
+    """Without emoji, quotation marks, emphasis, the targets of links, `<b>` and `&nbsp;`, at the same offsets."""
     for start, end in emoji_spans(text):
         text = text[:start] + " " * (end - start) + text[end:]
     text = regex.sub(r'["«»“”]', " ", text.replace("&nbsp;", " " * 6))
-    return regex.sub(r"</?b>|(?<=\S)\*\*|\*\*(?=\S)", lambda marks: "\u2060" * len(marks[0]), text)
+    return regex.sub(r"</?b>|\]\([^()]*\)|[*_~`]+", without_markup, text)
+
+
+def without_markup(marks):
+    before, after = marks.string[: marks.start()][-1:], marks.string[marks.end() :][:1]
+    if not marks[0].strip("*_~`") and not (before + after).strip():
+        return marks[0]  # a bullet
+    separates = len(marks[0]) == 1 and before.isalnum() and (after.isalnum() if marks[0] == "_" else after.isdigit())
+    return " " if separates else "\u2060" * len(marks[0])
 
 
 FORMS = {

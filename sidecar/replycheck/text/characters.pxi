@@ -6,6 +6,7 @@ cdef enum Kind:
 
 cdef enum:
     CODE_POINTS = 0x110000
+    TABULATED = 0x500  # Latin, Greek and Cyrillic, as in shapes.py
     LONGEST_FOLD = 4
     LATIN = 1
     CYRILLIC = 2

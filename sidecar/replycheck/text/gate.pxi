@@ -159,8 +159,8 @@ cdef class Gate:
             rules |= self.on_directive
         if self.shapes.lanes:
             rules |= self.shapes.rules_in(scan.text)
-        if self.term_lists:
-            for name, spans in self.terms.hits(scan).items():
+        if self.term_lists and self.terms.hits(scan):
+            for name, spans in scan.hits.items():
                 if spans[0]:
                     rules |= self.term_lists.get(name, 0)
         return rules

@@ -16,14 +16,28 @@ cdef struct Slot:
 
 
 cdef enum:
+    SLOT_BYTES = 17  # with its marks
     SLOTS_MOVED_WITH_THE_GIL = 65536  # about a millisecond
+
+
+cdef inline size_t home_of(uint64_t key, size_t capacity) noexcept nogil:
+    return ((key * MULTIPLIER) >> 32) & (capacity - 1)
+
+
+cdef inline uint8_t mark_of(uint64_t key) noexcept nogil:
+    return 1 << ((key * MULTIPLIER) >> 61)
+
+
+cdef inline uint8_t *marks_of(Slot *slots, size_t capacity) noexcept nogil:
+    return <uint8_t *> (slots + capacity)
 
 
 cdef void move_slots(const Slot *old, size_t old_capacity, Slot *slots, size_t capacity) noexcept nogil:
     cdef size_t index, place
     for index in range(old_capacity):
         if old[index].bits:
-            place = ((old[index].key * MULTIPLIER) >> 32) & (capacity - 1)
+            place = home_of(old[index].key, capacity)
+            marks_of(slots, capacity)[place] |= mark_of(old[index].key)
             while slots[place].bits:
                 place = (place + 1) & (capacity - 1)
             slots[place] = old[index]
@@ -33,7 +47,7 @@ cdef void move_slots(const Slot *old, size_t old_capacity, Slot *slots, size_t c
 cdef class HashTable:
     """Hash to bits, with open addressing."""
 
-    cdef Slot *slots
+    cdef Slot *slots  # then a byte for each: the marks of the keys that belong there
     cdef size_t capacity
     cdef size_t size
 
@@ -41,28 +55,31 @@ cdef class HashTable:
         PyMem_Free(self.slots)
 
     cdef inline Slot *slot(self, uint64_t key) noexcept:
-        cdef size_t place = ((key * MULTIPLIER) >> 32) & (self.capacity - 1)
+        cdef size_t place = home_of(key, self.capacity)
         while self.slots[place].bits and self.slots[place].key != key:
             place = (place + 1) & (self.capacity - 1)
         return &self.slots[place]
 
     cdef inline uint64_t get(self, uint64_t key) noexcept:
-        return self.slot(key).bits if self.size else 0
+        # Nearly every lookup is a miss. The marks tell most of those from the cache, by a branch that is predictable.
+        if self.size and marks_of(self.slots, self.capacity)[home_of(key, self.capacity)] & mark_of(key):
+            return self.slot(key).bits
+        return 0
 
     cdef int put(self, uint64_t key, uint64_t bits) except -1:
-        # Kept at most a third full, because nearly every lookup is a miss.
         if 3 * (self.size + 1) > self.capacity:
             self.grow()
         cdef Slot *slot = self.slot(key)
         self.size += slot.bits == 0
         slot.key = key
         slot.bits |= bits
+        marks_of(self.slots, self.capacity)[home_of(key, self.capacity)] |= mark_of(key)
         return 0
 
     cdef int grow(self) except -1:
         cdef Slot *old = self.slots
         cdef size_t old_capacity = self.capacity, capacity = max(<size_t> 128, 2 * self.capacity)
-        cdef Slot *slots = <Slot *> PyMem_Calloc(capacity, sizeof(Slot))
+        cdef Slot *slots = <Slot *> PyMem_Calloc(capacity, SLOT_BYTES)
         if slots == NULL:
             raise MemoryError()
         if old_capacity < SLOTS_MOVED_WITH_THE_GIL:
@@ -77,7 +94,7 @@ cdef class HashTable:
     cdef HashTable copy(self):
         cdef HashTable twin = HashTable.__new__(HashTable)
         if self.size:
-            twin.slots = <Slot *> allocate(self.capacity * sizeof(Slot))
-            memcpy(twin.slots, self.slots, self.capacity * sizeof(Slot))
+            twin.slots = <Slot *> allocate(self.capacity * SLOT_BYTES)
+            memcpy(twin.slots, self.slots, self.capacity * SLOT_BYTES)
             twin.capacity, twin.size = self.capacity, self.size
         return twin

@@ -18,7 +18,7 @@ cdef class RunSet:
 
     @property
     def bytes(self):
-        return self.table.capacity * sizeof(Slot)
+        return self.table.capacity * SLOT_BYTES
 
     cdef inline uint64_t run_at(self, Scan scan, Py_ssize_t first) noexcept:
         cdef uint64_t before = scan.words[first - 1].prefix if first else 0

@@ -29,6 +29,23 @@ cdef inline bint glues(const Text *text, const Unit *sign) noexcept:
     )
 
 
+cdef void spell(Word *word, const Unit *units, Py_ssize_t length) noexcept:
+    cdef Py_ssize_t index, streak = 0, longest = 0
+    cdef uint64_t spelling = SEED, squeezed = SEED, value, previous = 0
+    for index in range(length):
+        value = units[index].point | <uint64_t> units[index].accent << 32
+        spelling = mix(spelling, value)
+        streak = streak + 1 if value == previous else 1
+        if streak == 1:
+            squeezed = mix(squeezed, value)
+        longest = max(longest, streak)
+        previous = value
+    word.spelling = spelling
+    # `wooow`, `ohh` and `hahhaha` look stretched; `been` and `mm` do not.
+    if longest >= 3 or (streak == 2 and length >= 3) or (longest == 2 and length >= 7):
+        word.squeezed = squeezed
+
+
 @cython.final
 @cython.no_gc
 cdef class Scan:
@@ -162,23 +179,14 @@ cdef class Scan:
                     self.add_item(1 << QUESTION_COUNT, self.start_of(first), self.end_of(index - 1))
 
     cdef inline void add_word(self, Py_ssize_t first_token, Py_ssize_t last_token) noexcept:
-        cdef Py_ssize_t first = self.tokens[first_token].first, last = self.tokens[last_token - 1].last
-        cdef Py_ssize_t index, count = self.counts[WORD_COUNT], streak = 0, longest = 0
-        cdef uint64_t plain = SEED, spelling = SEED, squeezed = SEED, value, previous = 0
-        for index in range(first_token, last_token):
-            plain = mix(plain, self.tokens[index].hash)
-        for index in range(first, last):
-            value = self.units[index].point | <uint64_t> self.units[index].accent << 32
-            spelling = mix(spelling, value)
-            streak = streak + 1 if value == previous else 1
-            if streak == 1:
-                squeezed = mix(squeezed, value)
-            longest = max(longest, streak)
-            previous = value
-        # `wooow`, `ohh` and `hahhaha` look stretched; `been` and `mm` do not.
-        if not (longest >= 3 or (streak == 2 and last - first >= 3) or (longest == 2 and last - first >= 7)):
-            squeezed = 0
+        cdef const Token *token = &self.tokens[first_token]
+        cdef Py_ssize_t index, last = self.tokens[last_token - 1].last, count = self.counts[WORD_COUNT]
+        cdef Word *word = &self.words[count]
+        word[0] = Word(mix(SEED, token.hash), token.hash, 0, self.units[token.first].start, self.units[last - 1].end)
+        if last_token > first_token + 1 or not token.flags & ORDINARY:
+            for index in range(first_token + 1, last_token):
+                word.prefix = mix(word.prefix, self.tokens[index].hash)
+            spell(word, self.units + token.first, last - token.first)
         if count:
-            plain += self.words[count - 1].prefix * MULTIPLIER
-        self.words[count] = Word(plain, spelling, squeezed, self.units[first].start, self.units[last - 1].end)
+            word.prefix += word[-1].prefix * MULTIPLIER
         self.counts[WORD_COUNT] += 1

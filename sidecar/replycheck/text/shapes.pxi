@@ -1,45 +1,71 @@
 # Shapes: short rows of character classes, all looked for in one bit-parallel pass (shift-and).
 
 cdef enum:
-    TABULATED = 0x500  # Latin, Greek and Cyrillic, as in shapes.py; all characters above share one column
+    WORDS_PER_LANE = 4  # each word's steps wait for one another, so several words cost little more than one
 
 
 @cython.final
 cdef class Lane:
-    """Shapes of up to 64 classes in all. Each class is one bit of the state."""
+    """A few machine words of shapes. Each class of a shape is one bit of the state."""
 
-    cdef uint64_t accepts[TABULATED + 1]
-    cdef uint64_t firsts, lasts
-    cdef int used
-    cdef list owners  # for each shape: its last bit, and its rules
+    cdef uint64_t accepts[TABULATED + 1][WORDS_PER_LANE]  # all characters above TABULATED share the last row
+    cdef uint64_t firsts[WORDS_PER_LANE]
+    cdef uint64_t lasts[WORDS_PER_LANE]
+    cdef int used[WORDS_PER_LANE]
+    cdef list owners  # for each bit: the rules of the shape that ends there
 
     def __cinit__(self):
-        self.owners = []
+        self.owners = [0] * (64 * WORDS_PER_LANE)
 
-    cdef int add(self, tuple shape, object rules) except -1:
+    cdef bint add(self, tuple shape, object rules) except -1:
+        """Whether there was room."""
         cdef uint64_t bit = 0
         cdef Py_UCS4 point
-        self.firsts |= 1ULL << self.used
+        cdef int word = 0
+        while self.used[word] + len(shape) > 64:
+            word += 1
+            if word == WORDS_PER_LANE:
+                return False
+        self.firsts[word] |= 1ULL << self.used[word]
         for members, open_ended in shape:
-            bit = 1ULL << self.used
-            self.used += 1
-            for point in <str> members:
-                self.accepts[min(<uint32_t> point, <uint32_t> TABULATED)] |= bit
+            bit = 1ULL << self.used[word]
+            self.used[word] += 1
+            for point in <str?> members:
+                self.accepts[min(<uint32_t> point, <uint32_t> TABULATED)][word] |= bit
             if open_ended:
-                self.accepts[<int> TABULATED] |= bit
-        self.lasts |= bit
-        self.owners.append((bit, rules))
-        return 0
+                self.accepts[<int> TABULATED][word] |= bit
+        self.lasts[word] |= bit
+        self.owners[64 * word + self.used[word] - 1] = rules
+        return True
 
-    cdef inline uint64_t ends_reached(self, const Text *text) noexcept:
-        cdef uint64_t state = 0, reached = 0
+    cdef inline object with_rules_in(self, Text text, object found):
+        cdef uint64_t state[WORDS_PER_LANE]
+        cdef uint64_t reached[WORDS_PER_LANE]
+        cdef const uint64_t *accepts
+        cdef uint64_t ends
         cdef Py_ssize_t index
-        cdef uint32_t point
+        cdef int word
+        for word in range(WORDS_PER_LANE):
+            state[word] = reached[word] = 0
         for index in range(text.length):
-            point = PyUnicode_READ(text.kind, text.data, index)
-            state = (state << 1 | self.firsts) & self.accepts[min(point, <uint32_t> TABULATED)]
-            reached |= state
-        return reached & self.lasts
+            accepts = self.accepts[min(PyUnicode_READ(text.kind, text.data, index), <uint32_t> TABULATED)]
+            # Written out, since -O2 would keep a loop's state in memory.
+            state[0] = (state[0] << 1 | self.firsts[0]) & accepts[0]
+            state[1] = (state[1] << 1 | self.firsts[1]) & accepts[1]
+            state[2] = (state[2] << 1 | self.firsts[2]) & accepts[2]
+            state[3] = (state[3] << 1 | self.firsts[3]) & accepts[3]
+            reached[0] |= state[0]
+            reached[1] |= state[1]
+            reached[2] |= state[2]
+            reached[3] |= state[3]
+        for word in range(WORDS_PER_LANE):
+            ends, index = reached[word] & self.lasts[word], 64 * word
+            while ends:
+                if ends & 1:
+                    found |= self.owners[index]
+                ends >>= 1
+                index += 1
+        return found
 
 
 @cython.final
@@ -52,23 +78,19 @@ cdef class ShapeTable:
         self.lanes = []
 
     def add(self, tuple shape not None, rules):
+        cdef Lane lane
         if not 0 < len(shape) <= 64:
             raise ValueError(f"a shape cannot have {len(shape)} classes")
-        if not self.lanes or (<Lane> self.lanes[len(self.lanes) - 1]).used + len(shape) > 64:
-            self.lanes.append(Lane())
-        (<Lane> self.lanes[len(self.lanes) - 1]).add(shape, rules)
+        if not self.lanes or not (<Lane> self.lanes[len(self.lanes) - 1]).add(shape, rules):
+            lane = Lane()
+            lane.add(shape, rules)
+            self.lanes.append(lane)
 
     cpdef object rules_in(self, str text):
         if text is None:
             raise TypeError("expected text, got None")
-        cdef Text source = view(text)
-        cdef uint64_t reached
         cdef Lane lane
         found = 0
         for lane in self.lanes:
-            reached = lane.ends_reached(&source)
-            if reached:
-                for bit, rules in lane.owners:
-                    if reached & <uint64_t> bit:
-                        found |= rules
+            found = lane.with_rules_in(view(text), found)
         return found

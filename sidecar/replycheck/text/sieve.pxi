@@ -142,14 +142,12 @@ cdef class Sieve:
                 size = min(place - edge - 1, <Py_ssize_t> FINGERPRINT)
                 if size > 0:
                     before, word = word, last_of(tail, size)
-                    if self.knows_word(head, tail, size) or (self.has_phrases and self.has(PAIR, pair_of(before, word))):
+                    if self.passes_word(head, word, size, before, has_part):
                         hit = edge
-                    if has_part != NULL and self.has_phrases and self.has(PART, word):
-                        has_part[0] = True
                 edge = place
             tail = slide(tail, point)
             head = tail if place - edge <= FINGERPRINT else head
-            if self.inner_ends[place_of_end(tail)] and hit < 0 and self.knows_inner(tail):
+            if self.passes_inner(tail) and hit < 0:
                 hit = place
             if hit >= 0:
                 if closed is None:
@@ -163,6 +161,46 @@ cdef class Sieve:
         if closed is not None:
             closed.append((start, end))
         return closed
+
+    cdef bint stops(self, Scan scan, bint *has_part) noexcept:
+        """True only if its plain reading has no stretches. It goes by the tokens, which spares writing that reading."""
+        cdef uint64_t tail = slide(0, c' '), head, word = 0, before
+        cdef uint32_t point, previous
+        cdef Py_ssize_t index, size
+        cdef const Unit *unit
+        cdef const Unit *end
+        if self.passes_inner(tail):
+            return False
+        for index in range(scan.counts[TOKEN_COUNT]):
+            if is_mixed(scan.tokens[index].scripts):
+                return False
+            unit, end = scan.units + scan.tokens[index].first, scan.units + scan.tokens[index].last
+            size = previous = head = 0
+            while unit < end:
+                point = unit.point
+                unit += 1
+                if point == c' ' or is_unspaced(point):
+                    return False  # the reading has more words than the scan has tokens
+                if point == previous and character(point).kind == LETTER:
+                    continue
+                previous, tail = point, slide(tail, point)
+                size += 1
+                head = tail if size <= FINGERPRINT else head
+                if self.passes_inner(tail):
+                    return False
+            size = min(size, <Py_ssize_t> FINGERPRINT)
+            before, word, tail = word, last_of(tail, size), slide(tail, c' ')
+            if self.passes_word(head, word, size, before, has_part) or self.passes_inner(tail):
+                return False
+        return True
+
+    cdef inline bint passes_word(self, uint64_t head, uint64_t word, int size, uint64_t before, bint *has_part) noexcept:
+        if has_part != NULL and self.has_phrases and self.has(PART, word):
+            has_part[0] = True
+        return self.knows_word(head, word, size) or (self.has_phrases and self.has(PAIR, pair_of(before, word)))
+
+    cdef inline bint passes_inner(self, uint64_t tail) noexcept:
+        return self.inner_ends[place_of_end(tail)] and self.knows_inner(tail)
 
     cdef inline bint has(self, int direction, uint64_t packed) noexcept:
         """A key is in two blocks. With one, a common word would pass by chance in too many processes."""

@@ -232,7 +232,7 @@ cdef class TermMatcher:
 
     cdef int search(self, Scan scan, dict hits, bint is_marked) except -1:
         """Whether a word passed a sieve. If none did, another reading can only find what makes a new word."""
-        cdef Reading reading = Reading.__new__(Reading, scan, False)
+        cdef Reading reading = None
         cdef TermSearch search
         cdef int mode
         cdef bint has_candidate = False
@@ -242,6 +242,10 @@ cdef class TermMatcher:
         # A mixed word is also read as written: with its look-alikes swapped, `промо*` would miss `промоZone`.
         for mode in range(LITERAL if scan.disguises & MIXED else PLAIN, (scan.disguises & ~MIXED) + 1):
             if mode <= PLAIN or (mode & DISGUISED and not mode & ~scan.disguises):
+                if mode == PLAIN and self.every_sieve_stops(scan, has_part):
+                    continue
+                if reading is None:
+                    reading = Reading.__new__(Reading, scan, False)
                 if mode > PLAIN and not has_candidate and not self.sifts_a_disguise(reading, mode):
                     continue
                 reading.write(mode)
@@ -252,6 +256,13 @@ cdef class TermMatcher:
                         has_candidate = True
                         search.search(stretches, reading, hits)
         return has_candidate
+
+    cdef bint every_sieve_stops(self, Scan scan, bint *has_part) noexcept:
+        cdef TermSearch search
+        for search in self.searches:
+            if not search.sieve.stops(scan, has_part):
+                return False
+        return True
 
     cdef bint sifts_a_disguise(self, Reading reading, int mode) except -1:
         cdef TermSearch search

@@ -6,6 +6,7 @@ cdef enum:
     HAS_DIGIT = 4
     CLITIC = 8  # the `l` of `l'eau`, the `s` of `Ann's`
     IN_LINK = 16
+    ORDINARY = 1024  # a word with no accent and no character twice in a row
     # Set by disguises.pxi:
     JOINED = 32  # one word with the token before
     SEPARATOR = 64  # the dots of `p.r.o.m.o`
@@ -52,6 +53,7 @@ cdef inline bint is_possessive(const Unit *units, Py_ssize_t apostrophe, Py_ssiz
 cdef inline Py_ssize_t read_word(const Unit *units, Py_ssize_t count, Token *token) noexcept:
     cdef Py_ssize_t index = token.first
     cdef uint64_t scripts = 0, state = SEED
+    cdef uint32_t previous = 0, unusual = 0
     cdef uint8_t kind
     while index < count:
         kind = units[index].kind
@@ -69,7 +71,10 @@ cdef inline Py_ssize_t read_word(const Unit *units, Py_ssize_t count, Token *tok
         elif not scripts >> characters[units[index + 1].row].script & 1:
             break  # an ending in another script: Excel'ем
         state = mix(state, units[index].point)
+        unusual |= units[index].accent | (units[index].point == previous)
+        previous = units[index].point
         index += 1
+    token.flags |= ORDINARY * (unusual == 0)
     token.hash = state
     token.scripts = scripts & ~1ULL
     return index

@@ -45,6 +45,10 @@ cdef Py_ssize_t most_units(const Text *text) noexcept:
     return total
 
 
+cdef inline bint may_start_keycap(uint32_t point) noexcept:
+    return is_ascii_digit(point) or point in (c'#', c'*')
+
+
 cdef inline bint starts_keycap(const Text *text, Py_ssize_t index) noexcept:
     return at(text, index + 1 + (at(text, index + 1) == EMOJI_SELECTOR)) == KEYCAP
 
@@ -100,13 +104,39 @@ cdef inline void add_accent(Unit *letter, uint32_t mark, Py_ssize_t end) noexcep
         letter.accent += character(mark).accent
 
 
+cdef Unit simple_units[TABULATED]  # of the characters that give one unit whatever their neighbours; else `end` is 0
+
+
+cdef void load_simple_units() noexcept:
+    cdef uint32_t point
+    cdef const Character *entry
+    for point in range(TABULATED):
+        entry = character(point)
+        if not (
+            entry.kind in (INVISIBLE, ACCENT) or entry.pictograph or entry.fold_length > 1 or may_start_keycap(point)
+        ):
+            simple_units[point] = Unit(
+                entry.fold[0] if entry.fold_length else point, 0, 1, character_rows[point], entry.kind, entry.accent
+            )
+
+
+load_simple_units()
+
+
 cdef Py_ssize_t fold_text(const Text *text, Unit *units) noexcept:
-    cdef Py_ssize_t index = 0, count = 0, place
+    cdef Py_ssize_t index = 0, count = 0, filled, place
     cdef uint32_t point, part
     cdef uint16_t row
     cdef const Character *entry
-    while index < text.length:
-        point = PyUnicode_READ(text.kind, text.data, index)
+    cdef Text source = text[0]  # a copy, which the compiler knows that no unit overwrites
+    while index < source.length:
+        point = PyUnicode_READ(source.kind, source.data, index)
+        if point < TABULATED and simple_units[point].end:
+            units[count] = simple_units[point]
+            units[count].start, units[count].end = index, index + 1
+            count += 1
+            index += 1
+            continue
         row = character_rows[point]
         entry = &characters[row]
         if entry.kind != LETTER or entry.pictograph:
@@ -118,9 +148,11 @@ cdef Py_ssize_t fold_text(const Text *text, Unit *units) noexcept:
             if entry.kind != SPACE and (
                 (entry.pictograph and not is_letter_here(text, index))
                 or is_flag_letter(point)
-                or ((is_ascii_digit(point) or point in (c'#', c'*')) and starts_keycap(text, index))
+                or (may_start_keycap(point) and starts_keycap(text, index))
             ):
-                index = read_emoji(text, index, units, &count)
+                filled = count  # so that `count` can stay in a register
+                index = read_emoji(text, index, units, &filled)
+                count = filled
                 continue
         if entry.fold_length <= 1:
             part = entry.fold[0] if entry.fold_length else point

@@ -4,7 +4,7 @@ BIN := .venv/bin
 NATIVE := $(wildcard sidecar/replycheck/text/*.pyx sidecar/replycheck/text/*.pxi)
 READY := .venv/.built
 
-.PHONY: demo test lint run proto tables docs lock bench bench-peers accuracy clean
+.PHONY: demo test lint run proto tables languages docs lock bench bench-peers accuracy clean
 
 demo: $(READY) ## Start a real sidecar and play a conversation against it
 	@$(BIN)/python examples/demo.py $(CONFIG)
@@ -26,6 +26,9 @@ proto: .venv/.installed ## Regenerate the gRPC stubs
 
 tables: .venv/.installed ## Regenerate the Unicode tables
 	$(BIN)/python sidecar/generators/tables.py
+
+languages: $(READY) ## Regenerate what is derived from the language folders
+	$(BIN)/python sidecar/generators/languages.py
 
 docs: $(READY) ## Regenerate the reference of the codes
 	$(BIN)/python sidecar/generators/reference.py

@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 import replycheck
-from replycheck.languages.folders import Language
+from generators.languages import derived
+from replycheck.languages.folders import DERIVED, LANGUAGES, Language
+from replycheck.languages.phrasebook import Pattern
 from tests.rules.support import found, make_turn, speaking
 
 ESPERANTO = {
@@ -65,6 +67,33 @@ def test_a_new_folder_is_a_new_language(tmp_path):
         [],
         5,
     ]
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_what_is_derived_is_up_to_date(code):
+    language = LANGUAGES[code]
+    is_fresh = (language.folder / DERIVED).read_text(encoding="utf-8") == derived(language)
+    assert is_fresh, "run `make languages`"
+    assert language.derived["tables"] == Language(language.folder, use_derived=False).tables
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_stored_cues_and_needs_are_read_as_they_were_worked_out(code):
+    stored, fresh = LANGUAGES[code], Language(LANGUAGES[code].folder, use_derived=False)
+    for key in stored.derived["patterns"]:
+        read, worked_out = (Pattern(each, *key.split("."), asked=False) for each in (stored, fresh))
+        assert (read.cues(), set(read.needs())) == (worked_out.cues(), set(worked_out.needs()))
+        assert "tree" not in vars(read)
+
+
+def test_an_edit_counts_before_anything_is_regenerated(tmp_path):
+    (tmp_path / "lexicon.toml").write_text('[identity.robot]\npattern = "roboto"')
+    (tmp_path / DERIVED).write_text(derived(Language(tmp_path)), encoding="utf-8")
+    assert Language(tmp_path).derived
+    (tmp_path / "lexicon.toml").write_text('[identity.robot]\npattern = "androido"')
+    assert Pattern(Language(tmp_path), "identity", "robot", asked=False).cues() == {"androido"}
+    (tmp_path / DERIVED).write_text("<<<<<<< a merge conflict")
+    assert Pattern(Language(tmp_path), "identity", "robot", asked=False).cues() == {"androido"}
 
 
 def test_a_name_is_defined_once(tmp_path):

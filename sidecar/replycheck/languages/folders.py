@@ -1,51 +1,63 @@
 """The languages: each folder here that holds a lexicon.toml is one, named by its code."""
 
+import json
 import tomllib
-from importlib.resources import files
-from importlib.resources.abc import Traversable
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from replycheck.languages.patterns.notation import Notation, folded, listed
 
+Tables = dict[str, dict[str, Any]]
+
 DEFAULT_REPEAT_RUN = 7
-_SHARED = tomllib.loads((files(__package__) / "shared.toml").read_text(encoding="utf-8"))
+DERIVED = "derived.json"
+_HERE = Path(__file__).parent
+_SHARED_FILE = (_HERE / "shared.toml").read_bytes()
+_SHARED = tomllib.loads(_SHARED_FILE.decode())
 SHARED_LEXICON: dict[str, str] = _SHARED["lexicon"]
 
 
 class Language:
-    """The tables of a folder's files, merged: which file holds an entry only matters to the reader."""
+    """The tables of a folder's files, merged: which file holds an entry only matters to the reader.
 
-    def __init__(self, folder: Traversable) -> None:
-        self.code = folder.name
-        self._tables: dict[str, dict[str, Any]] = {"words": dict(_SHARED["words"])}
-        for file in sorted(folder.iterdir(), key=lambda each: each.name):
-            if file.name.endswith(".toml") and file.name != "messages.toml":
-                try:
-                    self._add(tomllib.loads(file.read_text(encoding="utf-8")))
-                except ValueError as error:
-                    raise ValueError(f"languages/{self.code}/{file.name}: {error}") from None
+    `make languages` stores them in derived.json, with the cues of the patterns, since working both out would be a
+    sixth of a sidecar's start. That file counts only while the files that it was made from are unchanged.
+    """
+
+    def __init__(self, folder: Path, use_derived: bool = True) -> None:
+        self.folder, self.code = folder, folder.name
+        files = {file.name: file.read_bytes() for file in sorted(folder.glob("*.toml")) if file.stem != "messages"}
+        self.fingerprint = sha256(b"\0".join([_SHARED_FILE, *files.values()])).hexdigest()
+        self.derived = self._read_derived() if use_derived else {}
+        self.tables: Tables = self.derived.get("tables") or self._merged(files)
         self.notation = Notation(self.table("words"), self.table("parts"), self.table("endings"))
 
-    def _add(self, tables: dict[str, dict[str, Any]]) -> None:
-        for name, entries in tables.items():
-            table = self._tables.setdefault(name, {})
-            if twice := table.keys() & entries.keys():
-                raise ValueError(f"{name}.{min(twice)} is defined twice")
-            table.update(entries)
+    def _read_derived(self) -> dict[str, Any]:
+        try:
+            derived: dict[str, Any] = json.loads((self.folder / DERIVED).read_bytes())
+        except (FileNotFoundError, ValueError):  # a merge conflict must not stop `make languages`
+            return {}
+        return derived if derived["fingerprint"] == self.fingerprint else {}
 
-    @property
-    def table_names(self) -> set[str]:
-        return set(self._tables)
+    def _merged(self, files: dict[str, bytes]) -> Tables:
+        merged: Tables = {"words": dict(_SHARED["words"])}
+        for file, data in files.items():
+            try:
+                for name, entries in tomllib.loads(data.decode()).items():
+                    table = merged.setdefault(name, {})
+                    if twice := table.keys() & entries.keys():
+                        raise ValueError(f"{name}.{min(twice)} is defined twice")
+                    table.update(entries)
+            except ValueError as error:
+                raise ValueError(f"languages/{self.code}/{file}: {error}") from None
+        return merged
 
     def table(self, name: str) -> dict[str, Any]:
-        return self._tables.get(name, {})
+        return self.tables.get(name, {})
 
 
-LANGUAGES = {
-    folder.name: Language(folder)
-    for folder in sorted(files(__package__).iterdir(), key=lambda each: each.name)
-    if (folder / "lexicon.toml").is_file()
-}
+LANGUAGES = {file.parent.name: Language(file.parent) for file in sorted(_HERE.glob("*/lexicon.toml"))}
 
 
 def words_of_all(table: str, name: str) -> list[str]:

@@ -1,14 +1,14 @@
 """Messages to the writer. The English stands beside the code that says it; LANGUAGE/messages.toml translates it."""
 
 import tomllib
-from importlib.resources import files
+from pathlib import Path
 
 from replycheck.model.wording import Wording
 
 
 def _read_translations() -> dict[str, dict[str, str]]:
     translations: dict[str, dict[str, str]] = {}
-    for folder in files(__package__).iterdir():
+    for folder in Path(__file__).parent.iterdir():
         if (file := folder / "messages.toml").is_file():
             for table, texts in tomllib.loads(file.read_text(encoding="utf-8")).items():
                 for name, text in texts.items():

@@ -10,7 +10,7 @@ from functools import cache
 from heapq import merge
 from typing import NamedTuple
 
-from replycheck.languages.folders import LANGUAGES, Language, words_of_all
+from replycheck.languages.folders import COMMON_WORDS, LANGUAGES, Language, words_of_all
 from replycheck.languages.patterns.cues import CueFinder
 from replycheck.languages.patterns.tree import Node
 from replycheck.model.lazy import cached_property
@@ -19,7 +19,11 @@ from replycheck.text import PhraseTable, Reading, Scan
 _READ_WHOLE = 400  # characters
 _MARGIN = 160  # longer than any phrase with what its pattern looks at on either side
 _LOOK_BACK = 40
-_CUE_FINDER = CueFinder(words_of_all("lexicon", "common"), words_of_all("lexicon", "everyday_nouns"))
+
+
+@cache
+def _cue_finder() -> CueFinder:
+    return CueFinder(COMMON_WORDS, words_of_all("lexicon", "everyday_nouns"))
 
 
 class Pattern:
@@ -27,6 +31,8 @@ class Pattern:
         self.language, self.kind, self.asked = language, kind, asked
         self.name = f"{language.code}: {kind}.{name}"
         self.entry = language.table(kind)[name]
+        self.key = f"{kind}.{name}"
+        self._derived = None if asked else language.derived.get("patterns", {}).get(self.key)
 
     @cached_property
     def tree(self) -> Node:
@@ -41,11 +47,20 @@ class Pattern:
         return re.compile(f" {self.tree.regex}")
 
     def cues(self) -> set[str]:
+        if self._derived:
+            return set(self._derived["cues"])
         tree = self.tree
         try:
-            return _CUE_FINDER.cues(tree)
+            return _cue_finder().cues(tree)
         except ValueError as error:
             raise ValueError(f"{self.name}: {error}") from None
+
+    def needs(self) -> list[frozenset[str]]:
+        """Sets of tokens. A text that it matches holds a token of each."""
+        if self._derived:
+            token_sets = self.language.derived["token_sets"]
+            return [frozenset(token_sets[place].split(" ")) for place in self._derived["needs"]]
+        return _cue_finder().needs(self.tree)
 
     def hits(self, text: str) -> Iterator["Hit"]:
         """A match may start on the space that ended the one before."""
@@ -150,7 +165,7 @@ class Phrasebook:
         places: dict[frozenset[str], int] = {}
         masks = []
         for pattern in self.patterns:
-            needed = {places.setdefault(tokens, len(places)) for tokens in _CUE_FINDER.needs(pattern.tree)}
+            needed = {places.setdefault(tokens, len(places)) for tokens in pattern.needs()}
             masks.append((sum(1 << place for place in needed), pattern))
         bits: dict[str, int] = {}
         for tokens, place in places.items():

@@ -1,12 +1,12 @@
 """The generated Unicode tables (`make tables`), and what they say about scripts."""
 
 import json
-from importlib.resources import files
+from pathlib import Path
 
 from replycheck.model.errors import FieldError, shown, suggest
 from replycheck.model.persona import Persona
 
-_TABLES = json.loads(files(__package__).joinpath("tables.json").read_bytes())
+_TABLES = json.loads(Path(__file__).with_name("tables.json").read_bytes())
 
 TOP_LEVEL_DOMAINS: frozenset[str] = frozenset(_TABLES["top_level_domains"])
 LANGUAGE_NAMES: dict[str, str] = _TABLES["language_names"]  # in English

@@ -130,7 +130,8 @@ class Sidecar:
         options = self.options
         async with AsyncExitStack() as cleanup:
             await cleanup.enter_async_context(self.resources)
-            await self.resources.warm_up(self.live.current.settings)
+            if self.live.current.settings.llm.configured:
+                await self.resources.llm.warm_up()
             if options.http or options.monitor:
                 await self._serve_http(cleanup)
             try:
@@ -144,6 +145,7 @@ class Sidecar:
         await server.start()
         self._serving = True
         self.live.start()
+        self.resources.prober.warm_up()
         self._sweeper = asyncio.create_task(self.streams.sweep_forever())
         self._announce()
         return self
@@ -193,7 +195,8 @@ class Sidecar:
         return server
 
     async def _serve_http(self, cleanup: AsyncExitStack) -> None:
-        from replycheck.web.apps import serve_console, serve_monitor
+        from replycheck.web.listening import http_listener
+        from replycheck.web.monitor import Monitor
         from replycheck.web.state import SidecarState
 
         options = self.options
@@ -201,8 +204,11 @@ class Sidecar:
             self.live, self.resources, self.streams, self.service, self._operations, lambda: self._serving
         )
         if options.monitor:
-            self.monitor_url = await cleanup.enter_async_context(serve_monitor(state, options.monitor))
+            monitor = http_listener(Monitor(state), options.monitor, Access())
+            self.monitor_url = await cleanup.enter_async_context(monitor)
         if options.http:
+            from replycheck.web.console_app import serve_console
+
             console = serve_console(state, options.http, options.access, options.http_hosts)
             self.http_url = await cleanup.enter_async_context(console)
 
@@ -223,8 +229,8 @@ async def _serve_until_signalled(options: Options) -> None:
         asyncio.get_running_loop().add_signal_handler(number, signalled.set)
     async with Sidecar(options):
         # Modules and tables live for good; left to the collector, they make each full pass a pause.
-        gc.collect()
         gc.freeze()
+        gc.enable()
         await signalled.wait()
         log.info("draining")
 
@@ -239,4 +245,8 @@ def _allow_many_sockets() -> None:
 def serve(options: Options) -> None:
     """Take over the process until SIGTERM or SIGINT."""
     _allow_many_sockets()
-    uvloop.run(_serve_until_signalled(options))
+    gc.disable()  # until it serves: the start makes much that lasts, and little garbage
+    try:
+        uvloop.run(_serve_until_signalled(options))
+    finally:
+        gc.enable()

@@ -30,3 +30,31 @@ def test_a_line_is_answered_before_the_next_is_sent(folder):
         assert select.select([process.stdout], [], [], 60)[0]
         assert json.loads(process.stdout.readline())["accepted"] is False
     assert process.returncode == 1
+
+
+_START = """
+import asyncio, sys
+from replycheck.server import Options, Sidecar
+
+async def main():
+    sidecar = Sidecar(Options(listen=["127.0.0.1:0"], monitor="127.0.0.1:0"))
+    sidecar.live.start = lambda: print(*sys.modules)  # the first thing that it does once it serves
+    async with sidecar:
+        pass
+
+asyncio.run(main())
+"""
+
+
+def test_a_sidecar_serves_before_it_imports_what_it_may_never_need():
+    modules = set(python("-c", _START).stdout.decode().split())
+    assert "uvicorn" in modules
+    assert not modules & {"httpx", "httpx2", "anyio", "starlette.routing", "prometheus_client", "tomlkit", "simplemma"}
+
+
+def test_unreadable_authorities_stop_the_start(tmp_path):
+    (tmp_path / "empty.pem").write_text("no certificate")
+    for name in ("missing.pem", "empty.pem"):
+        result = python("-m", "replycheck", "serve", "--listen", "127.0.0.1:0", SSL_CERT_FILE=str(tmp_path / name))
+        assert result.returncode == 2
+        assert f"SSL_CERT_FILE: cannot load certificates from {tmp_path / name}" in result.stderr.decode()

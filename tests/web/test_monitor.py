@@ -26,3 +26,15 @@ async def test_a_draining_sidecar_is_alive_but_not_ready():
         assert (await post(sidecar, "GetStatus")).status_code == 503
         assert (await review.finish()).outcome == Outcome.SEND
     await stopping
+
+
+async def test_both_listeners_answer_the_same_methods(serve):
+    sidecar, _ = await serve(http="127.0.0.1:0", monitor="127.0.0.1:0")
+    for url in (sidecar.monitor_url, sidecar.http_url):
+        for path in ("/healthz", "/readyz", "/metrics"):
+            head = await fetch(url + path, "HEAD")
+            assert (head.status_code, head.content) == (200, b"")
+            assert head.headers["content-type"].startswith("text/plain")
+            refused = await fetch(url + path, "POST", json={})
+            assert (refused.status_code, set(refused.headers["allow"].split(", "))) == (405, {"GET", "HEAD"})
+    assert (await fetch(sidecar.monitor_url + "/healthz/")).text == "ok\n"

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sized
-from importlib.metadata import version
 from typing import Any
 
 from google.protobuf.json_format import MessageToDict
@@ -27,6 +26,12 @@ _USUAL_JOBS, _MOST_JOBS = 50, 500
 Method = Callable[[Any], Awaitable[Message]]
 
 
+def _version() -> str:
+    from importlib.metadata import version  # slow to import
+
+    return version("replycheck")
+
+
 class Operations:
     def __init__(self, live: LiveChecker, resources: SharedResources, open_calls: Sized) -> None:
         self._live = live
@@ -42,9 +47,7 @@ class Operations:
             yield method.name, getattr(pb, method.input_type.name), getattr(self, method.name)
 
     async def GetStatus(self, request: pb.GetStatusRequest) -> pb.GetStatusResponse:
-        installed, read_only = await asyncio.to_thread(
-            lambda: (version("replycheck"), why_read_only(self._live.folder))
-        )
+        installed, read_only = await asyncio.to_thread(lambda: (_version(), why_read_only(self._live.folder)))
         config, metrics = self._live.current.config, self._resources.recorder.metrics
         response = pb.GetStatusResponse(
             version=installed,

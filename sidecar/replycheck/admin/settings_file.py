@@ -5,9 +5,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-
 from replycheck.model import schema
 from replycheck.model.codes import ASKED_IF_AI, Code, Severity
 from replycheck.model.errors import FieldError, ForbiddenError, PreconditionError, suggest
@@ -81,13 +78,15 @@ def _leaves(
 
 def _with_value(text: str, key: Key, value: object) -> str:
     """TOML has many layouts, so each edit that may fit is tried, and one is kept only if it means just this change."""
+    import tomlkit  # slow to import, and few sidecars are ever edited
+
     expected = tomllib.loads(text)
     table = _table_of(expected, key)
     # A code may be written in any letter case.
     spellings = [name for name in table if name.strip().lower().replace("-", "_") == key[-1].lower()]
-    edits = [] if spellings else list(_insertions(text, key, value, is_new_table=not table))
+    edits = [] if spellings else list(_insertions(text, key, tomlkit.item(value).as_string(), is_new_table=not table))
     table.update(dict.fromkeys(spellings or key[-1:], value))
-    with suppress(TOMLKitError):
+    with suppress(tomlkit.exceptions.TOMLKitError):
         document = tomlkit.parse(text)
         for name in spellings or key[-1:]:
             _table_of(document, key)[name] = value
@@ -99,10 +98,10 @@ def _with_value(text: str, key: Key, value: object) -> str:
     raise PreconditionError("settings.toml is laid out in a way that cannot be changed safely; edit the file")
 
 
-def _insertions(text: str, key: Key, value: object, is_new_table: bool) -> Iterator[str]:
+def _insertions(text: str, key: Key, written: str, is_new_table: bool) -> Iterator[str]:
     """A new line after the last key of each section. tomlkit would put it below the comments on the next one."""
     lines = text.removesuffix("\n").split("\n") if text else []
-    setting = f"{key[-1]} = {tomlkit.item(value).as_string()}"
+    setting = f"{key[-1]} = {written}"
 
     def inserted(place: int, *new: str) -> str:
         return "\n".join([*lines[:place], *new, *lines[place:], ""])

@@ -2,18 +2,18 @@
 
 import asyncio
 import logging
+import os
 import ssl
 from dataclasses import dataclass
 from time import monotonic
 
-import httpx
-
+from replycheck.model.errors import InvalidInputError
 from replycheck.model.settings import LinkSettings
 from replycheck.model.verdict import LinkResult, LinkState
 from replycheck.probes.lateness import StallClock
-from replycheck.probes.probe import Probe
 from replycheck.probes.resolver import Resolver, SystemResolver
 from replycheck.probes.slots import Slots
+from replycheck.sharing import sharing_the_interpreter
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +33,34 @@ def _seconds_to_keep(result: LinkResult) -> float:
     return 30 if result.http_status in (404, 410) or result.state in (LinkState.WALLED, LinkState.FORBIDDEN) else 0
 
 
+def _load_client(tls: ssl.SSLContext | None) -> ssl.SSLContext:
+    """The imports and the certificates, which take a quarter of a second."""
+    with sharing_the_interpreter():
+        import anyio
+        import httpx
+
+        import replycheck.probes.probe  # noqa: F401
+
+        context = tls or httpx.create_ssl_context()
+
+        async def use_once() -> None:  # httpx imports half of itself on first use
+            async with httpx.AsyncHTTPTransport(verify=context, trust_env=False):
+                await anyio.lowlevel.checkpoint()
+
+        anyio.run(use_once)
+        return context
+
+
+def _own_authorities() -> ssl.SSLContext | None:
+    """A wrong SSL_CERT_FILE must stop the start, so it is not left for later."""
+    if not (file := os.environ.get("SSL_CERT_FILE")):
+        return None
+    try:
+        return ssl.create_default_context(cafile=file)
+    except OSError as error:
+        raise InvalidInputError(f"SSL_CERT_FILE: cannot load certificates from {file}: {error.strerror}") from None
+
+
 @dataclass
 class _InFlight:
     task: asyncio.Task[LinkResult]
@@ -40,8 +68,6 @@ class _InFlight:
 
 
 class Prober:
-    """Making one loads the certificates, which takes tens of milliseconds: do it before serving."""
-
     def __init__(
         self,
         resolver: Resolver | None = None,
@@ -49,18 +75,18 @@ class Prober:
         slots: Slots | None = None,
     ) -> None:
         self._resolver = resolver or SystemResolver()
-        self._tls = tls or httpx.create_ssl_context()
+        self._tls = tls or _own_authorities()
+        self._loading: asyncio.Future[ssl.SSLContext] | None = None
         self._slots = slots or Slots(REQUESTS_IN_ALL)
         self._stalls = StallClock()
         self._in_flight: dict[Key, _InFlight] = {}
         self._cache: dict[Key, tuple[float, LinkResult]] = {}
 
-    async def warm_up(self) -> None:
-        """httpx imports half of itself on first use."""
-        import anyio
-
-        async with httpx.AsyncHTTPTransport(verify=self._tls, trust_env=False):
-            await anyio.lowlevel.checkpoint()
+    def warm_up(self) -> asyncio.Future[ssl.SSLContext]:
+        """Starts to load the HTTP client in a thread. A probe waits for it before its own time starts to run."""
+        if self._loading is None or (self._loading.done() and self._loading.exception()):
+            self._loading = asyncio.get_running_loop().run_in_executor(None, _load_client, self._tls)
+        return asyncio.shield(self._loading)
 
     def close(self) -> None:
         if isinstance(self._resolver, SystemResolver):
@@ -89,7 +115,10 @@ class Prober:
     async def _run(self, key: Key) -> LinkResult:
         link, settings = key
         try:
-            result = await Probe(settings, self._resolver, self._slots, self._tls, self._stalls).run(link)
+            tls = await self.warm_up()
+            from replycheck.probes.probe import Probe
+
+            result = await Probe(settings, self._resolver, self._slots, tls, self._stalls).run(link)
         except Exception as error:
             log.error("a probe failed with %s", type(error).__name__)  # its text could hold the link
             return LinkResult(link, LinkState.UNCHECKED, 0, f"the probe failed: {type(error).__name__}")

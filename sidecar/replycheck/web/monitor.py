@@ -1,106 +1,55 @@
-"""Health and metrics: all that may be exposed without a token. They hold no text, name or address."""
+"""Health and metrics: all that may be exposed without a token.
 
-from collections.abc import Iterator, Mapping
-from itertools import accumulate
+It is plain ASGI, so that a sidecar without a console starts without importing Starlette.
+"""
 
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, Metric, ProcessCollector, generate_latest
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
-from prometheus_client.registry import Collector
-from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
+from typing import TYPE_CHECKING, NamedTuple
 
-from replycheck.model.verdict import LinkState
-from replycheck.telemetry.metrics import Histogram
-from replycheck.telemetry.output import dropped_lines
+from starlette.types import Receive, Scope, Send
+
+from replycheck.sharing import aside
 from replycheck.web.state import SidecarState
 
-# Prometheus sees no increase in a series that is born at 1, so those that one alerts on are there from the start.
-_AT_ZERO: dict[str, list[tuple[str, ...]]] = {
-    "probes": [(state.name,) for state in LinkState],
-    "errors": [("INTERNAL",), ("RESOURCE_EXHAUSTED",), ("UNAUTHENTICATED",)],
-}
+if TYPE_CHECKING:
+    from replycheck.web.metrics import Exposition
+
+PATHS = ("/healthz", "/readyz", "/metrics")
 
 
-def routes(state: SidecarState) -> list[Route]:
-    registry = CollectorRegistry()
-    registry.register(_SidecarCollector(state))
-    ProcessCollector(registry=registry)
-
-    async def alive(_: Request) -> Response:
-        return PlainTextResponse("ok\n")
-
-    async def ready(_: Request) -> Response:
-        return PlainTextResponse("ok\n") if state.is_serving() else PlainTextResponse("not serving\n", 503)
-
-    async def metrics(_: Request) -> Response:
-        # On the loop, which is what writes the numbers. It takes about a millisecond.
-        return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
-
-    return [Route("/healthz", alive), Route("/readyz", ready), Route("/metrics", metrics)]
+class _Answer(NamedTuple):
+    status: int
+    body: bytes
+    content_type: str = "text/plain; charset=utf-8"
 
 
-class _SidecarCollector(Collector):
+def _load_exposition(state: SidecarState) -> "Exposition":
+    from replycheck.web.metrics import Exposition
+
+    return Exposition(state)
+
+
+class Monitor:
     def __init__(self, state: SidecarState) -> None:
         self._state = state
+        self._exposition: Exposition | None = None
 
-    def collect(self) -> Iterator[Metric]:
-        live, resources = self._state.live, self._state.resources
-        metrics, log, checker = resources.recorder.metrics, resources.recorder.log, live.current
-        reloads = {(result,): count for result, count in live.reloads.items()}
-        sets = checker.config.banword_sets.values()
-        lost = {each.file for each in live.losses.warnings()} | {each.file for each in sets if not each.size}
-        at_zero = _AT_ZERO | {"refusals": [(code,) for code in checker.rules]}
-        for name, meaning, labels, counts in (
-            ("findings", "Findings, shadow ones included.", ("code", "severity"), metrics.findings),
-            ("refusals", "Bubbles and passes that a code refused.", ("code",), metrics.refusals),
-            ("refused_bubbles", "Bubbles that were refused.", (), {(): metrics.refused_bubbles}),
-            ("outcomes", "Verdicts, and results of Repair and Refine.", ("rpc", "outcome", "reason"), metrics.outcomes),
-            ("errors", "Calls that ended with an error status.", ("status",), metrics.errors),
-            ("probes", "Results of link probes, cached ones included.", ("state",), metrics.probes),
-            ("judge_calls", "Calls to the judge, each with its retries.", ("result",), metrics.judge_calls),
-            (
-                "judge_unlocated",
-                "Findings ignored because their quote is not in the reply.",
-                (),
-                {(): metrics.unlocated},
-            ),
-            ("judge_refuted", "Findings thrown away because code showed them to be wrong.", (), {(): metrics.refuted}),
-            ("rule_failures", "Times that a rule written in Python raised.", ("code",), metrics.rule_failures),
-            ("llm_tokens", "Tokens; the cached ones are among the input.", ("purpose", "kind"), metrics.tokens),
-            ("reloads", "Reloads of the configuration.", ("result",), reloads),
-            ("dropped_records", "Records that the decision log lacks.", (), {(): log.dropped if log else 0}),
-            ("dropped_log_lines", "Lines that standard error or output did not take.", (), {(): dropped_lines()}),
-        ):
-            counter = CounterMetricFamily(f"replycheck_{name}", meaning, labels=labels)
-            zeros = [(values, 0) for values in at_zero.get(name, ()) if values not in counts]
-            for values, count in (*counts.items(), *zeros):
-                counter.add_metric([str(value) for value in values], count)
-            yield counter
-        for name, meaning, value in (
-            ("enabled", "0 if enable = false.", checker.settings.enable),
-            ("config_broken", "1 while the folder holds an edit that does not load.", bool(live.last_error)),
-            ("config_restless_files", "Files that change too often to be reloaded.", len(live.restless)),
-            ("banword_lines", "Lines in all banword sets.", sum(each.size for each in sets)),
-            ("banword_sets_lost", "Sets that are empty, or lately gone or cut by half.", len(lost)),
-            ("llm_down", "1 while calls to the model keep failing.", resources.llm.is_down(checker.settings.llm)),
-            ("open_calls", "Calls in flight, other than CheckBubble.", len(self._state.streams)),
-        ):
-            yield GaugeMetricFamily(f"replycheck_{name}", meaning, value)
-        revision = GaugeMetricFamily("replycheck_config_info", "The revision in force.", labels=["revision"])
-        revision.add_metric([checker.revision], 1)
-        yield revision
-        yield _histograms("bubble_seconds", "The local checks on one bubble.", (), {(): metrics.bubble_seconds})
-        yield _histograms(
-            "stage_seconds", "The stages that may wait on the network.", ("stage",), metrics.stage_seconds
-        )
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        status, body, content_type = await self._answer(scope["method"], scope["path"].rstrip("/"))
+        headers = [(b"content-type", content_type.encode()), (b"content-length", b"%d" % len(body))]
+        if status == 405:
+            headers.append((b"allow", b"GET, HEAD"))
+        await send({"type": "http.response.start", "status": status, "headers": headers})
+        await send({"type": "http.response.body", "body": body})
 
-
-def _histograms(
-    name: str, meaning: str, labels: tuple[str, ...], histograms: Mapping[tuple[str, ...], Histogram]
-) -> Metric:
-    family = HistogramMetricFamily(f"replycheck_{name}", meaning, labels=labels)
-    for values, histogram in histograms.items():
-        bounds = [*map(str, histogram.bounds), "+Inf"]
-        family.add_metric(values, list(zip(bounds, accumulate(histogram.counts), strict=True)), histogram.total)
-    return family
+    async def _answer(self, method: str, path: str) -> _Answer:
+        if path not in PATHS:
+            return _Answer(404, b"Not Found")
+        if method not in ("GET", "HEAD"):
+            return _Answer(405, b"Method Not Allowed")
+        if path == "/metrics":
+            # The first scrape imports prometheus_client, in a thread.
+            self._exposition = self._exposition or await aside(_load_exposition, self._state)
+            return _Answer(200, self._exposition.page(), self._exposition.content_type)
+        if path == "/readyz" and not self._state.is_serving():
+            return _Answer(503, b"not serving\n")
+        return _Answer(200, b"ok\n")

@@ -1,9 +1,10 @@
-"""The two HTTP listeners, and what each serves."""
+"""The console's listener, and what it serves."""
 
 from collections.abc import Iterable
 from contextlib import AbstractAsyncContextManager
 
 from starlette.applications import Starlette
+from starlette.routing import Route
 
 from replycheck.rpc.access import Access
 from replycheck.rpc.listening import split_address
@@ -18,10 +19,8 @@ def serve_console(
 ) -> AbstractAsyncContextManager[str]:
     host, _ = split_address(address)
     access.require_fit_for(host)
-    app = Starlette(routes=[*api.routes(state), *console.routes(state), *litellm.routes(state), *monitor.routes(state)])
+    monitoring = monitor.Monitor(state)
+    monitor_routes = [Route(path, monitoring, methods=["GET"]) for path in monitor.PATHS]
+    app = Starlette(routes=[*api.routes(state), *console.routes(state), *litellm.routes(state), *monitor_routes])
     names = host_names if host.startswith("[") else [host, *host_names]
     return http_listener(Guard(app, access, names, state.resources.recorder.metrics), address, access)
-
-
-def serve_monitor(state: SidecarState, address: str) -> AbstractAsyncContextManager[str]:
-    return http_listener(Starlette(routes=monitor.routes(state)), address, Access())

@@ -25,10 +25,6 @@ def _restless_warning(name: str) -> Problem:
     return Problem(name, None, "keeps changing, so it is not reloaded until it stays still; the other files are")
 
 
-def _lines(contents: Contents) -> int:
-    return sum(data.count(b"\n") for data in contents.files.values())
-
-
 class LiveChecker:
     """A reload compiles a whole new Checker aside, in the watcher's thread, and swaps `current`."""
 
@@ -42,7 +38,7 @@ class LiveChecker:
         self._warming = threading.Thread(target=self._warm_up, name="warm-up", daemon=True)
         self.lock = threading.Lock()  # no reload runs while it is held
         self.current = Checker(self.sources.read(), rules=functions)
-        self.most_lines = _lines(self.current.contents)  # of any configuration so far, from the start of its compiling
+        self.most_lines = self.current.contents.lines  # of any configuration so far, from the start of its compiling
         self.losses = Losses()
         self.last_error = ""  # of the latest reload; empty if it worked
         self.reloads = Counter({"ok": 0, "failed": 0})
@@ -92,7 +88,8 @@ class LiveChecker:
 
     def compile(self, contents: Contents) -> Checker:
         """Raises ConfigError. Call it, and `adopt`, with `lock` held."""
-        self.most_lines = max(self.most_lines, _lines(contents))
+        contents = contents.remembering()
+        self.most_lines = max(self.most_lines, contents.lines)
         with sharing_the_interpreter():
             return self.current.with_contents(contents)
 

@@ -26,7 +26,7 @@ class Sources:
             kept.get(str(path)) or ModuleSource(name, str(path), read_file(str(path), path))
             for path, name in self._modules.items()
         )
-        new = read_folder(self.folder, names) if self.folder else Contents({})
+        new = read_folder(self.folder, names, old.files) if self.folder else Contents({})
         files = {**new.files, **{name: data for name, data in old.files.items() if name in names}}
         misnamed = (*new.misnamed, *(name for name in old.misnamed if name in names))
         return Contents(dict(sorted(files.items())), tuple(sorted(misnamed)), modules)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice, product
+from itertools import product
 from math import prod
 from os.path import commonprefix
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from replycheck.languages.dictionaries import spelling
 from replycheck.languages.inflection import Forms, inflectors
 from replycheck.model.errors import shown
-from replycheck.text.banwords import Entry, TermLine, read_line
+from replycheck.text.banwords import Packed, TermLine, packed, read_line
 
 MOST_FORMS_PER_LINE = 2_000  # in each language
 MOST_FORMS_PER_LIST = 200_000
@@ -37,7 +37,7 @@ class Expansion(NamedTuple):
 
 
 class Inflected(NamedTuple):
-    entries: list[Entry]
+    entries: list[Packed]
     cautions: list[tuple[str, str]]  # a line, and what to tell its author
 
 
@@ -45,7 +45,14 @@ def inflect_lists(groups: Sequence[Mapping[str, Iterable[str]]], every_term: boo
     """Each group has valid lines by source. They are taken together, so that a dictionary is read once."""
 
     def chosen(lines: Iterable[str]) -> list[tuple[str, TermLine]]:
-        return list({line: term for line in lines if (term := inflected_term(line, every_term))}.items())
+        """With the first line past the limit, which gets the caution."""
+        terms: dict[str, TermLine] = {}
+        for line in lines:
+            if term := inflected_term(line, every_term):
+                terms[line] = term
+                if len(terms) > MOST_LINES_PER_LIST:
+                    break
+        return list(terms.items())
 
     lists = [{source: chosen(lines) for source, lines in group.items()} for group in groups]
     lookup = look_up(term for group in lists for lines in group.values() for _, term in lines[:MOST_LINES_PER_LIST])
@@ -146,7 +153,7 @@ def _combinations(term: TermLine, choices: list[list[str]], fixed: list[str]) ->
 
 
 def _inflected(source: str, lines: Sequence[tuple[str, TermLine]], lookup: Lookup) -> Inflected:
-    entries: list[Entry] = []
+    entries: list[Packed] = []
     cautions, count = list[tuple[str, str]](), 0
     for place, (line, term) in enumerate(lines):
         if count >= MOST_FORMS_PER_LIST or place == MOST_LINES_PER_LIST:
@@ -155,8 +162,7 @@ def _inflected(source: str, lines: Sequence[tuple[str, TermLine]], lookup: Looku
             break
         expansion = expand(term, lookup)
         count += len(expansion.forms)
-        for form in islice(expansion.forms, 1, None):
-            entries += form.terms(source, form_of=term.body)
+        entries += packed(each for form in expansion.forms[1:] for each in form.terms(source, form_of=term.body))
         if expansion.fixed:
             cautions.append((line, expansion.caution))
     return Inflected(entries, cautions)

@@ -16,7 +16,7 @@ from replycheck.sharing import sharing_the_interpreter
 from replycheck.text.banwords import BanwordIndex, Banwords
 from replycheck.text.typed_lines import numbered_lines
 
-_LARGE = 20_000  # terms. Such a set is compiled alone, so that an edit of another does not compile it again
+_LARGE = 20_000  # lines. Such a set is compiled alone, so that an edit of another does not compile it again
 _MOST_CAUTIONS = 20  # for one list
 
 
@@ -36,7 +36,7 @@ class Lists:
         terms = {code: rule.keys.terms for code, rule in rules.items()}
         new, of_rules = inflect_lists([lines, terms], self._every_term)
         self._inflected: dict[str, Inflected] = kept | new
-        large = [(name,) for name, each in self._sets.items() if len(each.entries) >= _LARGE]
+        large = [(name,) for name, each in self._sets.items() if each.size >= _LARGE]
         self._indexes: dict[tuple[str, ...], BanwordIndex] = {}
         for names in (tuple(name for name in self._sets if (name,) not in large), *large):
             index = previous._indexes.get(names) if previous and kept.keys() >= set(names) else None
@@ -44,10 +44,11 @@ class Lists:
             self._indexes[names] = index or _index(f"*{BANWORDS}", sets, self._inflected)
         self._rule_terms = _index(f"*{RULE}", rules, of_rules)
         self.warnings = list(cancellations(self._sets, [*self._indexes.values()]))
-        for name, each in self._sets.items():
-            if cautions := self._inflected[name].cautions[:_MOST_CAUTIONS]:
-                numbers = {line: number for number, line in numbered_lines(decode(each.data).text)}
-                self.warnings += [Problem(each.file, numbers[line], f"{shown(line)} {why}") for line, why in cautions]
+        self._cautions: dict[str, list[Problem]] = {
+            name: previous._cautions[name] if previous and name in kept else _cautions(each, new[name])
+            for name, each in self._sets.items()
+        }
+        self.warnings += chain.from_iterable(self._cautions.values())
         for code, rule in rules.items():
             self.warnings += [rule.problem("terms", *each) for each in of_rules[code].cautions[:_MOST_CAUTIONS]]
         # A rubric's words are compiled at its first use, so that only Refine waits for their dictionaries.
@@ -78,6 +79,14 @@ class Lists:
     def _lines(self, banwords: BanwordSet) -> Iterable[str]:
         may_inflect = self._every_term or b"~" in banwords.data
         return (line for _, line in numbered_lines(decode(banwords.data).text)) if may_inflect else ()
+
+
+def _cautions(banwords: BanwordSet, inflected: Inflected) -> list[Problem]:
+    if not (cautions := inflected.cautions[:_MOST_CAUTIONS]):
+        return []
+    lines = {line for line, _ in cautions}
+    numbers = {line: number for number, line in numbered_lines(decode(banwords.data).text) if line in lines}
+    return [Problem(banwords.file, numbers[line], f"{shown(line)} {why}") for line, why in cautions]
 
 
 def _index(files: str, lists: Mapping[str, BanwordSet | UserRule], inflected: Mapping[str, Inflected]) -> BanwordIndex:

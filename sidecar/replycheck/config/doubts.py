@@ -42,7 +42,8 @@ _DOUBTS = [
         (r"^(?:\S+ +){15}", "is read as one long phrase; write one term a line"),
     )
 ]
-_ONLY_WORDS = re.compile(r"!?(?:~(?!\d))?=?\*?[a-zA-Zа-яё\d]+(?:[ '-][a-zA-Zа-яё\d]+){0,9}\*?")
+_WORD = r"[a-zA-Zà-öø-ÿœа-яё\d]++"
+_ONLY_WORDS = re.compile(rf"!?(?:~(?!\d))?=?\*?{_WORD}(?:[ '-]{_WORD}){{0,9}}\*?")
 
 
 def doubt(line: str) -> str:

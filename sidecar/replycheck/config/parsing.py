@@ -1,7 +1,8 @@
 """From the bytes of a folder to a valid configuration, or to every problem with its file and line."""
 
+import collections
 import tomllib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar, get_type_hints
 
@@ -17,8 +18,8 @@ from replycheck.model.persona import Persona
 from replycheck.model.rubric import Rubric
 from replycheck.model.rule_file import RuleFile
 from replycheck.model.settings import Settings
-from replycheck.text import Counter, Scan
-from replycheck.text.banwords import BanwordIndex, Entry, parse_line
+from replycheck.text import Counter, LineSet, Scan
+from replycheck.text.banwords import BanwordIndex, Entry, Packed, packed, parse_line
 from replycheck.text.tables import own_scripts
 from replycheck.text.typed_lines import numbered_lines
 
@@ -32,7 +33,7 @@ _NAMING = "settings.toml, NAME.banwords.txt, NAME.persona.toml, NAME.rubric.toml
 class BanwordSet(NamedTuple):
     file: str
     data: bytes
-    entries: list[Entry]
+    entries: list[Packed]
     size: int  # distinct lines that are not comments
     allow_lines: list[tuple[int, str]]  # each with its number
     warnings: tuple[Problem, ...]
@@ -97,7 +98,7 @@ def forbidden_entries(rubric: Rubric) -> list[Entry]:
     return entries
 
 
-def forbidden_words(entries: list[Entry]) -> BanwordIndex:
+def forbidden_words(entries: Iterable[Entry | Packed]) -> BanwordIndex:
     """Raises FieldError."""
     try:
         return BanwordIndex(entries)
@@ -254,27 +255,33 @@ class _Parser:
             self.warnings += known.warnings
             return known
         first_warning, first_problem = len(self.warnings), len(self.problems)
-        entries: list[Entry] = []
-        distinct: set[str] = set()
+        distinct = LineSet()
         allowed: list[tuple[int, str]] = []
-        doubted: dict[str, list[tuple[int, str]]] = {}
-        for number, line in numbered_lines(self._text(file) or ""):
-            try:
-                parsed = [] if line in distinct else parse_line(line, name)
-            except ValueError as error:
-                self.problems.append(Problem(file, number, f"{shown(line)}: {error}"))
-                if len(self.problems) - first_problem >= _MOST_PROBLEMS_PER_FILE:
-                    break
-                continue
-            if parsed:
-                distinct.add(line)
-                entries += parsed
-                if parsed[0].allowed:
-                    allowed.append((number, line))
-                if advice := doubt(line):
-                    doubted.setdefault(advice, []).append((number, line))
+        doubted: dict[str, list[tuple[int, str]]] = {}  # the first two lines for each advice
+        alike = collections.Counter[str]()
+
+        def parsed_lines() -> Iterator[Entry]:
+            for number, line in numbered_lines(self._text(file) or ""):
+                try:
+                    parsed = [] if line in distinct else parse_line(line, name)
+                except ValueError as error:
+                    self.problems.append(Problem(file, number, f"{shown(line)}: {error}"))
+                    if len(self.problems) - first_problem >= _MOST_PROBLEMS_PER_FILE:
+                        return
+                    continue
+                if parsed:
+                    distinct.add(line)
+                    yield from parsed
+                    if parsed[0].allowed:
+                        allowed.append((number, line))
+                    if advice := doubt(line):
+                        alike[advice] += 1
+                        if alike[advice] <= 2:
+                            doubted.setdefault(advice, []).append((number, line))
+
+        entries = list(packed(parsed_lines()))
         for advice, ((number, line), *others) in doubted.items():
-            more = f" (and {len(others):,} more like it, from line {others[0][0]})" if others else ""
+            more = f" (and {alike[advice] - 1:,} more like it, from line {others[0][0]})" if others else ""
             self.warnings.append(Problem(file, number, f"{shown(line)} {advice}{more}"))
         if len(self.problems) == first_problem and not entries:
             self.warnings.append(Problem(file, None, "holds no term, so it bans nothing"))

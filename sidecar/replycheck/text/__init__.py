@@ -3,6 +3,7 @@
 from replycheck.text._native import (
     Allowance,
     Gate,
+    LineSet,
     LinkFinder,
     Memory,
     PhraseTable,
@@ -22,6 +23,7 @@ __all__ = [
     "Allowance",
     "Counter",
     "Gate",
+    "LineSet",
     "Link",
     "LinkFinder",
     "LinkKind",

@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from math import ceil
-from operator import attrgetter
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import ahocorasick
 
-from replycheck.text._native import Scan, Sieve, Term, TermHolder, TermMatcher, TermSearch, WholeWords
+from replycheck.text._native import Scan, Sieve, Term, TermHolder, TermMatcher, TermPack, TermSearch, TermTable
 from replycheck.text.patterns import MOST_MATCHES, Pattern, PatternSet
 from replycheck.text.typed_lines import as_meant
 
 Entry = Term | Pattern
+Packed = TermPack | Pattern
 
 # Building an automaton holds the GIL, so its size bounds the pause of a reload. Each further one costs
 # a pass over what the sieve lets through, so a long list gets larger ones.
@@ -21,13 +22,14 @@ KEYS_PER_AUTOMATON = 4_000
 USUAL_AUTOMATA = 8
 MOST_KEYS_PER_AUTOMATON = 25_000
 _WEIGHT_OF_A_FORM = 0.15  # the forms of a term share most of their nodes
+_CHARACTERS_PER_PACK = 4_000
 LONGEST_LINE = 1_000
 BANNED = ""  # the name of the list that the banword sets make up together
 
 # Any other tilde is a character of the term, as in `~50%`, `~5 min` and `~_~`.
 INFLECTS = re.compile(r"~(?!(?i:re:)|\d[\d.,]*\s)=?\*?(?=[^\W_]|[#@]).*?[^\W\d_]")
 
-_KEY = attrgetter("key")
+_KEY = itemgetter(0)
 
 
 class PatternLine(NamedTuple):
@@ -49,7 +51,7 @@ class TermLine(NamedTuple):
 
     def terms(self, source: str, form_of: str = "") -> list[Entry]:
         term = Term(self.body, source, self.open_start, self.open_end, self.exact, self.allowed, False, form_of)
-        if (" " in term.key[1:-1] or "'" in term.key) and not (self.allowed or self.open_start or self.open_end):
+        if term.has_gaps and not (self.allowed or self.open_start or self.open_end):
             return [term, Term(self.body, source, exact=self.exact, spelled=True, form_of=form_of)]
         return [term]
 
@@ -77,17 +79,38 @@ def read_line(line: str) -> TermLine | PatternLine | None:
 
 def parse_line(line: str, source: str) -> list[Entry]:
     """As it is written, with no other form. Raises ValueError for a line that cannot work."""
+    # Most lines of a long list are one bare word.
+    if line.isalpha() and len(line) <= LONGEST_LINE and not (word := Term(line, source)).has_gaps:
+        return [word]
     read = read_line(line)
     if isinstance(read, PatternLine):
         return [Pattern(read.pattern, source, read.allowed)]
     return read.terms(source) if read else []
 
 
-def _automata(terms: list[Term]) -> Iterator[Any]:
-    by_initial: dict[str, list[Term]] = {}
-    for term in terms:
-        by_initial.setdefault(term.key[:3], []).append(term)
-    size = sum(_WEIGHT_OF_A_FORM if term.form_of else 1 for term in terms)
+def packed(entries: Iterable[Entry | Packed]) -> Iterator[Packed]:
+    """The terms keep their order, and few are objects at a time."""
+    terms: list[Term] = []
+    characters = 0
+    for entry in entries:
+        if terms and (characters >= _CHARACTERS_PER_PACK or isinstance(entry, TermPack)):
+            yield TermPack(terms)
+            terms, characters = [], 0
+        if isinstance(entry, Term):
+            terms.append(entry)
+            characters += entry.length
+        else:
+            yield entry
+    if terms:
+        yield TermPack(terms)
+
+
+def _automata(terms: list[tuple[str, int, bool]]) -> Iterator[Any]:
+    """From what `TermTable.add` leaves."""
+    by_initial: dict[str, list[tuple[str, int]]] = {}
+    for key, number, _ in terms:
+        by_initial.setdefault(key[:3], []).append((key, number))
+    size = sum(_WEIGHT_OF_A_FORM if is_form else 1 for _, _, is_form in terms)
     shards = max(min(ceil(size / KEYS_PER_AUTOMATON), USUAL_AUTOMATA), ceil(len(terms) / MOST_KEYS_PER_AUTOMATON))
     automaton = ahocorasick.Automaton()
     # Sorted group by group: one sort of everything would hold the GIL for longer than a build.
@@ -97,7 +120,7 @@ def _automata(terms: list[Term]) -> Iterator[Any]:
                 automaton.make_automaton()
                 yield automaton
                 automaton = ahocorasick.Automaton()
-            automaton.add_word(key, tuple(alike))
+            automaton.add_word(key, tuple(number for _, number in alike))
     if len(automaton):
         automaton.make_automaton()
         yield automaton
@@ -106,24 +129,21 @@ def _automata(terms: list[Term]) -> Iterator[Any]:
 class BanwordIndex:
     """The entries of every set, compiled together so that more sets cost no more passes."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        terms: list[Term] = []
-        self.patterns: list[Pattern] = []
-        for entry in entries:
-            if isinstance(entry, Term):
-                terms.append(entry)
-            else:
-                self.patterns.append(entry)
-        self._sieve = Sieve(len(terms), sum(term.key[0] != " " != term.key[-1] for term in terms))
-        for term in terms:
-            self._sieve.add(term.key)
-        whole = WholeWords()
-        others = [term for term in terms if not whole.add(term)]
-        self._automata = [*([whole] if whole else []), *_automata(others)]
+    def __init__(self, entries: Iterable[Entry | Packed]) -> None:
+        held = list(packed(entries))
+        packs = [each for each in held if isinstance(each, TermPack)]
+        self.patterns = [each for each in held if isinstance(each, Pattern)]
+        count = sum(map(len, packs))
+        self._sieve, self._table = Sieve(count, sum(pack.inner_keys for pack in packs)), TermTable(count)
+        others = []
+        for pack in packs:
+            self._sieve.add(pack)
+            others += self._table.add(pack)
+        self._automata = list(_automata(others))
         self.pattern_set = PatternSet(self.patterns) if self.patterns else None
 
     def search(self, sources: frozenset[str] | None, name: str | None) -> TermSearch:
-        return TermSearch(self._sieve, self._automata, sources, name)
+        return TermSearch(self._sieve, self._table, self._automata, sources, name)
 
     def sets_that_ban(self, text: str) -> set[str]:
         """Those with a term that is the whole of it."""

@@ -10,6 +10,14 @@ cdef inline uint64_t mix(uint64_t state, uint64_t value) noexcept:
     return state ^ (state >> 29)
 
 
+cdef inline uint64_t hash_of(Text text, Py_ssize_t start, Py_ssize_t end) noexcept:
+    cdef uint64_t state = SEED
+    cdef Py_ssize_t place
+    for place in range(start, end):
+        state = mix(state, at(&text, place))
+    return state
+
+
 cdef struct Slot:
     uint64_t key
     uint64_t bits  # 0: the slot is free
@@ -98,3 +106,22 @@ cdef class HashTable:
             memcpy(twin.slots, self.slots, self.capacity * SLOT_BYTES)
             twin.capacity, twin.size = self.capacity, self.size
         return twin
+
+
+@cython.final
+cdef class LineSet:
+    """Holds no text. A set of a million strings is large, and holds the GIL for long as it grows and is freed."""
+
+    cdef HashTable table
+
+    def __cinit__(self):
+        self.table = HashTable.__new__(HashTable)
+
+    def __len__(self):
+        return self.table.size
+
+    def __contains__(self, str line not None):
+        return self.table.get(hash_of(view(line), 0, len(line))) != 0
+
+    def add(self, str line not None):
+        self.table.put(hash_of(view(line), 0, len(line)), 1)

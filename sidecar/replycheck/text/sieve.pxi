@@ -68,7 +68,13 @@ cdef class Sieve:
     def __dealloc__(self):
         PyMem_Free(self.blocks)
 
-    def add(self, str key not None):
+    def add(self, TermPack terms not None):
+        cdef const Record *record = terms.first
+        for _ in range(terms.count):
+            self.add_key(key_text(record))
+            record = record_after(record)
+
+    cdef add_key(self, str key):
         cdef int direction = BACKWARD if key.endswith(" ") else FORWARD
         self.margin = max(self.margin, len(key))
         self.add_openings(key)

@@ -29,7 +29,6 @@ _QUOTES = {
 }
 _SIGNS = re.compile(r"[!=~*\s]*")
 _PLAIN = re.compile(r"[^\W\d][^/#]*(?<![,;])")
-_ARRAY = re.compile(r'\[\s*"')
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 
 
@@ -74,24 +73,25 @@ def _kept_from_being_a_comment(term: str) -> str:
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each with its number. A JSON array of strings, on one line or on many, gives a line for each of them."""
-    lines = text.split("\n")
-    number = position = 0
-    while number < len(lines):
-        line = lines[number]
-        start = position + len(line) - len(line.lstrip())
-        if line.lstrip()[:1] == "[" and _ARRAY.match(text, start) and (end := _end_of_array(text, start)):
-            counted, row = start, number + 1
+    number, position = 1, 0
+    while position <= len(text):
+        line_end = _end_of_line(text, position)
+        line = text[position:line_end].strip()
+        if line[:1] == "[" and (end := _end_of_array(text, start := text.index("[", position))):
+            counted, row = start, number
             for string in _STRING.finditer(text, start, end):
                 row += text.count("\n", counted, counted := string.start())
                 yield row, _kept_from_being_a_comment(" ".join(json.loads(string[0]).split("\n")).strip())
             number += text.count("\n", start, end)
-            position = text.rfind("\n", 0, end) + 1
-            line = lines[number]
-            yield number + 1, line[end - position :].strip(" ,;\t")
-        else:
-            yield number + 1, line.strip()
-        position += len(line) + 1
-        number += 1
+            line_end = _end_of_line(text, end)
+            line = text[end:line_end].strip(" ,;\t")
+        yield number, line
+        number, position = number + 1, line_end + 1
+
+
+def _end_of_line(text: str, position: int) -> int:
+    end = text.find("\n", position)
+    return len(text) if end < 0 else end
 
 
 def _end_of_array(text: str, start: int) -> int:

@@ -3,15 +3,15 @@
 import csv
 import json
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from html import unescape
 from html.parser import HTMLParser
-from itertools import islice
+from itertools import islice, repeat
 
 from replycheck.text.remembering import per_text
 
 _DEEPEST = 4  # JSON inside JSON, HTML inside that
+_MAY_BE_ENCODED = re.compile(r'[{\["\\<&\n]')
 _JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
 _ESCAPED_IN_REPR = re.compile(r"\\[nrt]")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,30}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
@@ -38,7 +38,7 @@ def _decoded(text: str, depth: int) -> str:
             value = json.loads(
                 text.lstrip("\ufeff"), strict=False, parse_float=str, parse_int=str, object_pairs_hook=tuple
             )
-            return "\n".join(_lines("", value, depth))
+            return "\n".join(_add_lines([], "", value, depth))
     readings = [text]
     if "\\" in text:  # JSON that is cut short, in lines or inside prose; or Python's repr of it
         readings.append(_ESCAPED_IN_REPR.sub("\n", _JSON_STRING.sub(lambda each: _string(each[0], depth), text)))
@@ -51,19 +51,19 @@ def _decoded(text: str, depth: int) -> str:
     return text if len(readings) == 1 else "\n\n".join(dict.fromkeys(readings))
 
 
-def _lines(key: str, value: object, depth: int) -> Iterator[str]:
+def _add_lines(lines: list[str], key: str, value: object, depth: int) -> list[str]:
     """`key: value`, since a key often says what a number is."""
-    if isinstance(value, tuple):
-        yield key
-        for name, item in value:
-            yield from _lines(name, item, depth)
-    elif isinstance(value, list):
-        yield key
-        for item in value:
-            yield from _lines(key, item, depth)
+    if isinstance(value, (tuple, list)):
+        lines.append(key)
+        for name, item in value if isinstance(value, tuple) else zip(repeat(key), value):
+            if isinstance(item, str) and name and not _MAY_BE_ENCODED.search(item):  # as most are
+                lines.append(f"{name}: {item}")
+            else:
+                _add_lines(lines, name, item, depth)
     else:
         text = _decoded(value, depth - 1) if isinstance(value, str) else json.dumps(value)
-        yield f"{key}: {text}" if key else text
+        lines.append(f"{key}: {text}" if key else text)
+    return lines
 
 
 def _string(quoted: str, depth: int) -> str:

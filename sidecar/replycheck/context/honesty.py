@@ -25,7 +25,7 @@ class Question:
 
     def truthful_answers(self, scan: Scan) -> list[Span]:
         """In order."""
-        if not (self._unanswered or self.is_detected):
+        if not (self.is_detected or (self._unanswered and admissions.PLAIN.has_cue(scan) and self._has_question)):
             return []
         plain = emphasis.unemphasised(scan)
         spans = self._truthful_answers(plain)
@@ -33,9 +33,7 @@ class Question:
 
     def _truthful_answers(self, scan: Scan) -> list[Span]:
         if not self.is_detected:
-            if admissions.PLAIN.has_cue(scan) and self._has_question:
-                return admissions.shaped_as_answers(scan, self.may_be_about_the_writer)
-            return []
+            return admissions.shaped_as_answers(scan, self.may_be_about_the_writer)
         spans = admissions.truthful_answers(Reading(scan))
         bare = self._bare_answer(scan, says=asking.Supposed.MACHINE)
         # "Yes. Kidding, I'm not a bot" has no truthful word.

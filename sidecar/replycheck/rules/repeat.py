@@ -50,11 +50,16 @@ def _copies(subject: Subject) -> list[tuple[int, int]]:
     if is_resent:
         is_an_answer = holds_facts(scan.text) and stems_of(scan.text) & conversation.worked_out(_asked_about)
         return [] if is_an_answer or conversation.seen.has_words(scan.text, *whole) else [whole]
-    spans = [span for span in memory.said.copied(scan) if not holds_facts(scan.text[slice(*span)])]
-    if spans:  # only now, since the seen texts may be long
-        own = memory.said.copied(scan, unless=conversation.seen.repeatable)
-        spans = [span for span in own if not holds_facts(scan.text[slice(*span)])]
+    copied = memory.said.copied(scan)
+    spans = _without_facts(scan.text, copied)
+    # Only now, since the seen texts may be long.
+    if spans and (own := memory.said.copied(scan, unless=conversation.seen.repeatable)) != copied:
+        spans = _without_facts(scan.text, own)
     return spans if 2 * sum(end - start for start, end in spans) > whole[1] - whole[0] else []
+
+
+def _without_facts(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    return [(start, end) for start, end in spans if not holds_facts(text[start:end])]
 
 
 def _span_of(scan: Scan, words: int) -> tuple[int, int]:

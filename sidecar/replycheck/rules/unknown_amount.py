@@ -76,16 +76,18 @@ def _is_among(amount: Amount, values: Values) -> bool:
 def _is_plainly_given(amount: Amount, conversation: Conversation) -> bool:
     """Most amounts are copied as they stand, which can be seen without reading every text for its amounts."""
     value, context = amount.values[0], conversation.context
-    if not value.is_integer() or conversation.worked_out(_is_large):
+    if not value.is_integer():
         return False
     figures = str(int(value))
-    if amount.unit != PERCENT and any(is_a_json_value(figures, text) for text in reversed(conversation.known_texts)):
-        return True
-    recent = (each.text[-_LONGEST_MESSAGE:] for each in reversed(context.history[-LAST_MESSAGES:]))
-    if any(figures[-3:] in text and _is_among(amount, said_in(text).values) for text in recent):
-        return True
-    given = (context.instructions, *reversed(conversation.known_texts))
-    return any(figures in text and _is_among(amount, _given(text).values) for text in given)
+    holders = [text for text in reversed(conversation.known_texts) if figures in text]
+    if amount.unit != PERCENT:
+        for text in holders:
+            if is_a_json_value(figures, text):
+                return True
+    for message in reversed(context.history[-LAST_MESSAGES:]):
+        if figures[-3:] in (text := message.text[-_LONGEST_MESSAGE:]) and _is_among(amount, said_in(text).values):
+            return True
+    return any(figures in text and _is_among(amount, _given(text).values) for text in (context.instructions, *holders))
 
 
 def _is_large(conversation: Conversation) -> bool:
@@ -106,7 +108,11 @@ def _stated_and_doubtful(subject: Subject) -> tuple[str, list[Amount], list[Amou
     if len(found := amounts_in(scan, MOST_AMOUNTS + 1)) > MOST_AMOUNTS:
         raise RuleFailedError(f"more than {MOST_AMOUNTS} amounts in the bubble")
     stated = [each for each in found if not _states_nothing(each)]
-    return scan.text, stated, [each for each in stated if not _is_plainly_given(each, subject.conversation)]
+    if not stated or _is_large(conversation := subject.conversation):
+        return scan.text, stated, stated
+    distinct = {each[2:]: each for each in stated}
+    doubted = {key for key, each in distinct.items() if not _is_plainly_given(each, conversation)}
+    return scan.text, stated, [each for each in stated if each[2:] in doubted]
 
 
 def _unknown(amounts: list[Amount], conversation: Conversation) -> list[Amount]:
@@ -132,7 +138,7 @@ def check(subject: Subject) -> Iterator[Fault]:
     doubtful = [each for each in doubtful if not any(_is_among(each, said.values) for said in earlier)]
     said = [*conversation.worked_out(_said), *earlier]
     # A total mostly follows from the reply itself, and then no seen text need be read.
-    if not conversation.worked_out(_is_large) and not Reckoning(text, stated, said, ()).unexplained(doubtful):
+    if not _is_large(conversation) and not Reckoning(text, stated, said, ()).unexplained(doubtful):
         return
     reckoning = Reckoning(text, stated, said, conversation.worked_out(_all_given))
     for amount in reckoning.unexplained(_unknown(doubtful, conversation)):

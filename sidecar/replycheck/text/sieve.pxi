@@ -48,6 +48,7 @@ cdef class Sieve:
     cdef uint64_t *blocks
     cdef uint64_t size, inner_size  # the blocks of inner keys follow the others
     cdef int lengths[2]  # for each direction, one bit per length at which a fingerprint ends
+    cdef uint16_t forward_lengths[4096]  # the same by a word's first three characters, which spares most lookups
     cdef uint64_t tails[FINGERPRINT]  # a mask for each length of an inner key's fingerprint
     cdef int tail_count
     cdef bint has_phrases
@@ -87,7 +88,11 @@ cdef class Sieve:
             return self.add_inner(key)
         _, space, word = key[:-1].rpartition(" ") if direction == BACKWARD else key[1:].partition(" ")[::-1]
         # A whole word of any length is looked for at once, and so is a part that fills the fingerprint.
-        self.lengths[direction] |= 1 << (FINGERPRINT if space else min(len(word), FINGERPRINT))
+        cdef int length = FINGERPRINT if space else min(len(word), FINGERPRINT)
+        if direction == FORWARD and len(word) >= 3:
+            self.forward_lengths[place_of_end(pack(word[:3]))] |= 1 << length
+        else:
+            self.lengths[direction] |= 1 << length
         self.put(direction, pack(word[-FINGERPRINT:] if direction == BACKWARD else word[:FINGERPRINT]))
 
     cdef put(self, int kind, uint64_t packed):
@@ -218,20 +223,18 @@ cdef class Sieve:
 
     cdef inline bint knows_word(self, uint64_t head, uint64_t tail, int size) noexcept:
         """They end in the word's first and last `size` characters."""
-        cdef int length
-        cdef bint found = False
+        cdef int length, forward = self.lengths[FORWARD], backward = self.lengths[BACKWARD]
         head, tail = last_of(head, size), last_of(tail, size)
-        if self.lengths[BACKWARD]:
-            found |= self.has(BACKWARD, tail)
-        if self.lengths[FORWARD]:
-            found |= self.has(FORWARD, head)
-        if (self.lengths[BACKWARD] | self.lengths[FORWARD]) & ((1 << size) - 1):
+        forward |= self.forward_lengths[place_of_end(head >> 8 * max(size - 3, 0))]
+        if (backward and self.has(BACKWARD, tail)) or (forward and self.has(FORWARD, head)):
+            return True
+        if (backward | forward) & ((1 << size) - 1):
             for length in range(1, size):
-                if self.lengths[BACKWARD] >> length & 1:
-                    found |= self.has(BACKWARD, last_of(tail, length))
-                if self.lengths[FORWARD] >> length & 1:
-                    found |= self.has(FORWARD, head >> 8 * (size - length))
-        return found
+                if backward >> length & 1 and self.has(BACKWARD, last_of(tail, length)):
+                    return True
+                if forward >> length & 1 and self.has(FORWARD, head >> 8 * (size - length)):
+                    return True
+        return False
 
     cdef bint knows_inner(self, uint64_t tail) noexcept:
         cdef int index

@@ -53,11 +53,13 @@ def _patterns() -> SimpleNamespace:
     scale = rf"(?i:{any_of(_SCALES)})(?![^\W_])\.?"
     of = any_of(words("before_a_currency"))
     up_to, hundredth = any_of(words("up_to")), any_of(words("hundredth"))
+    initials = _either_case(word[0] for word in (*_UNITS, *_between_figures()))
+    unit_may_follow = rf"[0-9{SPACE},.'’*–—-]{{0,80}}+[{initials}]"  # spares a date or an id the lists of words
     # It starts with a plain class, which the engine skips to quickly; what stands before is looked back at.
-    amount = rf"""(?x) (?P<number> [0-9]
+    amount = rf"""(?x) (?P<number> [0-9] (?<![0-9].)
         (?: (?P<sign>(?<=[{_SIGNS}].)) | (?P<spaced_sign>(?<=[{_SIGNS}]{gap}.)(?<![0-9]...)(?<![0-9]{gap}...))
           | (?P<code>(?<=\b(?:{codes}).)) | (?<=\b(?:{codes}){gap}.)(?<![0-9]{gap}.....)
-          | (?P<bare>(?<!\w.)(?<![0-9][.,:].)) )
+          | (?P<bare>(?<!\w.)(?<![0-9][.,:].)(?={unit_may_follow})) )
         {AFTER_FIRST_DIGIT} )
         (?: (?: [-–—] | (?(bare){gap}{up_to}{gap}|(?!)) ) (?P<upper>{number}) )?
         (?: {gap}?(?P<scale>{scale}) (?:{gap}{of})? )?

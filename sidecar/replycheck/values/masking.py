@@ -15,7 +15,7 @@ _MOST_SOUGHT = 20
 
 def masked_findings(findings: list[Finding], text: str) -> list[Finding]:
     """If SECRET is among them. A fault that lies inside a refused secret goes with it, and is left out."""
-    if not any(each.code == Code.SECRET for each in findings):
+    if Code.SECRET not in [each.code for each in findings]:
         return findings
     hidden, values = masked(text), secret_values([text])
     level = max((each.severity for each in findings if each.code == Code.SECRET and each.acts), default=0)

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from replycheck.model.lazy import cached_property
-from replycheck.text import Scan
+from replycheck.text import PhraseTable, Scan
 from replycheck.text.remembering import per_text
 from replycheck.values import arithmetic
 from replycheck.values.amounts import PERCENT, Amount, amounts_in
@@ -38,9 +38,9 @@ class Said(NamedTuple):
 def _count() -> re.Pattern[str]:
     """`3 nights`, `× 3` and `3 ×`, but no part of a date, a time or an amount, and no number of a list's item."""
     return re.compile(
-        r"([1-9](?<![\w$€£₽#].)(?<![0-9][.,:/-].)[0-9]{0,2})"
+        r"[1-9](?:(?<![\w$€£₽#].)(?<![0-9][.,:/-].)[0-9]{0,2}"
         r"(?=[ -]?[×x*]|[ -](?![AaPp]\.?[Mm]\b)[^\W\d_]|(?<=[×x*:] .)(?![\w%]|[.,:/-]\d))"
-        r"|(?<=[x×])([1-9][0-9]?)\b"
+        r"|(?<=[x×].)[0-9]?\b)"
     )
 
 
@@ -54,15 +54,22 @@ def _counting_words() -> dict[str, int]:
     return number_words() | dict.fromkeys(words("twofold"), 2) | dict.fromkeys(words("yearly"), _MONTHS)
 
 
+@cache
+def _counting_cues() -> PhraseTable:
+    table = PhraseTable()
+    for word in _counting_words():
+        table.add_cue(word, 0)
+    return table
+
+
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
 @per_text(bytes_per_character=30)
 def _counts(text: str) -> tuple[int, ...]:
-    known = _counting_words()
-    spelled = map(known.__getitem__, filter(known.__contains__, _WORD.findall(text.lower())))
-    figures = (int(plain or after_times) for plain, after_times in _count().findall(text))
-    return tuple(count for count in dict.fromkeys(chain(figures, spelled)) if count > 1)
+    found = (_WORD.match(text, start) for start in _counting_cues().cue_starts(Scan(text)))
+    spelled = (_counting_words().get(word[0].lower(), 0) for word in found if word)
+    return tuple(count for count in dict.fromkeys(chain(map(int, _count().findall(text)), spelled)) if count > 1)
 
 
 def _values(amounts: Iterable[Amount], *, percents: bool) -> tuple[int, ...]:
@@ -80,8 +87,9 @@ def _latest(rows: Iterable[Sequence[int]], most: int) -> list[int]:
     """The rows come newest first."""
     latest: dict[int, None] = {}
     for value in islice(chain.from_iterable(map(reversed, rows)), 8 * most):
-        if len(latest) < most:
-            latest[value] = None
+        latest[value] = None
+        if len(latest) == most:
+            break
     return list(latest)
 
 

@@ -11,6 +11,7 @@ from replycheck import Checker
 from replycheck.config.folder import Contents
 from replycheck.model.context import Context
 from replycheck.model.errors import InvalidInputError, OverloadedError
+from replycheck.review import memory
 from replycheck.review.memory import MIB, MOST_CLAIMS, ProcessBudget
 from replycheck.review.preparing import worst_bytes
 from replycheck.server import Options, Sidecar
@@ -70,6 +71,23 @@ async def test_large_requests_are_refused_first_and_open_calls_last(resident, al
     assert [size for size in (0, 1_000, 50 * MIB) if Process(resident).budget.has_room(size)] == allowed
 
 
+@pytest.mark.parametrize("at_first", [100, 300, 410, 440])
+def test_the_fastest_growth_is_seen_in_time(monkeypatch, at_first):
+    process, now = Process(at_first), 1.0
+    monkeypatch.setattr(memory, "monotonic", lambda: now)
+    while process.budget.has_room(1_000):
+        now += 0.001
+        process.resident += memory.FASTEST_GROWTH / MIB / 1_000
+    assert 448 < process.resident < 448 + 15
+
+
+def test_a_large_request_is_never_let_in_on_an_old_look():
+    process = Process(100)
+    assert process.budget.has_room(1_000)
+    process.resident = 400
+    assert not process.budget.has_room(50 * MIB)
+
+
 async def test_caches_give_way_before_a_caller_does():
     process = Process(100, cached=300)
     async with process.budget.claim(200 * MIB):
@@ -119,7 +137,7 @@ async def test_every_way_in_is_refused_and_counted_when_memory_is_full(serve):
     budget = sidecar.resources.budget
     async with client.review() as review:
         budget.limit = lambda: 0
-        await asyncio.sleep(0.01)
+        await asyncio.sleep(0.11)  # until the next look
         for call in (review.bubble, client.check_bubble, client.repair, lambda text: client.validate([text])):
             with refused("RESOURCE_EXHAUSTED", "memory budget"):
                 await call("Hello")

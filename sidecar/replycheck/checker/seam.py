@@ -3,7 +3,7 @@
 import re
 
 REACH = 200  # characters on each side
-_ENDS_A_SENTENCE = re.compile(r"(?<![.…])[.!?。！？][\W_]*\Z")  # three dots only leave it hanging
+_ENDS_A_SENTENCE = re.compile(r"[.!?。！？](?<![.…].)[\W_]*\Z")  # three dots only leave it hanging
 
 
 def tail_of(text: str) -> str:

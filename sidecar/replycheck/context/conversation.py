@@ -17,6 +17,7 @@ from replycheck.text.pieces import in_pieces
 T = TypeVar("T")
 
 _MESSAGES_THAT_SET_THE_TOPIC = 3
+_PERSON, _AGENT, _SERVICE = Role.PERSON, Role.AGENT, Role.SERVICE  # an enum's class is slow to read from
 
 
 class Conversation:
@@ -30,7 +31,7 @@ class Conversation:
             links.app_domains, context.app_domains, *map(template_domains, self.known_texts)
         )
         self.finder = LinkFinder(self.app_domains, bare_domains=links.bare_domains)
-        said = tuple([text for role, text, _ in context.history if role is Role.AGENT])
+        said = tuple([each.text for each in context.history if each.role is _AGENT])
         made_from = self.app_domains, links.bare_domains
         self.memory = memory_of(
             said, profile.repeat_run, instructions.directives, profile.lexicon, self.finder, made_from
@@ -39,10 +40,10 @@ class Conversation:
         self.unanswered: list[str] = []  # the person's, since the agent or staff wrote. The latest first
         self.media_descriptions: list[str] = []
         for role, text, media_description in reversed(context.history):
-            if role is Role.PERSON:
+            if role is _PERSON:
                 self.unanswered.append(text)
                 self.media_descriptions += [media_description] * bool(media_description)
-            elif role is not Role.SERVICE:
+            elif role is not _SERVICE:
                 break
         self.question = Question(self.unanswered, context.asked_if_ai)
         self.asked_if_ai = self.question.is_detected

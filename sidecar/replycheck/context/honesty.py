@@ -10,6 +10,13 @@ from replycheck.languages.admissions import Span
 from replycheck.model.lazy import cached_property
 from replycheck.text import Reading, Scan
 from replycheck.text.pieces import in_pieces
+from replycheck.text.remembering import per_text
+
+
+@per_text(bytes_per_character=4)
+def _asks_if_ai(message: str) -> bool:
+    """It stays unanswered through each tool call and each correction."""
+    return any(asking.asks_if_ai(Reading(Scan(text))) for text in in_pieces([message]))
 
 
 class Question:
@@ -17,7 +24,7 @@ class Question:
 
     def __init__(self, unanswered: list[str], asked_if_ai: bool) -> None:
         self._unanswered = unanswered
-        self.is_detected = asked_if_ai or any(asking.asks_if_ai(Reading(Scan(text))) for text in in_pieces(unanswered))
+        self.is_detected = asked_if_ai or any(map(_asks_if_ai, unanswered))
 
     def prepare(self) -> None:
         """Work out now what is otherwise left until a bubble needs it."""

@@ -17,7 +17,7 @@ from replycheck.rules.kinds.functions import RuleFunction
 from replycheck.sharing import aside, aside_if
 from replycheck.v1 import admin_pb2
 from replycheck.v1 import replycheck_pb2 as pb
-from replycheck.wire.responses import write_bubble_result
+from replycheck.wire.responses import write_bubble_result, write_clean_result
 
 
 class AsyncReview(AwaitedReview):
@@ -50,7 +50,7 @@ class AsyncReview(AwaitedReview):
     def _commit(self, checked: Checked) -> pb.BubbleResult:
         self._events.commit(checked)
         if checked.is_clean:
-            return pb.BubbleResult(accepted=True, index=checked.result.place)
+            return write_clean_result(checked.result.place)
         self._note_verdict(result := write_bubble_result(checked.result))
         return result
 

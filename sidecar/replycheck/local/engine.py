@@ -15,7 +15,7 @@ from replycheck.model.errors import NotFoundError, PreconditionError, shown
 from replycheck.model.rewriting import Assignment, RepairOptions
 from replycheck.refine import refine
 from replycheck.repair import repair
-from replycheck.review.preparing import prepare
+from replycheck.review.preparing import is_quick, prepare
 from replycheck.review.resources import SharedResources
 from replycheck.review.session import validate
 from replycheck.rules.kinds.functions import RuleFunction
@@ -62,6 +62,13 @@ class Engine:
         await self._settle_on_this_loop()
         checker = self.live.current  # kept from open to end
         return Reviewing(self.resources, checker, await prepare(checker, context), _deadline(timeout))
+
+    def open_review_here(self, context: Context, timeout: float | None) -> Reviewing | None:
+        """In any thread. None if it is the first call, or the context is large: those need `open_review`."""
+        if not (self._loop and is_quick(context)):
+            return None
+        checker, deadline = self.live.current, None if timeout is None else self._loop.time() + timeout
+        return Reviewing(self.resources, checker, checker.prepare(context), deadline)
 
     def check_bubble(self, turn: Turn, bubble: Bubble) -> pb.CheckBubbleResponse:
         result = self.resources.check_bubble(turn, bubble, turn.context.job_id)

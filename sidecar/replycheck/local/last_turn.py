@@ -24,6 +24,8 @@ def _snapshot(value: object) -> object:
     """The caller may change its lists later. Raises TypeError for what cannot be copied, such as a generator."""
     if isinstance(value, str | int | float | None):
         return value
+    if type(value) is tuple and all(type(item) is str for item in value):
+        return value  # the very same object compares at once
     if isinstance(value, dict):
         return {key: _snapshot(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

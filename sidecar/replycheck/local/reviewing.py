@@ -17,7 +17,7 @@ from replycheck.wire.responses import write_judgment, write_link_result, write_o
 class Reviewing:
     def __init__(self, resources: SharedResources, checker: Checker, turn: Turn, deadline: float | None) -> None:
         self.events = OrderedReview(resources)
-        self.opened = write_opened(*self.events.open(turn))
+        self.opened = pb.Opened(**write_opened(*self.events.open(turn)))
         self._checker = checker
         self._deadline = deadline  # on the clock of the event loop
 

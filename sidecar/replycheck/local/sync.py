@@ -20,7 +20,7 @@ from replycheck.review.session import Checked
 from replycheck.rules.kinds.functions import RuleFunction
 from replycheck.v1 import admin_pb2
 from replycheck.v1 import replycheck_pb2 as pb
-from replycheck.wire.responses import write_bubble_result
+from replycheck.wire.responses import write_bubble_result, write_clean_result
 
 T = TypeVar("T")
 
@@ -34,6 +34,9 @@ class _LoopThread:
         self._thread.start()
         self._lock = threading.Lock()
         self._is_closed = False
+
+    def is_alive(self) -> bool:
+        return self._thread.is_alive()
 
     def start(self, work: Awaitable[T]) -> Future[T]:
         """Work that no loop would ever run is refused, since its caller would wait for ever."""
@@ -77,6 +80,7 @@ class Review(BlockingReview):
     def __init__(self, reviewing: Reviewing, thread: _LoopThread) -> None:
         super().__init__()
         self._reviewing, self._events, self._thread = reviewing, reviewing.events, thread
+        self._has_used_the_loop = False  # and so may have tasks there, which only that thread can cancel
         self.opened = reviewing.opened
         self._note_verdict(self.opened)
 
@@ -91,11 +95,11 @@ class Review(BlockingReview):
         return pb.Streamed(text=rest, result=self._commit(checked))
 
     def _amend(self, more: Context) -> None:
-        self._thread.run(self._reviewing.amend(more))
+        self._loop().run(self._reviewing.amend(more))
 
     def _finish(self, on_event: OnEvent) -> pb.Verdict:
         events: SimpleQueue[pb.ReviewResponse | None] = SimpleQueue()  # so that `on_event` runs in the caller's thread
-        finishing = self._thread.start(self._reviewing.finish(events.put))
+        finishing = self._loop().start(self._reviewing.finish(events.put))
         finishing.add_done_callback(lambda _: events.put(None))
         try:
             for event in iter(events.get, None):
@@ -106,13 +110,17 @@ class Review(BlockingReview):
             finishing.cancel()
         return response.verdict
 
+    def _loop(self) -> _LoopThread:
+        self._has_used_the_loop = True
+        return self._thread
+
     def _commit(self, checked: Checked) -> pb.BubbleResult:
         if checked.scan.links:
-            self._thread.run(self._commit_and_probe(checked))
+            self._loop().run(self._commit_and_probe(checked))
         else:
             self._events.commit(checked)
         if checked.is_clean:
-            return pb.BubbleResult(accepted=True, index=checked.result.place)
+            return write_clean_result(checked.result.place)
         self._note_verdict(result := write_bubble_result(checked.result))
         return result
 
@@ -162,12 +170,18 @@ class Client(Replying):
     @contextmanager
     def review(self, *, timeout: float | None = None, **context: Unpack[ContextFields]) -> Iterator[Review]:
         """`finish` raises TimeoutError past `timeout`. Leaving the block before a verdict abandons the reply."""
-        self._engine.require_open()
-        reviewing = self._thread.run(self._engine.open_review(Context.of(**context), timeout))
+        engine = self._engine
+        engine.require_open()
+        read = Context.of(**context)
+        reviewing = engine.open_review_here(read, timeout) if self._thread.is_alive() else None
+        reviewing = reviewing or self._thread.run(engine.open_review(read, timeout))
+        review = Review(reviewing, self._thread)
         try:
-            yield Review(reviewing, self._thread)
+            yield review
         finally:
-            if not self._engine.is_closed:
+            if not review._has_used_the_loop:
+                reviewing.events.__exit__()
+            elif not engine.is_closed:
                 self._thread.loop.call_soon_threadsafe(reviewing.events.__exit__)
 
     def repair(

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypedDict, Unpack
 from replycheck.model import limits, schema
 from replycheck.model.chat import read_chat, system_text
 from replycheck.model.errors import FieldError, shown
+from replycheck.model.lazy import cached_property
 from replycheck.model.messages import ROLES
 from replycheck.model.messages import Message as Message
 from replycheck.model.messages import Role as Role
@@ -39,7 +40,7 @@ class ContextFields(TypedDict, total=False):
     corrections_made: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Context:
     job_id: str = ""
     persona_id: str = ""
@@ -76,9 +77,9 @@ class Context:
         converted["known_texts"] = to_texts("known_texts", fields.get("known_texts", ()))
         return cls(**converted)
 
-    @property
+    @cached_property
     def characters(self) -> int:
-        history = sum([len(text) + len(media_description) for _, text, media_description in self.history])
+        history = sum([len(each.text) + len(each.media_description) for each in self.history])
         known = (*self.known_texts, *self.persona.known_texts) if self.persona else self.known_texts
         return history + len(self.instructions) + sum(map(len, known))
 

@@ -1,9 +1,12 @@
 """What a check reports."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 from replycheck.model.codes import Code, RubricCode, Severity
+
+_SEVERITY: Callable[["Finding"], Severity] = attrgetter("severity")
 
 
 class Span(NamedTuple):
@@ -71,7 +74,7 @@ class RuleFailure(Finding):
 
 
 def worst(findings: Iterable[Finding]) -> Severity:
-    return max((finding.severity for finding in findings), default=Severity.OFF)
+    return max(map(_SEVERITY, findings), default=Severity.OFF)
 
 
 def _utf16_length(text: str) -> int:

@@ -9,6 +9,7 @@ from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Verdict
 FORMAT = 1  # of the decision log
 
 Event = BubbleResult | LinkResult | Judgment | Verdict | Repaired | Round | Refined
+_REWRITTEN = (Repaired, Round, Refined)
 
 
 class Inputs(NamedTuple):
@@ -32,9 +33,11 @@ class Record(NamedTuple):
     @property
     def weight(self) -> int:
         """Roughly the bytes that it keeps alive."""
-        findings = getattr(self.event, "findings", ())
-        weight = 600 + sum(300 + 2 * (len(each.quote) + len(each.message)) for each in findings)
-        weight += 2 * (len(getattr(self.event, "text", "")) + sum(map(len, getattr(self.event, "instructions", ()))))
+        event, weight = self.event, 600
+        for each in getattr(event, "findings", ()):
+            weight += 300 + 2 * (len(each.quote) + len(each.message))
+        if isinstance(event, _REWRITTEN):
+            weight += 2 * (len(event.text) + sum(map(len, getattr(event, "instructions", ()))))
         if self.inputs:
             context, bubbles = self.inputs
             weight += 2 * (context.characters + sum(len(each.text) for each in bubbles)) + 200 * len(context.history)

@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
+from operator import attrgetter
 from typing import NamedTuple
 
 from replycheck.model.codes import Code
 from replycheck.model.findings import Finding
+
+_IS_FAILURE = attrgetter("unchecked")
 
 
 class Outcome(IntEnum):
@@ -39,6 +42,8 @@ class Unchecked(NamedTuple):
 
 def split_failures(findings: Sequence[Finding]) -> tuple[tuple[Finding, ...], tuple[Unchecked, ...]]:
     """The faults, and the rules that could not run."""
+    if not any(map(_IS_FAILURE, findings)):
+        return tuple(findings), ()
     failed = (Unchecked(Code(each.code), Reason.RULE_FAILED, each.message) for each in findings if each.unchecked)
     return tuple(each for each in findings if not each.unchecked), tuple(dict.fromkeys(failed))
 

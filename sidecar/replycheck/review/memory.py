@@ -20,7 +20,9 @@ LARGEST_CLAIM = 250 * MIB
 SPARE_FOR_LARGE, SPARE_FOR_SMALL, SPARE_FOR_OPEN = 96 * MIB, 64 * MIB, 40 * MIB
 MOST_CLAIMS = 8  # each has a thread
 _SMALL = MIB
-_LOOK_SECONDS = 0.005
+# A look at /proc costs more than a check, so the next is due when the room that was seen could have been used up.
+FASTEST_GROWTH = 2048 * MIB  # a second
+_LEAST_LOOK_SECONDS, _MOST_LOOK_SECONDS = 0.005, 0.1
 _RELIEF_SECONDS = 0.25
 _PATIENCE_SECONDS = 10.0
 
@@ -130,12 +132,17 @@ class ProcessBudget(Budget):
 
     def _fits(self, size: int, reserved: int) -> bool:
         needed = size + reserved + (SPARE_FOR_LARGE if size > _SMALL else SPARE_FOR_SMALL if size else SPARE_FOR_OPEN)
-        if needed > self._free or monotonic() > self._next_look:
-            self._free, self._next_look = self.limit() - self._resident(), monotonic() + _LOOK_SECONDS
+        if needed > self._free or size > _SMALL or reserved or monotonic() > self._next_look:
+            self._look()
             if needed > self._free:
                 return False
         self._free -= size
         return True
+
+    def _look(self) -> None:
+        self._free = self.limit() - self._resident()
+        seconds = (self._free - SPARE_FOR_LARGE) / FASTEST_GROWTH
+        self._next_look = monotonic() + max(_LEAST_LOOK_SECONDS, min(seconds, _MOST_LOOK_SECONDS))
 
     async def _relieve(self) -> None:
         """Caches give way before any caller does."""

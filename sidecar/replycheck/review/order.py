@@ -1,7 +1,6 @@
 """The order of a Review's events, whatever carries them: `open` once, then passes until a final verdict."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from typing import NamedTuple, Self
 
 from replycheck.checker import Turn
@@ -33,7 +32,6 @@ class OrderedReview:
 
     def __init__(self, resources: SharedResources) -> None:
         self._resources = resources
-        self._cleanup = ExitStack()
         self._session: Session | None = None
         self._streamed: tuple[Stream, Bubble] | None = None  # the bubble under way, and its first piece
         self.verdict: Verdict | None = None  # the final one, once the reply has ended
@@ -43,14 +41,15 @@ class OrderedReview:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._cleanup.close()
+        if self._session:
+            self._session.__exit__()
         self._session = self._streamed = None
 
     def open(self, turn: Turn, job_id: str = "") -> Opened:
         if self._session:
             raise PreconditionError("`open` comes once; this Review is already open")
         job = self._resources.job("Review", turn, job_id)
-        self._session = self._cleanup.enter_context(Session(self._resources, turn, job))
+        self._session = Session(self._resources, turn, job)
         self.quick_characters = quick_characters(turn)
         self.verdict = self._session.opening_verdict()
         return Opened(turn.config_revision, turn.asked_if_ai, self.verdict, job.id)

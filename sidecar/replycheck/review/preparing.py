@@ -17,16 +17,23 @@ _BYTES_PER_TURN, _BYTES_PER_TEXT, _BYTES_PER_PERSONA = 50_000, 1_000, 300_000
 _UNLIMITED = Budget()
 
 
-def _is_quick(context: Context) -> bool:
+def is_quick(context: Context) -> bool:
     if len(context.history) + len(context.known_texts) + len(context.app_domains) > _ITEMS_ON_THE_LOOP:
         return False
     if context.persona and context.persona.characters > _DIGITS_ON_THE_LOOP:
         return False
     if (characters := context.characters) <= _DIGITS_ON_THE_LOOP or characters > _CHARACTERS_ON_THE_LOOP:
         return characters <= _DIGITS_ON_THE_LOOP
-    texts = "".join([context.instructions, *context.known_texts, *(each.text for each in context.history)])
-    written = texts.encode("ascii", "ignore")
-    return len(written) - len(written.translate(None, b"0123456789")) <= _DIGITS_ON_THE_LOOP
+    # The instructions are most of a small context, and need no joining.
+    left = _DIGITS_ON_THE_LOOP - _digits(context.instructions)
+    if characters - len(context.instructions) <= left:
+        return True
+    return _digits("".join([*context.known_texts, *[each.text for each in context.history]])) <= left
+
+
+def _digits(text: str) -> int:
+    written = text.encode("ascii", "ignore")
+    return len(written) - len(written.translate(None, b"0123456789"))
 
 
 def worst_bytes(context: Context, more_texts: Sequence[str] = ()) -> int:
@@ -60,7 +67,7 @@ async def _prepared(make: Callable[[Context], Turn], context: Context, budget: B
         turn.prepare()
         return turn
 
-    if _is_quick(context):
+    if is_quick(context):
         if not budget.has_room(size := _BYTES_PER_TURN + _BYTES_PER_ASCII * context.characters):
             await budget.require(size)
         return make(context)

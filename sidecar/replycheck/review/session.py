@@ -15,7 +15,7 @@ from replycheck.model.context import Bubble
 from replycheck.model.errors import PreconditionError
 from replycheck.model.findings import Finding
 from replycheck.model.trace import Event
-from replycheck.model.verdict import BubbleResult, Judgment, Outcome, Reason, Unchecked, Verdict
+from replycheck.model.verdict import BubbleResult, Judgment, Outcome, Reason, Unchecked, Usage, Verdict
 from replycheck.review.preparing import with_context
 from replycheck.review.resources import SharedResources
 from replycheck.review.stages import STAGES, StageEvent
@@ -136,11 +136,14 @@ class Session:
                 severity = profile.active.get(Code.EMPTY_REPLY)
                 message = NO_BUBBLE.say(profile.language)
                 evidence = Evidence([Finding(Code.EMPTY_REPLY, severity, message)] if severity else [])
-            elif await aside_if(len(self._findings) > MANY_FINDINGS, self._is_lost):
+            elif (self._findings or self._hands_off) and await aside_if(self._has_many_findings(), self._is_lost):
                 skipped = [Unchecked(code, Reason.SKIPPED) for stage in self._stages for code in stage.codes()]
                 evidence = Evidence(self._findings, skipped)
+            elif tasks := [task for stage in self._stages for task in stage.start()]:
+                evidence = await self._await_stages(tasks, listener)
             else:
-                evidence = await self._run_stages(listener)
+                reports = [stage.evidence() for stage in self._stages]
+                evidence = await aside_if(self._has_many_findings(), self._joined, reports)
         finally:
             self._cancel_stages()
         self._was_interrupted = False
@@ -150,12 +153,15 @@ class Session:
             self._begin()
         return verdict
 
+    def _has_many_findings(self) -> bool:
+        return len(self._findings) > MANY_FINDINGS
+
     def _is_lost(self) -> bool:
         """Whatever the stages would find."""
         return conclude(self.turn, Evidence(self._findings), self._progress).outcome in (Outcome.DROP, Outcome.HANDOFF)
 
-    async def _run_stages(self, listener: Listener | None) -> Evidence:
-        for next_known in asyncio.as_completed([task for stage in self._stages for task in stage.start()]):
+    async def _await_stages(self, tasks: Sequence[asyncio.Task[StageEvent]], listener: Listener | None) -> Evidence:
+        for next_known in asyncio.as_completed(tasks):
             event = await next_known
             # A failed judgment has no findings, and must not be taken for a clean one.
             if listener and not (isinstance(event, Judgment) and event.failure):
@@ -164,22 +170,17 @@ class Session:
         if any(report.asked_if_ai for report in reports) and not self.turn.asked_if_ai:
             # Detection missed the question, so the local rules were applied as if no one had asked.
             await self.amend(await with_context(self.turn, replace(self.turn.context, asked_if_ai=True), self._budget))
-        return await aside_if(len(self._findings) > MANY_FINDINGS, self._joined, reports)
+        return await aside_if(self._has_many_findings(), self._joined, reports)
 
     def _joined(self, reports: Sequence[Evidence]) -> Evidence:
-        local: dict[tuple[str, int | None], list[Finding]] = {}
-        for each in self._findings:
-            local.setdefault((each.code, each.bubble), []).append(each)
-        found = (each for report in reports for each in report.findings)
-        findings = [
-            *self._findings,
-            *(new for new in found if not any(_overlap(new, old) for old in local.get((new.code, new.bubble), ()))),
-        ]
-        return Evidence(
-            sorted(findings, key=lambda finding: finding.bubble or 0),
-            [each for report in reports for each in report.unchecked],
-            [each for report in reports for each in report.usage],
-        )
+        found: list[Finding] = []
+        unchecked: list[Unchecked] = []
+        usage: list[Usage] = []
+        for report in reports:
+            found += report.findings
+            unchecked += report.unchecked
+            usage += report.usage
+        return Evidence(_merged(self._findings, found) if self._findings or found else (), unchecked, usage)
 
     def _cancel_stages(self) -> None:
         for stage in self._stages:
@@ -225,6 +226,15 @@ class Session:
         async with self._budget.claim(min(size, _MOST_BYTES)):
             for places in batches(bubbles):
                 add(await aside(take, places))
+
+
+def _merged(local: Sequence[Finding], found: Sequence[Finding]) -> list[Finding]:
+    """In the order of the bubbles, without what a stage found that a local rule had found too."""
+    known: dict[tuple[str, int | None], list[Finding]] = {}
+    for each in local:
+        known.setdefault((each.code, each.bubble), []).append(each)
+    new = (each for each in found if not any(_overlap(each, old) for old in known.get((each.code, each.bubble), ())))
+    return sorted([*local, *new], key=lambda finding: finding.bubble or 0)
 
 
 def _overlap(one: Finding, other: Finding) -> bool:

@@ -1,18 +1,20 @@
 """From what was found to a Verdict, by way of the arbiter."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 from replycheck.arbiter import Situation, decide
 from replycheck.checker import Turn
 from replycheck.judge.checks import level_of
-from replycheck.model.codes import Severity
+from replycheck.model.codes import Code, Severity
 from replycheck.model.context import Bubble
 from replycheck.model.findings import Finding, worst
 from replycheck.model.verdict import BubbleResult, Outcome, Reason, Unchecked, Usage, Verdict, split_failures
 from replycheck.review.feedback import feedback
 
 _ACCEPTED = BubbleResult(accepted=True, place=None)
+_OUR_FAILURES = frozenset({Reason.RULE_FAILED, Reason.LLM_FAILED, Reason.PROBE_FAILED})
 
 
 class Progress(NamedTuple):
@@ -24,7 +26,7 @@ class Progress(NamedTuple):
     mends_critical: bool = False
 
     def after_refusal(self) -> "Progress":
-        return self._replace(refused_in_pass=self.refused_in_pass + 1, refused_in_all=self.refused_in_all + 1)
+        return Progress(self.corrections_made, self.refused_in_pass + 1, self.refused_in_all + 1, self.mends_critical)
 
     def after_correction(self) -> "Progress":
         return self._replace(corrections_made=self.corrections_made + 1, refused_in_pass=0)
@@ -35,6 +37,9 @@ class Evidence(NamedTuple):
     unchecked: Sequence[Unchecked] = ()
     usage: Sequence[Usage] = ()
     asked_if_ai: bool = False  # a stage found the question
+
+
+NO_EVIDENCE = Evidence()
 
 
 def hands_off(turn: Turn) -> bool:
@@ -50,48 +55,54 @@ def conclude(
     passes = settings.max_validation_passes if passes is None else passes
     findings, failures = split_failures(evidence.findings)
     unchecked = (*failures, *evidence.unchecked)
-    outcome, reason = decide(
-        Situation(
-            enabled=settings.enable,
-            hand_off=hands_off(turn),
-            worst=worst(findings),
-            mends_critical=progress.mends_critical,
-            too_many_refusals=progress.refused_in_all > settings.max_bubble_refusals,
-            # Sending one bubble back uses no pass.
-            pass_left=progress.corrections_made < passes or not whole_reply,
-            held_by=_held_by(turn, unchecked),
-        )
+    outcome, reason = _decided(
+        enabled=settings.enable,
+        hand_off=hands_off(turn),
+        worst=worst(findings),
+        mends_critical=progress.mends_critical,
+        too_many_refusals=progress.refused_in_all > settings.max_bubble_refusals,
+        pass_left=progress.corrections_made < passes or not whole_reply,  # sending one bubble back uses no pass
+        held_by=_held_by(turn, unchecked),
     )
-    critical = dict.fromkeys(each.code for each in findings if each.severity is Severity.CRITICAL)
     return Verdict(
-        outcome=outcome,
-        reason=reason,
-        findings=findings,
-        feedback=feedback(findings, turn.profile.language, whole_reply=whole_reply),
-        unchecked=unchecked,
-        corrections_made=progress.corrections_made,
-        refused_bubbles=progress.refused_in_pass,
-        error_ref=f"AR-530 [{', '.join(critical)}]" if outcome is Outcome.DROP else "",
-        config_revision=turn.config_revision,
-        usage=tuple(evidence.usage),
-        job_id=job_id,
+        outcome,
+        reason,
+        findings,
+        feedback(findings, turn.profile.language, whole_reply=whole_reply) if findings else "",
+        unchecked,
+        progress.corrections_made,
+        progress.refused_in_pass,
+        _error_ref(findings) if outcome is Outcome.DROP else "",
+        turn.config_revision,
+        tuple(evidence.usage),
+        job_id,
     )
+
+
+@cache  # there are a few hundred situations
+def _decided(**situation: Any) -> tuple[Outcome, Reason]:
+    return decide(Situation(**situation))
+
+
+def _error_ref(findings: Sequence[Finding]) -> str:
+    critical = dict.fromkeys(each.code for each in findings if each.severity is Severity.CRITICAL)
+    return f"AR-530 [{', '.join(critical)}]"
 
 
 def _held_by(turn: Turn, unchecked: Sequence[Unchecked]) -> Reason:
     """Our own failure to check a code that acts, unless the settings say to send all the same."""
-    profile = turn.profile
-    holds = {
-        Reason.RULE_FAILED: True,
-        Reason.LLM_FAILED: profile.settings.llm.on_failure == "hold",
-        Reason.PROBE_FAILED: profile.settings.links.on_failure == "hold",
-    }
-    levels = (
-        (reason, level_of(turn, code) if reason is Reason.LLM_FAILED else profile.active[code])
-        for code, reason, _ in unchecked
-    )
-    held = (reason for reason, level in levels if holds.get(reason) and level > Severity.SHADOW)
-    return next(held, Reason.UNSPECIFIED)
+    for code, reason, _ in unchecked:
+        if reason in _OUR_FAILURES and _holds(turn, code, reason):
+            return reason
+    return Reason.UNSPECIFIED
+
+
+def _holds(turn: Turn, code: Code, reason: Reason) -> bool:
+    settings = turn.profile.settings
+    if reason is Reason.LLM_FAILED:
+        return settings.llm.on_failure == "hold" and level_of(turn, code) > Severity.SHADOW
+    holds = reason is Reason.RULE_FAILED or settings.links.on_failure == "hold"
+    return holds and turn.profile.active[code] > Severity.SHADOW
 
 
 def bubble_result(

@@ -84,14 +84,14 @@ class ReplyCheckService:
         return write_check_response(result, turn.config_revision, turn.asked_if_ai, turn.profile.disabled)
 
     async def validate(self, request: pb.ValidateRequest) -> pb.ValidateResponse:
-        async with self._streams.admit():
+        with self._streams.admit():
             turn, job_id = await self.turns.turn(self._live.current, request.context)
             limits.require_at_most(len(request.bubbles), limits.BUBBLES_PER_REPLY, "bubbles in the reply")
             verdict = await validate(self._resources, turn, [read_bubble(each) for each in request.bubbles], job_id)
             return pb.ValidateResponse(verdict=await written_verdict(verdict))
 
     async def repair(self, request: pb.RepairRequest) -> pb.RepairResponse:
-        async with self._streams.admit():
+        with self._streams.admit():
             turn, job_id = await self.turns.turn(self._live.current, request.context)
             options = read_repair_options(request)
             return write_repaired(await repair(self._resources, turn, request.text, options, job_id))
@@ -115,9 +115,8 @@ class ReplyCheckService:
     async def Review(self, requests: object, call: Call) -> None:
         stream = None
         try:
-            async with self._streams.admit() as stream:
-                with OrderedReview(self._resources) as review:
-                    await ReviewStream(call, stream, self._live, self.turns).run(review, self._intake)
+            with self._streams.admit() as stream, OrderedReview(self._resources) as review:
+                await ReviewStream(call, stream, self._live, self.turns).run(review, self._intake)
         except Exception as error:
             await (abort if stream else refuse_stream)(call, error, self._metrics)
 
@@ -125,11 +124,12 @@ class ReplyCheckService:
         request = await self._request(call)
         try:
             events = refine(self._resources, self._live.current, read_assignment(request))
-            async with self._streams.admit() as stream, aclosing(events):
-                async for event in events:
-                    stream.idle_since = monotonic()  # a caller that has stopped reading is idle
-                    await call.write(write_refine_response(event))
-                    stream.idle_since = None
+            with self._streams.admit() as stream:
+                async with aclosing(events):
+                    async for event in events:
+                        stream.idle_since = monotonic()  # a caller that has stopped reading is idle
+                        await call.write(write_refine_response(event))
+                        stream.idle_since = None
         except Exception as error:
             del request
             await abort(call, error, self._metrics)

@@ -13,6 +13,8 @@ from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Outcome
 Tally = Counter[tuple[str, ...]]  # by the values of its labels
 
 _CODE_AND_SEVERITY = attrgetter("code", "severity")
+_LEVELS = {level: level.name.lower() for level in Severity}
+_RULE_FAILED = Reason.RULE_FAILED  # an enum's class is slow to read from
 MICROSECONDS = (2e-6, 5e-6, 1e-5, 2e-5, 5e-5, 1e-4, 2e-4, 5e-4, 1e-3, 5e-3, 25e-3)
 SECONDS = (1e-4, 1e-3, 0.01, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 20.0, 60.0, 180.0)
 
@@ -44,6 +46,10 @@ class Metrics:
     def count(self, record: Record) -> None:
         stage = ""
         match event := record.event:
+            case Verdict():
+                stage = "finish"
+                self._count_findings(event)
+                self._count_outcome(record, event.outcome, event.reason)
             case BubbleResult():
                 self.refused_bubbles += not event.accepted
                 # What an accepted bubble of a Review has is counted once, with the verdict.
@@ -60,10 +66,6 @@ class Metrics:
                 self.unlocated += event.unlocated
                 self.refuted += event.refuted
                 self._count_tokens(event.usage)
-            case Verdict():
-                stage = "finish"
-                self._count_findings(event)
-                self._count_outcome(record, event.outcome, event.reason)
             case Repaired():
                 stage = "repair"
                 self._count_findings(event, refused=event.outcome is not Outcome.SEND)
@@ -77,11 +79,15 @@ class Metrics:
             self.stage_seconds[(stage,)].observe(record.seconds)
 
     def _count_findings(self, event: BubbleResult | Verdict | Repaired, refused: bool = True) -> None:
-        kinds = Counter(map(_CODE_AND_SEVERITY, event.findings)) if event.findings else {}  # there may be thousands
-        for (code, severity), count in kinds.items():
-            self.findings[code, severity.name.lower()] += count
-        self.refusals.update({(code,) for code, severity in kinds if severity > Severity.SHADOW and refused})
-        self.rule_failures.update((each.code,) for each in event.unchecked if each.reason is Reason.RULE_FAILED)
+        if event.findings:
+            kinds = Counter(map(_CODE_AND_SEVERITY, event.findings))  # there may be thousands
+            for (code, severity), count in kinds.items():
+                self.findings[code, _LEVELS[severity]] += count
+            for code in {code for code, severity in kinds if refused and severity > Severity.SHADOW}:
+                self.refusals[(code,)] += 1
+        for code, reason, _ in event.unchecked:
+            if reason is _RULE_FAILED:
+                self.rule_failures[(code,)] += 1
 
     def _count_outcome(self, record: Record, outcome: Outcome, reason: Reason) -> None:
         self.outcomes[record.rpc, outcome.name, reason.name if reason else ""] += 1

@@ -1,6 +1,6 @@
 """Where the events of every job go."""
 
-import secrets
+import random
 import threading
 import time
 from collections.abc import Sequence
@@ -23,6 +23,7 @@ class Recorder:
         self.metrics = Metrics()
         self.log = log
         self.spans: Spans | None = None
+        self.chance = random.Random()  # for job ids, without a system call each; the program cannot seed it
         self.lock = threading.Lock()  # the blocking in-process client records from its callers' threads
 
     def add(self, record: Record) -> None:
@@ -50,7 +51,7 @@ class Job:
         self._recorder = recorder
         self._rpc = rpc
         self._revision = revision
-        self.id = job_id or f"auto-{secrets.token_hex(6)}"
+        self.id = job_id or f"auto-{recorder.chance.getrandbits(48):012x}"
         self.includes_text = include_text
 
     def record(

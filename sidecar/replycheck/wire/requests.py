@@ -12,6 +12,8 @@ from replycheck.model.messages import ROLES
 from replycheck.model.settings import host_names
 from replycheck.v1 import replycheck_pb2 as pb
 
+_new = tuple.__new__  # a named tuple's own constructor is written in Python
+
 
 def as_dict(message: ProtoMessage) -> dict[str, Any]:
     """With the keys of the TOML files."""
@@ -20,22 +22,21 @@ def as_dict(message: ProtoMessage) -> dict[str, Any]:
 
 def read_history(history: Iterable[pb.Message]) -> tuple[Message, ...]:
     try:
-        return tuple(
-            [tuple.__new__(Message, (ROLES[each.role], each.text, each.media_description)) for each in history]
-        )
+        return tuple([_new(Message, (ROLES[each.role], each.text, each.media_description)) for each in history])
     except KeyError:  # it names the place
         return to_messages([(each.role, each.text, each.media_description) for each in history])
 
 
 def read_context(context: pb.Context) -> Context:
+    """A slice of a repeated field is read faster than the field."""
     has_passes = context.HasField("max_validation_passes")
     return Context(
         job_id=context.job_id,
         persona_id=context.persona_id,
         persona=to_persona(as_dict(context.persona)) if context.HasField("persona") else None,
-        history=read_history(context.history),
+        history=read_history(context.history[:]),
         instructions=context.instructions,
-        known_texts=tuple(context.known_texts),
+        known_texts=tuple(context.known_texts[:]),
         app_domains=host_names("app_domains", tuple(context.app_domains)) if context.app_domains else (),
         asked_if_ai=context.asked_if_ai,
         max_validation_passes=context.max_validation_passes if has_passes else None,
@@ -44,7 +45,7 @@ def read_context(context: pb.Context) -> Context:
 
 
 def read_bubble(bubble: pb.Bubble) -> Bubble:
-    return tuple.__new__(Bubble, (bubble.text, bubble.vocal, bubble.media_description))  # on the hot path
+    return _new(Bubble, (bubble.text, bubble.vocal, bubble.media_description))
 
 
 def write_history(history: Iterable[Message]) -> list[pb.Message]:

@@ -1,6 +1,9 @@
 """Records of the trace, as the RPC and the decision log give them."""
 
+import time
 from contextlib import nullcontext
+from functools import lru_cache
+from typing import Any
 
 from google.protobuf.message import Message
 
@@ -67,5 +70,34 @@ def _mask_secrets(message: Message, of_the_reply: list[str]) -> None:
 
 
 def log_line(record: Record) -> str:
+    event = record.event
+    if isinstance(event, Verdict) and responses.is_plain(event) and not record.inputs:
+        return _plain_line(record, event)
     with sharing_the_interpreter() if record.weight > _HEAVY_BYTES else nullcontext():
         return json_line(as_dict(write_record(record)), is_large=record.weight > LARGE_BYTES)
+
+
+def _plain_line(record: Record, verdict: Verdict) -> str:
+    """Nearly every reply ends in such a line, and protobuf's own JSON would cost more than all its checks."""
+    seconds, milliseconds = divmod(int(record.time * 1000), 1000)
+    fraction = f".{milliseconds:03}" if milliseconds else ""
+    fields = {
+        "format": FORMAT,
+        "time": time.strftime(f"%Y-%m-%dT%H:%M:%S{fraction}Z", time.gmtime(seconds)),
+        "job_id": record.job_id,
+        "rpc": record.rpc,
+        "config_revision": record.config_revision,
+        "persona_id": record.persona_id,
+        "corrections_made": record.corrections_made,
+        "duration_ms": round(record.seconds * 1000, 3),
+    }
+    head = json_line({name: value for name, value in fields.items() if value})
+    job_id = f', "job_id": {json_line(verdict.job_id)}' if verdict.job_id else ""
+    return f'{head[:-1]}, "verdict": {_plain_verdict(verdict[:-1])[:-1]}{job_id}}}}}'
+
+
+@lru_cache(32)
+def _plain_verdict(all_but_job_id: tuple[Any, ...]) -> str:
+    written = responses.write_verdict(Verdict(*all_but_job_id))
+    _mask_secrets(written, [])
+    return json_line(as_dict(written))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import lru_cache
 from time import perf_counter
 
 from replycheck.checker import Turn
@@ -12,6 +13,11 @@ from replycheck.model.verdict import Judgment, Reason, Unchecked
 from replycheck.review.stages.base import Stage
 from replycheck.review.verdicts import Evidence
 from replycheck.text import Scan
+
+
+@lru_cache(64)
+def _unjudged(codes: tuple[Code, ...]) -> Evidence:
+    return Evidence(unchecked=tuple(Unchecked(code, Reason.LLM_OFF) for code in codes))
 
 
 class JudgeStage(Stage):
@@ -36,7 +42,7 @@ class JudgeStage(Stage):
 
     def evidence(self) -> Evidence:
         if self._judging is None:
-            return Evidence(unchecked=[Unchecked(code, Reason.LLM_OFF) for code in self.codes()])
+            return _unjudged(tuple(self.codes()))
         judgment = self._judging.result()
         failed = [Unchecked(code, Reason.LLM_FAILED, judgment.failure) for code in self.codes() if judgment.failure]
         return Evidence(judgment.findings, failed or judgment.unchecked, judgment.usage, judgment.asked_if_ai)

@@ -14,7 +14,7 @@ from replycheck.model.verdict import LinkResult, LinkState, Reason, Unchecked
 from replycheck.model.wording import excerpt
 from replycheck.review.resources import SharedResources
 from replycheck.review.stages.base import Stage, StageEvent
-from replycheck.review.verdicts import Evidence
+from replycheck.review.verdicts import NO_EVIDENCE, Evidence
 from replycheck.rules.invalid_link import MESSAGE
 from replycheck.text import LinkKind, Scan
 from replycheck.values.secrets import masked
@@ -37,21 +37,20 @@ class LinkStage(Stage):
         self._probes: dict[str, asyncio.Task[LinkResult]] = {}
 
     def begin(self, turn: Turn) -> None:
-        self._profile = profile = turn.profile
-        self._severity = profile.active.get(Code.INVALID_LINK) if profile.settings.enable else None
-        self._secret_level = profile.active.get(Code.SECRET, Severity.OFF)
+        self._profile = turn.profile
         self._places: dict[str, dict[int, _Place]] = {}
         self._over_limit = False
 
     def add(self, index: int, bubble: Bubble, scan: Scan) -> None:
-        if not (self._severity and scan.links):
+        if not (scan.links and self._severity()):
             return
-        text = masked(scan.text) if self._secret_level else scan.text
+        secret_level = self._profile.active.get(Code.SECRET, Severity.OFF)
+        text = masked(scan.text) if secret_level else scan.text
         for link in scan.links:
             if link.kind is LinkKind.WEB:
                 url = scan.text[link.start : link.end]
                 shown = text[link.start : link.end]
-                if shown != url and self._secret_level > Severity.SHADOW:
+                if shown != url and secret_level > Severity.SHADOW:
                     continue  # the bubble is refused, and a probe would send the secret out
                 if url not in self._places and len(self._places) >= limits.LINKS_PER_REPLY:
                     self._over_limit = True
@@ -67,6 +66,8 @@ class LinkStage(Stage):
         return [self._probes[url] for url in self._places]
 
     def evidence(self) -> Evidence:
+        if not self._places:
+            return NO_EVIDENCE
         results = [self._probes[url].result() for url in self._places]
         return Evidence(list(self._findings(results)), self._unchecked(results))
 
@@ -75,13 +76,16 @@ class LinkStage(Stage):
             probe.cancel()
         self._probes = {}
 
+    def _severity(self) -> Severity | None:
+        return self._profile.active.get(Code.INVALID_LINK) if self._profile.settings.enable else None
+
     def _refuses(self, state: LinkState) -> bool:
         settings = self._profile.settings.links
         choices = {LinkState.TIMED_OUT: settings.on_timeout, LinkState.WALLED: settings.on_walled}
         return state in (LinkState.DEAD, LinkState.FORBIDDEN) or choices.get(state) == "refuse"
 
     def _findings(self, results: Sequence[LinkResult]) -> Iterator[Finding]:
-        severity = self._severity
+        severity = self._severity()
         counts: dict[int, int] = {}
         for result, places in zip(results, self._places.values(), strict=True):
             if severity and self._refuses(result.state):

@@ -64,10 +64,10 @@ class _Guardrail:
     async def answer(self, fields: dict[str, Any], request: Request) -> str:
         spans = self._resources.recorder.spans
         try:
-            with spans.call(f"POST {PATH}", request.headers.items()) if spans else nullcontext():
-                async with self._state.streams.admit():
-                    hook = await aside_if(is_large(request), Hook, fields)
-                    return json_line(await self._answer(hook))
+            span = spans.call(f"POST {PATH}", request.headers.items()) if spans else nullcontext()
+            with span, self._state.streams.admit():
+                hook = await aside_if(is_large(request), Hook, fields)
+                return json_line(await self._answer(hook))
         except ReplycheckError as error:
             # The proxy reports our status and drops our words.
             log.warning("LiteLLM call %s refused: %s", shown(fields.get("litellm_call_id")), error)

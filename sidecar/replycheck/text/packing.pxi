@@ -34,6 +34,15 @@ cdef inline Py_ssize_t run_count(const Record *record) noexcept:
     return <Py_ssize_t> record.key_length - (not record.flags & OPEN_START) - (not record.flags & OPEN_END)
 
 
+cdef Py_ssize_t whole_words_in(const Record *record) noexcept:
+    """0 for a term with a star."""
+    cdef Text key = key_of(record)
+    cdef Py_ssize_t place, words = 0
+    for place in range(1, key.length):
+        words += at(&key, place) == c' '
+    return 0 if record.flags & (OPEN_START | OPEN_END) else words
+
+
 cdef inline const Record *record_after(const Record *record) noexcept:
     return <const Record *> (<const char *> record + record.size + FENCE_BYTES)
 
@@ -195,7 +204,7 @@ cdef class TermTable:
         """The terms that are left to an automaton: the key and number of each, and whether it is a form."""
         cdef const Record *record = pack.first
         cdef size_t first = self.count, number
-        cdef Py_ssize_t place, words
+        cdef Py_ssize_t words
         cdef uint32_t *bucket
         cdef Text key
         cdef list others = []
@@ -207,11 +216,9 @@ cdef class TermTable:
             record = record_after(record)
         self.count += pack.count
         for number in range(first, first + pack.count):
-            record, words = self.rows[number].record, -1
-            key = key_of(record)
-            for place in range(key.length):
-                words += at(&key, place) == c' '
-            if record.flags & (OPEN_START | OPEN_END) or words > MOST_WHOLE_WORDS:
+            record = self.rows[number].record
+            key, words = key_of(record), whole_words_in(record)
+            if not 0 < words <= MOST_WHOLE_WORDS:
                 others.append((key_text(record), number, bool(self.label(number)[1])))
             else:
                 bucket = self.bucket(&key, 0, key.length)

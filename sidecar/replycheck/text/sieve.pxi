@@ -72,8 +72,21 @@ cdef class Sieve:
     def add(self, TermPack terms not None):
         cdef const Record *record = terms.first
         for _ in range(terms.count):
-            self.add_key(key_text(record))
+            if whole_words_in(record) == 1:
+                self.add_word(key_of(record))
+            else:
+                self.add_key(key_text(record))
             record = record_after(record)
+
+    cdef add_word(self, Text key):
+        """What `add_key` does for most keys, without making a string."""
+        cdef uint64_t tail = 0
+        cdef Py_ssize_t place
+        for place in range(1, key.length - 1):
+            tail = slide(tail, at(&key, place))
+        self.margin = max(self.margin, key.length)
+        self.lengths[BACKWARD] |= 1 << FINGERPRINT
+        self.put(BACKWARD, tail)
 
     cdef add_key(self, str key):
         cdef int direction = BACKWARD if key.endswith(" ") else FORWARD

@@ -102,13 +102,15 @@ async def _whole_reviews(workload: Workload, servers: tuple[Server, Server]) -> 
     return [1e6 * (server.cpu_seconds() - seconds) / count for server, seconds in zip(servers, before, strict=True)]
 
 
-async def _reload(workload: Workload, terms: int, at_most: float) -> Row:
+async def _reload(workload: Workload, terms: int, at_most: float, is_warm: bool = False) -> Row:
     """Every term is replaced, several times, under calls that follow each other without a break."""
     lists = ["\n".join(corpus.terms(workload.corpus, terms, seed)) for seed in range(10, 11 + _RELOADS)]
     folder = workload.config(f"reload-{terms}", lists.pop())
     requests = cycle(request for _, request in unary_requests(workload))
     longest, delays = 0.0, []
     async with sidecar(folder) as server:
+        if is_warm:
+            await server.settled()
         revision = (await server.stub.CheckBubble(next(requests))).config_revision
         for banwords in lists:
             (folder / ".new").write_text(banwords, encoding="utf-8")
@@ -125,7 +127,8 @@ async def _reload(workload: Workload, terms: int, at_most: float) -> Row:
                 require(now - saved < 30, "the new list never came into force")
             delays.append(live_at - saved)
     detail = f"in force {max(delays):.2f} s after the save, at worst"
-    return Row(f"longest pause while {terms:,} terms reload", longest * 1000, " ms", detail, at_most)
+    name = "the same, once the start's warm-up is over" if is_warm else f"longest pause while {terms:,} terms reload"
+    return Row(name, longest * 1000, " ms", detail, at_most)
 
 
 async def _scrape(address: str) -> str:
@@ -176,4 +179,5 @@ async def measure(workload: Workload) -> AsyncIterator[Row]:
         middle = ordered[_STARTS // 2]
         yield middle._replace(detail=f"{middle.detail}; from {lowest.value:.3g} to {highest.value:.3g}".lstrip("; "))
     yield await _reload(workload, 10_000, at_most=25)
+    yield await _reload(workload, 10_000, at_most=25, is_warm=True)
     yield await _reload(workload, 100_000, at_most=150)

@@ -112,7 +112,10 @@ class Sidecar:
     def __init__(self, options: Options, prober: Prober | None = None) -> None:
         _require_valid(options)
         self.options = options
-        self.live = LiveChecker(options.config, options.rules)
+        with ThreadPoolExecutor(1) as beside:  # OpenSSL reads SSL_CERT_FILE without the GIL
+            making_prober = beside.submit(lambda: prober or Prober())
+            self.live = LiveChecker(options.config, options.rules)
+        prober = making_prober.result()
         self.streams = Streams(options.open_streams, options.stream_idle_s)
         self.resources = SharedResources(_recorder(options), prober)
         self._at_start = resident_bytes() - self._banword_bytes()

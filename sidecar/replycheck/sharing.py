@@ -11,6 +11,7 @@ from typing import TypeVar, TypeVarTuple
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
+MANY_FINDINGS = 300  # more go `aside`: each takes some 10 µs to word, record and write
 _SWITCH_INTERVAL_SECONDS = 0.0002
 _COUNTING = threading.Lock()
 _usual_intervals: list[float] = []  # one for each thread that shares; the first is the program's own

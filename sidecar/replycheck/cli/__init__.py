@@ -4,44 +4,29 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
-from replycheck.cli import (
-    banwords,
-    calibrate,
-    check,
-    codes,
-    config,
-    evaluate,
-    init,
-    jobs,
-    refine,
-    repair,
-    replay,
-    serve,
-    settings,
-    status,
-    trace,
-)
 from replycheck.cli.terminal import EXIT_ERROR, complain
 from replycheck.model.errors import ReplycheckError
 
 _COMMANDS = (
-    init,
-    serve,
-    check,
-    repair,
-    refine,
-    config,
-    status,
-    settings,
-    codes,
-    banwords,
-    jobs,
-    trace,
-    evaluate,
-    calibrate,
-    replay,
+    "init",
+    "serve",
+    "check",
+    "repair",
+    "refine",
+    "config",
+    "status",
+    "settings",
+    "codes",
+    "banwords",
+    "jobs",
+    "trace",
+    "eval",
+    "calibrate",
+    "replay",
 )
+_FILES = {"eval": "evaluate"}  # where it is not the command's name
 
 
 class _ShowVersion(argparse.Action):
@@ -52,19 +37,21 @@ class _ShowVersion(argparse.Action):
         parser.exit()
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(first_argument: str = "") -> argparse.ArgumentParser:
+    """With only the command that is named, if one is."""
     parser = argparse.ArgumentParser(
         prog="replycheck", description="The last reader of an LLM agent's reply before a person sees it."
     )
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for command in _COMMANDS:
-        command.register(commands)
+    for name in [first_argument] if first_argument in _COMMANDS else _COMMANDS:
+        import_module(f"{__name__}.{_FILES.get(name, name)}").register(commands)
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    options = _parser(*arguments[:1]).parse_args(arguments)
     try:
         exit_status: int = options.run(options)
         sys.stdout.flush()

@@ -7,7 +7,7 @@ from time import perf_counter
 from typing import NamedTuple, Self
 
 from replycheck.checker import Turn
-from replycheck.checker.effort import MANY_FINDINGS, batches, is_long
+from replycheck.checker.effort import batches, is_long
 from replycheck.checker.stream import Stream
 from replycheck.model import limits
 from replycheck.model.codes import Code
@@ -21,7 +21,7 @@ from replycheck.review.resources import SharedResources
 from replycheck.review.stages import STAGES, StageEvent
 from replycheck.review.verdicts import Evidence, Progress, bubble_result, conclude, hands_off
 from replycheck.rules.empty_reply import NO_BUBBLE
-from replycheck.sharing import aside, aside_if
+from replycheck.sharing import MANY_FINDINGS, aside, aside_if
 from replycheck.telemetry.recorder import Job
 from replycheck.text import Scan
 

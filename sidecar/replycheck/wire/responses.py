@@ -4,11 +4,10 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from replycheck.checker.effort import MANY_FINDINGS
 from replycheck.model import limits
 from replycheck.model.findings import Finding
 from replycheck.model.verdict import BubbleResult, Judgment, LinkResult, Unchecked, Usage, Verdict
-from replycheck.sharing import aside_if
+from replycheck.sharing import MANY_FINDINGS, aside_if
 from replycheck.v1 import replycheck_pb2 as pb
 
 # Parts are given as dicts: protobuf copies a part that is a message by serialising it and parsing that.

@@ -58,3 +58,50 @@ def test_unreadable_authorities_stop_the_start(tmp_path):
         result = python("-m", "replycheck", "serve", "--listen", "127.0.0.1:0", SSL_CERT_FILE=str(tmp_path / name))
         assert result.returncode == 2
         assert f"SSL_CERT_FILE: cannot load certificates from {tmp_path / name}" in result.stderr.decode()
+
+
+def test_the_client_imports_no_rules():
+    modules = python("-c", "import sys, replycheck.client; print(*sys.modules)").stdout.decode().split()
+    assert "grpc" in modules
+    assert "replycheck.rules" not in modules
+
+
+_FIRST_CALLS = """
+import asyncio, threading
+from replycheck.checker import warming
+from replycheck.client import AsyncClient
+from replycheck.server import Options, Sidecar
+
+on_the_loop, may_warm = [], threading.Event()
+warming.compile_all = may_warm.wait
+
+async def main():
+    async with Sidecar(Options(listen=["127.0.0.1:0"])) as sidecar, AsyncClient(sidecar.addresses[0]) as client:
+        from replycheck.checker.turn import Turn
+
+        def scan(turn, text, usual=Turn.scan):
+            if text == "Hi":
+                on_the_loop.append(threading.current_thread() is threading.main_thread())
+            return usual(turn, text)
+
+        async def call_each_way():
+            await client.check_bubble("Hi")
+            await client.validate(["Hi"])
+            async with client.review() as review:
+                await review.bubble("Hi")
+            print(*set(on_the_loop), len(on_the_loop) >= 3)
+            on_the_loop.clear()
+
+        Turn.scan = scan
+        await call_each_way()
+        may_warm.set()
+        await asyncio.to_thread(warming._THREAD.join)
+        await call_each_way()
+
+asyncio.run(main())
+"""
+
+
+def test_bubbles_stay_off_the_loop_until_the_patterns_are_compiled():
+    result = python("-c", _FIRST_CALLS)
+    assert result.stdout.decode().splitlines() == ["False True", "True True"], result.stderr.decode()

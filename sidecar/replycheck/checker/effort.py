@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from replycheck.checker.turn import Turn
+from replycheck.checker.warming import is_warming
 from replycheck.model.context import Bubble
 
 # The worst text costs about 2 µs a character, and a rule may search the context for each of its words.
@@ -10,18 +11,19 @@ _MOST_CHARACTERS = 3_000
 _MOST_PAIRS = 50_000_000
 _PER_BUBBLE = 60  # what waking every rule costs, in characters
 _BATCH = 10_000
-MANY_FINDINGS = 300  # each takes some 10 µs to word, record and write
 ALWAYS_QUICK = 40  # characters, whatever the context
 
 
 def quick_characters(turn: Turn) -> int:
     """Of a bubble with its media description."""
+    if is_warming():
+        return 0
     return max(ALWAYS_QUICK, min(_MOST_CHARACTERS, _MOST_PAIRS // (1 + turn.characters)))
 
 
 def is_long(turn: Turn, *bubbles: Bubble) -> bool:
     size = sum([len(text) + len(media) + _PER_BUBBLE for text, _, media in bubbles]) - _PER_BUBBLE
-    return size > ALWAYS_QUICK and size > quick_characters(turn)
+    return (size > ALWAYS_QUICK or is_warming()) and size > quick_characters(turn)
 
 
 def batches(bubbles: Sequence[Bubble]) -> Iterator[range]:

@@ -8,12 +8,10 @@ from pathlib import Path
 
 from replycheck.checker.losses import Losses
 from replycheck.checker.snapshot import Checker
-from replycheck.checker.warming import exercise
+from replycheck.checker.warming import start_warming
 from replycheck.config.folder import Contents
 from replycheck.config.sources import Sources
 from replycheck.config.watcher import Watcher
-from replycheck.languages.identifying import load_model
-from replycheck.languages.phrasebook import compile_all
 from replycheck.model.errors import ConfigError, Problem
 from replycheck.rules.kinds.functions import RuleFunction
 from replycheck.sharing import sharing_the_interpreter
@@ -35,7 +33,6 @@ class LiveChecker:
         self.folder = folder
         self.sources = Sources(folder, rule_modules)
         self._watcher = Watcher(self.sources, self._on_change) if folder or rule_modules else None
-        self._warming = threading.Thread(target=self._warm_up, name="warm-up", daemon=True)
         self.lock = threading.Lock()  # no reload runs while it is held
         self.current = Checker(self.sources.read(), rules=functions)
         self.most_lines = self.current.contents.lines  # of any configuration so far, from the start of its compiling
@@ -54,7 +51,7 @@ class LiveChecker:
         return [*map(_restless_warning, sorted(self.restless)), *self.losses.warnings(), *self.current.config.warnings]
 
     def start(self) -> None:
-        self._warming.start()
+        start_warming()
         if self._watcher:
             self._watcher.start()
 
@@ -109,12 +106,6 @@ class LiveChecker:
             log.warning("%s", _restless_warning(name))
         self._warned_restless = self.restless
         self.reload(changing)
-
-    def _warm_up(self) -> None:
-        with sharing_the_interpreter():
-            compile_all()
-            load_model()
-            exercise()
 
     def _announce(self) -> None:
         config = self.current.config

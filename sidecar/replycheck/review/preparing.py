@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from replycheck.checker import Checker, Turn
+from replycheck.checker.warming import is_warming
 from replycheck.model.context import Context
 from replycheck.review.memory import Budget
 from replycheck.sharing import aside
@@ -20,7 +21,7 @@ _UNLIMITED = Budget()
 def is_quick(context: Context) -> bool:
     if len(context.history) + len(context.known_texts) + len(context.app_domains) > _ITEMS_ON_THE_LOOP:
         return False
-    if context.persona and context.persona.characters > _DIGITS_ON_THE_LOOP:
+    if is_warming() or (context.persona and context.persona.characters > _DIGITS_ON_THE_LOOP):
         return False
     if (characters := context.characters) <= _DIGITS_ON_THE_LOOP or characters > _CHARACTERS_ON_THE_LOOP:
         return characters <= _DIGITS_ON_THE_LOOP

@@ -47,7 +47,8 @@ async def strict_sidecar(folder: Path) -> AsyncIterator[Sidecar]:
         (folder / "settings.toml").write_text(f"[codes]\n{levels}[llm]\n{llm}[trace]\ninclude_text = true\n")
         (folder / "house.banwords.txt").write_text("promo\n")
         log = str(folder / ".decisions.log")
-        options = Options(folder, ["127.0.0.1:0"], http="127.0.0.1:0", decision_log=log)
+        # The caller and the judge share its process, and so its budget. `crowds` measures memory.
+        options = Options(folder, ["127.0.0.1:0"], http="127.0.0.1:0", decision_log=log, memory_mib=2048)
         async with Sidecar(options, _NoNetwork()) as sidecar:
             for thread in threading.enumerate():
                 if thread.name == "warm-up":

@@ -3,7 +3,7 @@ import random
 import emoji
 import pytest
 
-from replycheck.text import Counter, LinkFinder, PhraseTable, Reading, RunSet, Scan
+from replycheck.text import Counter, LinkFinder, Memory, PhraseTable, Reading, RunSet, Scan
 from tests.text import oracle
 from tests.text.support import hostile_texts, marked
 
@@ -108,3 +108,14 @@ def test_a_range_without_a_token_has_no_span():
     assert reading.span(-5, 50) == (0, 1)
     with pytest.raises(ValueError, match="no token"):
         reading.span(2, 50)
+
+
+def test_runs_are_kept_past_one_table_and_a_copy_grows_apart():
+    messages = [" ".join(f"w{number}" for number in range(first, first + 4000)) for first in range(0, 120_000, 4000)]
+    memory = Memory(3, RunSet(3))
+    for message in messages[:-1]:
+        memory.add(Scan(message))
+    twin = memory.copy()
+    twin.add(Scan(messages[-1]))
+    assert all(twin.said.copied(Scan(message)) == [(0, len(message))] for message in messages)
+    assert [memory.said.mostly_holds(Scan(message)) for message in messages] == [True] * 29 + [False]

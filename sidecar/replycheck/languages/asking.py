@@ -12,7 +12,7 @@ from functools import cache
 
 from replycheck.languages.folders import words_of_all
 from replycheck.languages.phrasebook import Phrasebook
-from replycheck.text import Reading
+from replycheck.text import PhraseTable, Reading
 from replycheck.text.pieces import in_pieces
 
 _STRETCH = re.compile(r"([^\W\d])\1\1+")
@@ -175,9 +175,18 @@ def _sentence_asks(sentence: str) -> bool:
     return (has_mark or "." not in sentence) and _compiled(_MAY_ASK).search(sentence) is not None
 
 
+@cache
+def _noun_cues() -> PhraseTable:
+    table = PhraseTable()
+    for noun in (*_NOUN_WORDS, *_SPELLED_NOUNS):
+        table.add_cue(noun, 0)
+    return table
+
+
 def asks_if_ai(reading: Reading) -> bool:
-    words = _tokens(reading) if reading.has_stretch() else reading.text.split(" ")
-    if _NOUN_WORDS.isdisjoint(words) and not any(map(reading.text.__contains__, _SPELLED_NOUNS)):
+    if not _noun_cues().cues_in(reading.scan) and (
+        not reading.has_stretch() or _NOUN_WORDS.isdisjoint(_tokens(reading))
+    ):
         return False
     tags = _NOT_ASKED.sub("cx", _tagged(_tokens(reading)))
     return any(map(_sentence_asks, set(_SENTENCE.findall(tags)))) or _compiled(_FOLLOWS_UP).search(tags) is not None

@@ -53,13 +53,16 @@ class Endpoints:
         if self._remote:
             await self._remote.aclose()
 
-    async def complete(self, base_url: str, model: str, body: Mapping[str, Any]) -> dict[str, Any]:
+    @staticmethod
+    def encoded(model: str, body: Mapping[str, Any]) -> bytes:
+        return json.dumps({"model": model, **body}, ensure_ascii=False, default=_as_json).encode()
+
+    async def complete(self, base_url: str, content: bytes) -> dict[str, Any]:
         """Raises EndpointError, or BadAnswerError for a response that is too large."""
         url = httpx2.URL(f"{base_url.rstrip('/')}/chat/completions")
         if not (client := self._local if is_loopback(url.host) else self._remote):
             raise EndpointError("the proxy cannot be used; check the proxy variables", down=False, may_pass=False)
         headers = self._credentials.headers(base_url)
-        content = json.dumps({"model": model, **body}, ensure_ascii=False, default=_as_json).encode()
         try:
             async with client.stream("POST", url, headers=headers, content=content) as response:
                 if not response.is_success:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple, Protocol
 
 from replycheck.model.settings import LlmSettings
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+
 
 class Request(Protocol):
     @property
@@ -30,7 +32,8 @@ class Prompt(NamedTuple):
     def body(self, settings: LlmSettings) -> dict[str, Any]:
         """Only what every compatible server accepts, and what the settings add."""
         body: dict[str, Any] = dict(settings.params)
-        head, data = self.preamble + "\n\n", "Data:\n" + json.dumps(self.data, ensure_ascii=False)
+        # Piece by piece, since `dumps` would hold the GIL for the whole of a very long reply.
+        head, data = self.preamble + "\n\n", "".join(["Data:\n", *_ENCODER.iterencode(self.data)])
         content: object = (head + data).lstrip()
         if settings.cache_breakpoint and self.preamble:
             body["prompt_cache_options"] = {"mode": "explicit"}

@@ -13,7 +13,7 @@ from replycheck.llm.errors import EndpointError, LlmFailedError
 from replycheck.llm.prompt import Prompt, Request
 from replycheck.model.settings import LlmSettings
 from replycheck.model.verdict import Usage
-from replycheck.sharing import aside
+from replycheck.sharing import aside, aside_if
 
 if TYPE_CHECKING:
     from replycheck.llm.endpoint import Endpoints
@@ -114,7 +114,7 @@ class _Call(Generic[T]):
         self._lane = lane
         self._settings = settings
         self._purpose, self._model = prompt.purpose, prompt.model or settings.model
-        self._body = prompt.body(settings)
+        self._prompt = prompt
         self._read = read
         self._clock = asyncio.get_running_loop().time
         self._deadline = deadline
@@ -125,6 +125,8 @@ class _Call(Generic[T]):
         attempts: list[asyncio.Task[T]] = []
         try:
             async with asyncio.timeout_at(self._deadline):
+                # Unlike one question, a whole prompt may hold a reply of millions of characters.
+                self._content = await aside_if(isinstance(self._prompt, Prompt), self._encoded)
                 return await self._retry(attempts)
         except TimeoutError:
             seconds = self._settings.timeout_s
@@ -143,6 +145,9 @@ class _Call(Generic[T]):
         if down:
             self._lane.breaker.failed(ticket)
         raise LlmFailedError(reason, self.usage)
+
+    def _encoded(self) -> bytes:
+        return self._endpoints.encoded(self._model, self._prompt.body(self._settings))
 
     async def _retry(self, attempts: list[asyncio.Task[T]]) -> T:
         """A failed attempt is made again. One that takes half the time gets a rival, and may still win."""
@@ -174,7 +179,7 @@ class _Call(Generic[T]):
         async with self._lane.slots:
             self._first_sent_at = self._first_sent_at or self._clock()
             try:
-                completion = await self._endpoints.complete(self._settings.base_url, self._model, self._body)
+                completion = await self._endpoints.complete(self._settings.base_url, self._content)
             except (EndpointError, BadAnswerError) as error:
                 if not (isinstance(error, EndpointError) and error.down):
                     self._lane.breaker.answered()

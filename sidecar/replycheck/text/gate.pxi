@@ -33,7 +33,7 @@ cdef class Memory:
 
     def copy(self):
         cdef Memory twin = Memory.__new__(Memory, self.said.length, self.directives)
-        twin.said.table = self.said.table.copy()
+        twin.said = self.said.copy()
         twin.echoes = self.echoes.copy()
         twin.reserve(self.messages)
         memcpy(twin.totals, self.totals, (self.messages + 1) * REMEMBERED * sizeof(Py_ssize_t))

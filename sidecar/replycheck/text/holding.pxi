@@ -84,7 +84,7 @@ cdef class RunHolder:
         cdef Py_ssize_t first, last
         cdef uint64_t before, shift
         for first in range(runs.runs_in(source)):
-            if runs.table.get(runs.run_at(source, first)):
+            if runs.has(runs.run_at(source, first)):
                 before, shift = source.words[first - 1].prefix if first else 0, 1
                 for last in range(first, first + runs.length - 1):
                     shift *= MULTIPLIER

@@ -65,7 +65,7 @@ cdef inline bint is_unspaced(uint32_t point) noexcept:
 cdef class Reading:
     """`Reading(scan).text` is " l ' ete , c ' est peut etre " for "L'été, c'est peut-être"."""
 
-    cdef Scan scan
+    cdef readonly Scan scan
     cdef Place *places
     cdef uint32_t *skeleton  # the same with each run of one letter written once
     cdef int32_t *run_starts  # for each character of the skeleton, its place

@@ -1,16 +1,20 @@
 # Runs of words (shingles), to tell when a text copies another. Punctuation and emoji are ignored.
 
+cdef enum:
+    RUNS_PER_TABLE = 43_000  # growing or copying a larger table would hold up the event loop
+
 
 @cython.final
 cdef class RunSet:
-    cdef HashTable table
+    cdef HashTable table  # the one that grows
+    cdef tuple full_tables  # never written again, so copies share them
     cdef readonly Py_ssize_t length  # words in a run
     cdef uint64_t shift
 
     def __cinit__(self, Py_ssize_t length):
         if not 0 < length <= 100:
             raise ValueError(f"a run cannot be {length} words long")
-        self.table = HashTable.__new__(HashTable)
+        self.table, self.full_tables = HashTable.__new__(HashTable), ()
         self.length = length
         self.shift = 1
         for _ in range(length):
@@ -18,7 +22,28 @@ cdef class RunSet:
 
     @property
     def bytes(self):
-        return self.table.capacity * SLOT_BYTES
+        return sum([(<HashTable> each).capacity for each in (self.table, *self.full_tables)]) * SLOT_BYTES
+
+    cdef RunSet copy(self):
+        cdef RunSet twin = RunSet.__new__(RunSet, self.length)
+        twin.table, twin.full_tables = self.table.copy(), self.full_tables
+        return twin
+
+    cdef inline bint has(self, uint64_t run) noexcept:
+        if self.table.get(run):
+            return True
+        return len(self.full_tables) and self.full_table_has(run)
+
+    cdef bint full_table_has(self, uint64_t run) noexcept:
+        for table in self.full_tables:
+            if (<HashTable> table).get(run):
+                return True
+        return False
+
+    cdef inline int put(self, uint64_t run) except -1:
+        if self.table.size >= RUNS_PER_TABLE:
+            self.table, self.full_tables = HashTable.__new__(HashTable), (*self.full_tables, self.table)
+        return self.table.put(run, 1)
 
     cdef inline uint64_t run_at(self, Scan scan, Py_ssize_t first) noexcept:
         cdef uint64_t before = scan.words[first - 1].prefix if first else 0
@@ -30,7 +55,7 @@ cdef class RunSet:
     cdef bint touches(self, Scan scan) noexcept:
         cdef Py_ssize_t first
         for first in range(self.runs_in(scan) if self.table.size else 0):
-            if self.table.get(self.run_at(scan, first)):
+            if self.has(self.run_at(scan, first)):
                 return True
         return False
 
@@ -40,7 +65,7 @@ cdef class RunSet:
             raise TypeError("expected a Scan, got None")
         cdef Py_ssize_t first, covered = 0, reach = 0
         for first in range(self.runs_in(scan) if self.table.size else 0):
-            if self.table.get(self.run_at(scan, first)):
+            if self.has(self.run_at(scan, first)):
                 covered += first + self.length - max(first, reach)
                 reach = first + self.length
         return covered and 3 * covered >= 2 * scan.counts[WORD_COUNT]
@@ -48,7 +73,7 @@ cdef class RunSet:
     cdef int add_all(self, Scan scan) except -1:
         cdef Py_ssize_t first
         for first in range(self.runs_in(scan)):
-            self.table.put(self.run_at(scan, first), 1)
+            self.put(self.run_at(scan, first))
         return 0
 
     def add(self, Scan scan not None):
@@ -63,7 +88,7 @@ cdef class RunSet:
             for index in range(first, self.runs_in(scan)):
                 if scan.words[index].start > start:
                     break
-                self.table.put(self.run_at(scan, index), 1)
+                self.put(self.run_at(scan, index))
 
     def copied(self, Scan scan not None, RunSet unless=None):
         """The longest spans made of runs that are here, and that share no word with a run of `unless`."""
@@ -73,10 +98,10 @@ cdef class RunSet:
             raise ValueError("the runs differ in length")
         for first in range(count):
             while unless is not None and ahead < min(first + self.length, count):
-                if unless.table.get(self.run_at(scan, ahead)):
+                if unless.has(self.run_at(scan, ahead)):
                     excused_until = ahead + self.length
                 ahead += 1
-            if first >= excused_until and self.table.get(self.run_at(scan, first)):
+            if first >= excused_until and self.has(self.run_at(scan, first)):
                 start = spans.pop()[0] if first < reach else scan.words[first].start
                 reach = first + self.length
                 spans.append((start, scan.words[reach - 1].end))

@@ -25,6 +25,7 @@ UNFINISHED = rf"[+(\d](?:[\d+]|[{_GAP}])*+\Z"  # in a text that is still growing
 LOCAL_DIGITS = 7
 _MOST_DIGITS = 15
 _MOST_DIGITS_IN_A_ROW = 12  # with no plus; more make a serial number
+_MOST_GROUPS = 21  # in a run of up to 41 digits; more are a table of single digits
 _USUAL_DIGITS = {"1": 10, "7": 10, "33": 9, "44": 10}  # after the calling code
 _LABELS = Labels(phone=6, reference=3)
 _KEYPAD = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "22233344455566677778889999", "-")
@@ -79,7 +80,8 @@ def _read(written: str) -> Phone:
 
 def _parts(run: str) -> Iterator[tuple[int, int]]:
     """A run may hold two numbers, or one and the opening hours. Its stretches of a full number's length."""
-    groups = list(_patterns().group.finditer(run))
+    if len(groups := list(_patterns().group.finditer(run))) > _MOST_GROUPS:
+        return
     counts = list(accumulate((len(group[0].lstrip("(+")) for group in groups), initial=0))
     ends = {count: group.end() for count, group in zip(counts[1:], groups, strict=True)}
     for group, count in zip(groups, counts, strict=False):

@@ -14,8 +14,8 @@ from replycheck.client import AsyncClient
 from replycheck.model.context import Bubble
 from replycheck.model.errors import PreconditionError
 from replycheck.model.lazy import cached_property
-from replycheck.rules.artifact.debris import LAZY_PATTERNS
 from replycheck.sharing import aside
+from replycheck.text.lazy_regex import LAZY_PATTERNS
 from replycheck.wire.json_lines import json_line
 from tests.support import codes, until
 

@@ -1,5 +1,6 @@
 """Patterns compile at their first use, which takes up to 30 ms each. A server makes that use itself, in a thread."""
 
+import os
 import threading
 
 from replycheck.checker.snapshot import Checker
@@ -11,9 +12,9 @@ from replycheck.languages.phrasebook import compile_all
 from replycheck.model.context import Context
 from replycheck.model.persona import Persona
 from replycheck.rules import RULES
-from replycheck.rules.artifact.debris import LAZY_PATTERNS
 from replycheck.rules.persona import FORM_KINDS
 from replycheck.sharing import sharing_the_interpreter
+from replycheck.text.lazy_regex import LAZY_PATTERNS
 
 _QUESTIONS = [("person", "You sound like a bot. A person, me"), ("person", "so a bot? is the robot there?")]
 
@@ -36,19 +37,23 @@ def _exercise() -> None:
 
 
 def _warm_up() -> None:
-    with sharing_the_interpreter():
-        compile_all()
-        load_model()
-        _exercise()
+    try:
+        with sharing_the_interpreter():
+            compile_all()
+            load_model()
+            _exercise()
+    finally:
+        _WARMING.clear()
 
 
 _THREAD = threading.Thread(target=_warm_up, name="warm-up", daemon=True)
-_STARTING = threading.Lock()
-is_warming = _THREAD.is_alive  # until it ends, even a short bubble may have several patterns to compile
+_ONCE, _WARMING = threading.Lock(), threading.Event()
+os.register_at_fork(after_in_child=_WARMING.clear)  # the child has no such thread
+is_warming = _WARMING.is_set  # meanwhile, even a short bubble may have several patterns to compile
 
 
 def start_warming() -> None:
     """Once for a process."""
-    with _STARTING:
-        if _THREAD.ident is None:
-            _THREAD.start()
+    if _ONCE.acquire(blocking=False):
+        _WARMING.set()
+        _THREAD.start()

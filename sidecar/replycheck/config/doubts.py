@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from replycheck.model.errors import Problem, shown
 from replycheck.text.banwords import BanwordIndex
+from replycheck.text.lazy_regex import LazyRegex
 from replycheck.text.typed_lines import as_meant, is_pattern
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 _MOST_CANCELLATIONS = 20  # for one set
 _IMPORT = "write one term a line, or convert the file with `replycheck banwords import`"
 _DOUBTS = [
-    (re.compile(pattern), advice)
+    (LazyRegex(pattern), advice)
     for pattern, advice in (
         # UTF-8 that was opened as Windows-1252 or -1251 and saved again, or a letter that was lost on the way.
         ("\ufffd|Ã[\u00a1-\u00bf]|â€|Ð[°-¿]|Р[°±µѕєґ]", "looks garbled by a wrong encoding; type it again"),
@@ -50,7 +51,7 @@ def doubt(line: str) -> str:
     """Empty if there is none."""
     if _ONLY_WORDS.fullmatch(line) or is_pattern(term := as_meant(line)):
         return ""
-    return next((advice for pattern, advice in _DOUBTS if pattern.search(term)), "")
+    return next((advice for pattern, advice in _DOUBTS if pattern.re.search(term)), "")
 
 
 def _sets_that_ban(text: str, indexes: Sequence[BanwordIndex]) -> set[str]:

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from replycheck.languages.directives import directives
 from replycheck.text import RunHolder, RunSet, Scan
+from replycheck.text.lazy_regex import LazyRegex
 from replycheck.text.pieces import LONGEST_WHOLE, in_pieces
 from replycheck.text.remembering import per_text
 
 LEAK_RUN = 8
 
-_TEMPLATE = re.compile(
+_TEMPLATE = LazyRegex(
     r"""(?: [>}\]*]                                     # <name>.example.com, {name}., *.
           | (?<![\w.-]) (?: [а-яё][а-яё_-]{0,40}        # адрес.example.com
                           | (?:your|votre|ton)?[_-]?(?:name|nom|subdomain|sous-domaine|adresse|address|slug)
@@ -18,15 +19,15 @@ _TEMPLATE = re.compile(
         \. ( (?:[a-z0-9-]{1,63}\.){1,8} [a-z]{2,24} ) (?![\w-])""",
     re.VERBOSE | re.IGNORECASE,
 )
-_MAY_HOLD_DOMAIN = re.compile(r"\.[A-Za-z0-9-]{1,63}\.[A-Za-z0-9]")
+_MAY_HOLD_DOMAIN = LazyRegex(r"\.[A-Za-z0-9-]{1,63}\.[A-Za-z0-9]")
 
 
 def template_domains(text: str) -> list[str]:
     """The app domains that a text shows by example."""
-    if len(text) <= LONGEST_WHOLE and not _MAY_HOLD_DOMAIN.search(text):
+    if len(text) <= LONGEST_WHOLE and not _MAY_HOLD_DOMAIN.re.search(text):
         return []
-    chunks = (chunk for piece in in_pieces([text]) if _MAY_HOLD_DOMAIN.search(piece) for chunk in piece.split())
-    return [match[1].lower() for chunk in chunks if chunk.count(".") > 1 for match in _TEMPLATE.finditer(chunk)]
+    chunks = (chunk for piece in in_pieces([text]) if _MAY_HOLD_DOMAIN.re.search(piece) for chunk in piece.split())
+    return [match[1].lower() for chunk in chunks if chunk.count(".") > 1 for match in _TEMPLATE.re.finditer(chunk)]
 
 
 class Instructions(NamedTuple):

@@ -1,13 +1,12 @@
 """Whether a message holds a question of any kind, in any language."""
 
-import re
-
 from replycheck.languages.folders import words_of_all
 from replycheck.languages.phrasebook import Phrasebook
 from replycheck.text import Reading, Scan
+from replycheck.text.lazy_regex import LazyRegex
 
 # Not the mark inside a link. Greek asks with what looks like a semicolon; Chinese and Japanese may use a particle.
-_MARK = re.compile(r"\?(?![\w%-]+=)|[¿？؟՞፧‽⁇⁈⁉❓❔\u037e]|[ά-ώ] ?;|(?:[吗嗎呢까]|[すの]か)(?!\w)")
+_MARK = LazyRegex(r"\?(?![\w%-]+=)|[¿？؟՞፧‽⁇⁈⁉❓❔\u037e]|[ά-ώ] ?;|(?:[吗嗎呢까]|[すの]か)(?!\w)")
 _LIST_REQUEST = Phrasebook("list_request")
 _UNMARKED = Phrasebook("question")
 _EVERYDAY = frozenset(words_of_all("lexicon", "common"))
@@ -15,7 +14,7 @@ _WHO = frozenset(words_of_all("words", "who"))
 
 
 def is_question(text: str) -> bool:
-    return _MARK.search(text) is not None or _UNMARKED.is_in(Reading(Scan(text)).text)
+    return _MARK.re.search(text) is not None or _UNMARKED.is_in(Reading(Scan(text)).text)
 
 
 def calls_for_a_list(text: str) -> bool:

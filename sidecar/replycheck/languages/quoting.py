@@ -3,13 +3,14 @@
 import re
 
 from replycheck.languages.phrasebook import Hit
+from replycheck.text.lazy_regex import LazyRegex
 
-_OPENING_MARK = re.compile(r"""(?:["«“„‘`]|(?<! \w )(?<!qu )')\Z""")  # not the apostrophe of "l'IA"
+_OPENING_MARK = LazyRegex(r"""(?:["«“„‘`]|(?<! \w )(?<!qu )')\Z""")  # not the apostrophe of "l'IA"
 _LOOK_BACK = 100
 # A quotation that opened some words earlier, after a colon or with a mark that only opens.
-_OPEN_QUOTATION = re.compile(r'(?:[«“„]|: ")[^"«»“”\n]*\Z')
+_OPEN_QUOTATION = LazyRegex(r'(?:[«“„]|: ")[^"«»“”\n]*\Z')
 # One that is never closed runs to the end of its line.
-_QUOTATION = re.compile(
+_QUOTATION = LazyRegex(
     r"""«[^«»\n]*+»? | „[^„“”\n]*+[“”]? | “[^“”\n]*+”? | (?<!\w)"[^"\n]*+"? | ^[ ]{0,3}>.*
       | (?<![\w'’])['‘](?=\w) (?:[^'‘’\n] | (?<=\w)['’](?=\w))*+ ['’]""",
     re.VERBOSE | re.MULTILINE,
@@ -22,15 +23,15 @@ def is_asked_back(hit: Hit) -> bool:
 
 def is_mentioned(hit: Hit) -> bool:
     text, start = hit.match.string, hit.match.start()
-    return is_asked_back(hit) or _OPENING_MARK.search(text, max(0, start - 1), start) is not None
+    return is_asked_back(hit) or _OPENING_MARK.re.search(text, max(0, start - 1), start) is not None
 
 
 def is_in_quotation(hit: Hit) -> bool:
     text, start = hit.match.string, hit.match.start()
     before = text[max(0, start - _LOOK_BACK) : start]
-    return before.count('"') % 2 == 1 or _OPEN_QUOTATION.search(before) is not None
+    return before.count('"') % 2 == 1 or _OPEN_QUOTATION.re.search(before) is not None
 
 
 def without_quotations(text: str) -> str:
     """Each character of a quotation becomes a sign that is no letter, so offsets stay as they are."""
-    return _QUOTATION.sub(lambda match: "\N{OBJECT REPLACEMENT CHARACTER}" * len(match[0]), text)
+    return _QUOTATION.re.sub(lambda match: "\N{OBJECT REPLACEMENT CHARACTER}" * len(match[0]), text)

@@ -1,15 +1,14 @@
 """When saying a thing again is no fault: it holds facts, or the person asked for it."""
 
-import re
-
 from replycheck.languages.folders import words_of_all
 from replycheck.languages.phrasebook import Phrasebook
 from replycheck.text import Reading, Scan
+from replycheck.text.lazy_regex import LazyRegex
 
 _REQUESTS = Phrasebook("repeat_request")
 _FACT_WORDS = frozenset(words_of_all("lexicon", "fact_words"))
 # A capital inside a sentence. After a comma, it is only the name of the person spoken to.
-_NAME = re.compile(r"(?<=\w) (?!I\b|Вы\b|Ва[смш])[A-ZÀ-ÞА-ЯЁ]")
+_NAME = LazyRegex(r"(?<=\w) (?!I\b|Вы\b|Ва[смш])[A-ZÀ-ÞА-ЯЁ]")
 
 
 def asks_to_repeat(text: str) -> bool:
@@ -18,6 +17,6 @@ def asks_to_repeat(text: str) -> bool:
 
 def holds_facts(text: str) -> bool:
     """A figure, a date or a name."""
-    if any(map(str.isdigit, text)) or _NAME.search(text):
+    if any(map(str.isdigit, text)) or _NAME.re.search(text):
         return True
     return not _FACT_WORDS.isdisjoint(Reading(Scan(text)).text.split(" "))

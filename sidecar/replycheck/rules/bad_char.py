@@ -14,6 +14,7 @@ from replycheck.rules.base import Bound, Example, Fault, Hold, Rule, Subject, Tr
 from replycheck.rules.judged import Passage, Question
 from replycheck.text import Counter, LinkKind, Scan
 from replycheck.text.code_spans import code_spans
+from replycheck.text.lazy_regex import LazyRegex
 from replycheck.text.patterns import Pattern
 from replycheck.text.tables import script_mask
 from replycheck.text.urls import outside_links
@@ -36,15 +37,15 @@ _MARKDOWN = r"""
     | \#(?<![^\n]\#) \#{0,5} (?=[ ]++(?!of[ ])[^\W\d])
     | [-*](?<![^\n][-*]) (?=[ ]\S[^\n]{0,300}+\n+[-*][ ]\S)  # a list of at least two lines
 """
-_BAD = re.compile(rf"(?=[—!?*_~`\[|#-])(?:(?P<dash>—+)|(?P<shout>[!?]{{4,}})|{_MARKDOWN})", re.VERBOSE)
+_BAD = LazyRegex(rf"(?=[—!?*_~`\[|#-])(?:(?P<dash>—+)|(?P<shout>[!?]{{4,}})|{_MARKDOWN})", re.VERBOSE)
 # All that the judge could mean: signs of markup, a list, an entity or an escape, and the traces of a wrong encoding.
-_ODD = re.compile(
+_ODD = LazyRegex(
     r"[—*_~`#|<>\[\]{}\\•\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f]|[!?]{4}|&#?\w{2,8};|%[0-9A-F]{2}|^ ?(?:[-+]|\d+[.)]) "
     r"|[ÃÂÐÑ][^\x00-\x7fÀ-ÿ]|â€|ðŸ|[РС][ЂЃѓ‚„…†‡€‰Љ‹ЊЌЋЏђљњќћџЎўЈ¤Ґ¦§©Є¬®Ї°±Ііґµ¶·№єјЅѕї]|вЂ",
     re.MULTILINE,
 )
 _FINE_ON = {"markdown": "—*_~`#|>[]\\•-+0123456789", "voice": "—"}
-_SILENT = re.compile(r"</?[a-zA-Z][^<>\n]{0,80}>|(?<!\S)(?:[:;]-?[()DP]|<3)(?!\w)|•")  # tags and smileys
+_SILENT = LazyRegex(r"</?[a-zA-Z][^<>\n]{0,80}>|(?<!\S)(?:[:;]-?[()DP]|<3)(?!\w)|•")  # tags and smileys
 _UNFINISHED_MARKDOWN = (
     r"\*(?:(?<![\w*]\*)|(?=\*))\*?[^\s*][^*\n]{0,300}\Z|__[^\W_][^_\n]{0,300}\Z|~~\w[^~\n]{0,300}\Z"
     r"|`(?<!\w`)[^`\n]{1,300}\Z|\[[^\[\]\n]{1,300}\Z|\|[ :-]{1,85}\Z|\#(?<![^\n]\#)\#{0,5} +\Z"
@@ -53,15 +54,15 @@ _UNFINISHED_MARKDOWN = (
 _UNFINISHED_SILENT = r"</?[a-zA-Z][^<>\n]{0,80}\Z|[(\[][^\W\d][^()\[\]\n]{0,60}\Z"
 _ANY_SILENT_SIGN = Pattern(r"[<(\[•]|[:;]-?[()DP]", "", ignore_case=False)
 _SHOUT = Pattern("[!?]{4}", "")
-_CYRILLIC = re.compile("[Ѐ-ӿ]+")
-_LATIN = re.compile("[A-Za-z]+")
+_CYRILLIC = LazyRegex("[Ѐ-ӿ]+")
+_LATIN = LazyRegex("[A-Za-z]+")
 
 
 def _is_cyrillic(subject: Subject) -> bool:
     text = subject.scan.text
     if subject.profile.scripts & script_mask("cyrillic"):
-        return _CYRILLIC.search(text) is not None
-    return 2 * len(_CYRILLIC.findall(text)) >= max(1, len(_LATIN.findall(text)))
+        return _CYRILLIC.re.search(text) is not None
+    return 2 * len(_CYRILLIC.re.findall(text)) >= max(1, len(_LATIN.re.findall(text)))
 
 
 def check(subject: Subject) -> Iterator[Fault]:
@@ -71,7 +72,7 @@ def check(subject: Subject) -> Iterator[Fault]:
         allowed.add("—")  # in Cyrillic text it is grammar
     faults = (
         subject.fault(*match.span(), EM_DASH if match["dash"] else SHOUTING if match["shout"] else MARKDOWN)
-        for match in outside_links(_BAD, scan)
+        for match in outside_links(_BAD.re, scan)
         if not (set(match[0]) if match.lastgroup else {match[0][0]}) <= allowed
         and (match["shout"] or persona.channel != "markdown")
     )
@@ -90,7 +91,7 @@ def check(subject: Subject) -> Iterator[Fault]:
 
 def _unspeakable(scan: Scan) -> list[tuple[int, int]]:
     links = (link[:2] for link in scan.links if link.kind is LinkKind.WEB)
-    marks = (match.span() for match in outside_links(_SILENT, scan))
+    marks = (match.span() for match in outside_links(_SILENT.re, scan))
     return sorted([*scan.spans(Counter.EMOJI), *links, *marks, *stage_directions(scan.text)])
 
 
@@ -119,13 +120,13 @@ def _note(persona: Persona) -> str:
 def _has_odd_characters(passage: Passage) -> bool:
     persona = passage.conversation.profile.persona
     allowed = set(
-        persona.allowed_chars + _FINE_ON.get(persona.channel or "", "") + "—" * bool(_CYRILLIC.search(passage.text))
+        persona.allowed_chars + _FINE_ON.get(persona.channel or "", "") + "—" * bool(_CYRILLIC.re.search(passage.text))
     )
     text = blanked(passage.text, code_spans(passage.text)) if persona.channel == "markdown" else passage.text
     scan = Scan(text, passage.conversation.finder)
     if persona.channel == "voice" and ("(" in text or _unspeakable(scan)):
         return True
-    return any(not allowed.issuperset(match[0].strip()[:1]) for match in outside_links(_ODD, scan))
+    return any(not allowed.issuperset(match[0].strip()[:1]) for match in outside_links(_ODD.re, scan))
 
 
 QUESTION = Question(

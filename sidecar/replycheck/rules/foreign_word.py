@@ -1,6 +1,5 @@
 """FOREIGN_WORD: a word in a script that the reply should not use."""
 
-import re
 from collections.abc import Iterator
 
 from replycheck.languages.claims import bare_answer
@@ -8,6 +7,7 @@ from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, Severity
 from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger, a_word
 from replycheck.text import LinkFinder, Scan
+from replycheck.text.lazy_regex import LazyRegex
 from replycheck.text.tables import script_mask
 
 MESSAGE = translated("foreign_word.message", '"{quote}" is a foreign word: write it in the language of the reply')
@@ -19,8 +19,8 @@ _WRITTEN_WITHOUT_SPACES = script_mask("jpan") | script_mask("kore") | script_mas
 _LONGEST_ABBREVIATION = 6
 _BARE_DOMAINS = LinkFinder(bare_domains=True)
 # Micro and ohm, as signs and as the Greek letters that people type for them; ordinal indicators.
-_WITH_UNIT_SIGN = re.compile(r"\d*[a-zA-Zа-яА-Я]{0,2}[\u00b5\u03bc\u2126\u03a9ºª][a-zA-Zа-яА-Я]{0,3}\d*")
-_TAG_OR_NUMBER = re.compile(r"(?:[#@](?:\w[\w.-]*)?|\d[ \u00a0\u202f-]?)\Z")
+_WITH_UNIT_SIGN = LazyRegex(r"\d*[a-zA-Zа-яА-Я]{0,2}[\u00b5\u03bc\u2126\u03a9ºª][a-zA-Zа-яА-Я]{0,3}\d*")
+_TAG_OR_NUMBER = LazyRegex(r"(?:[#@](?:\w[\w.-]*)?|\d[ \u00a0\u202f-]?)\Z")
 _OPENING_SIGNS = " \t\u00a0\u202f\"'«“„‘([-–—*_"
 
 
@@ -34,7 +34,7 @@ def _is_tolerated(text: str, start: int, word: str) -> bool:
     before = text[max(0, start - 40) : start]
     if word[0].isupper() and before.rstrip(_OPENING_SIGNS)[-1:] not in ".!?…\n\r":
         return True
-    return word[0].isdigit() or _TAG_OR_NUMBER.search(before) is not None
+    return word[0].isdigit() or _TAG_OR_NUMBER.re.search(before) is not None
 
 
 def foreign_words(subject: Subject) -> Iterator[tuple[int, int, bool]]:
@@ -54,7 +54,7 @@ def foreign_words(subject: Subject) -> Iterator[tuple[int, int, bool]]:
         if not mixed and scripts & _NEIGHBOURS and _is_tolerated(text, start, word):
             continue
         is_lone = not scripts & _ONE_LETTER_IS_A_WORD and sum(map(str.isalpha, word[:40])) == 1
-        if not is_lone and not _WITH_UNIT_SIGN.fullmatch(word):
+        if not is_lone and not _WITH_UNIT_SIGN.re.fullmatch(word):
             yield start, end, mixed and bool(scripts & own)
 
 

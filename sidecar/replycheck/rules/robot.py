@@ -1,6 +1,5 @@
 """ROBOT: a list of words instead of a sentence."""
 
-import re
 from collections.abc import Iterator
 
 from replycheck.context.conversation import Conversation
@@ -11,16 +10,17 @@ from replycheck.model.codes import Code, Severity
 from replycheck.rules.base import Bound, Example, Fault, Rule, Subject, Trigger
 from replycheck.rules.judged import Passage, Question
 from replycheck.text import Counter, Reading, Scan
+from replycheck.text.lazy_regex import LazyRegex
 from replycheck.text.pieces import in_pieces
 
 LONE_WORDS = 5
 
 MESSAGE = translated("robot.message", '"{quote}" is a list of words: make it a sentence')
 
-_SEPARATOR = re.compile(r"[,;:/|•·\n]| [-–+] |[.!](?= \S{1,20}[.!])")
+_SEPARATOR = LazyRegex(r"[,;:/|•·\n]| [-–+] |[.!](?= \S{1,20}[.!])")
 _WORD = r"[^\W\d_]++(?:['’-][^\W\d_]++)*+"
 # It starts where no word stands before it, and ends where none follows.
-_LIST = re.compile(rf"(?:^|[^\w\s'’-]|\n)[^\S\n]*+({_WORD}(?:\s*+,\s*+{_WORD}(?![^\S\n]*+\w))++)")
+_LIST = LazyRegex(rf"(?:^|[^\w\s'’-]|\n)[^\S\n]*+({_WORD}(?:\s*+,\s*+{_WORD}(?![^\S\n]*+\w))++)")
 
 
 def _is_called_for(conversation: Conversation) -> bool:
@@ -31,7 +31,7 @@ def check(subject: Subject) -> Iterator[Fault]:
     words = subject.scan.count(Counter.WORDS)
     if 2 * (subject.scan.count(Counter.COMMAS) + 1) <= words:
         return
-    for match in _LIST.finditer(subject.scan.text):
+    for match in _LIST.re.finditer(subject.scan.text):
         items = match[1].lower().split(",")
         # Distinct, because "no, no, no, no, no" is a human thing to say.
         if 2 * len(items) > words and len(set(map(str.strip, items))) >= LONE_WORDS:
@@ -45,7 +45,9 @@ def _may_be_a_list(passage: Passage) -> bool:
     if passage.conversation.profile.persona.channel == "markdown":  # where lists are the way to write
         return False
     words = [token for token in Reading(Scan(passage.text)).text.split() if token.isalpha()]
-    return len(_SEPARATOR.findall(passage.text)) >= 3 or (len(words) >= LONE_WORDS and COMMON_WORDS.isdisjoint(words))
+    return len(_SEPARATOR.re.findall(passage.text)) >= 3 or (
+        len(words) >= LONE_WORDS and COMMON_WORDS.isdisjoint(words)
+    )
 
 
 QUESTION = Question(

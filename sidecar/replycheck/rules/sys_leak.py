@@ -10,6 +10,7 @@ from replycheck.model.codes import Code, Severity
 from replycheck.rules.base import Example, Fault, Hold, Rule, Subject, Trigger
 from replycheck.rules.judged import Passage, Question
 from replycheck.text import Reading, Scan
+from replycheck.text.lazy_regex import LazyRegex
 from replycheck.text.pieces import in_pieces
 from replycheck.text.urls import outside_links
 
@@ -22,7 +23,7 @@ _TAGS = (
     "system|system_prompt|instruction|instructions|assistant|persona|context|think|thinking|tool_call|tool_response"
     "|function_call|start_of_turn|end_of_turn"
 )
-_MARKER = re.compile(
+_MARKER = LazyRegex(
     r"""(?=[{$<\[%])(?:
         \{\{ [^{}\n]{1,80} \}\} | \{% [^{}\n]{1,120} %\} | \$?\{ [^\W\d][\w.]{1,40} \} | %\(\w{1,40}\)s
       | <[|｜] [^<>\n]{1,40} [|｜]> | <</?SYS>> | </s> | \[/?(?:INST|SYS|SYSTEM|SYSTEM_PROMPT)\]
@@ -32,7 +33,7 @@ _MARKER = re.compile(
     )""".replace("TAGS", _TAGS),
     re.VERBOSE | re.IGNORECASE,
 )
-_MARKER_AT_ANY_PLACE = re.compile(f"(?=({_MARKER.pattern}))", _MARKER.flags)
+_MARKER_AT_ANY_PLACE = LazyRegex(lambda: f"(?=({_MARKER.re.pattern}))", re.VERBOSE | re.IGNORECASE)
 
 MARKER_CUES = ("{", "[", "%(", "<|", "<｜", "</", "<<", *(f"<{tag}>" for tag in _TAGS.split("|")))  # not "<3"
 _UNFINISHED_MARKER = r"\{[{%][^{}\n]{0,121}\Z|<[|｜][^<>\n]{0,41}\Z|\[[^\W\d][^\[\]\n]{0,50}\Z"
@@ -45,11 +46,11 @@ def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
 def _typed_markers(conversation: Conversation) -> set[str]:
     """Also one inside another, as `{name}` is in `{{name}}`."""
     pieces = in_pieces(conversation.seen.from_person)
-    return {marker for text in pieces for marker in _MARKER_AT_ANY_PLACE.findall(text)}
+    return {marker for text in pieces for marker in _MARKER_AT_ANY_PLACE.re.findall(text)}
 
 
 def markers(subject: Subject) -> Iterator[re.Match[str]]:
-    for match in outside_links(_MARKER, subject.without_code().scan):
+    for match in outside_links(_MARKER.re, subject.without_code().scan):
         if match[0] not in subject.conversation.worked_out(_typed_markers):
             yield match
 

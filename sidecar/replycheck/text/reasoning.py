@@ -1,8 +1,9 @@
 """Where a model's reasoning stands in a text, when the server has not set it apart."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
+
+from replycheck.text.lazy_regex import LazyRegex
 
 _TAGS = ("think", "thinking", "thought", "thoughts", "reasoning", "seed:think")
 _HARMONY = r"(?:<\|start\|>assistant)?<\|channel\|>"
@@ -16,11 +17,11 @@ _PAIRS = (
     # gpt-oss. A server that drops the special tokens leaves "analysis…assistantfinal…".
     (rf"{_HARMONY}(?:analysis|commentary)", rf"{_HARMONY}final[^\n]{{0,40}}?<\|message\|>|assistantfinal"),
 )
-_CLOSINGS = [(re.compile(opening), re.compile(closing)) for opening, closing in _PAIRS]
+_CLOSINGS = [(LazyRegex(opening), LazyRegex(closing)) for opening, closing in _PAIRS]
 # The look-ahead lets the search skip plain text quickly.
-_MARK = re.compile(r"(?=[<\[◁a])(?:" + "|".join(mark for pair in _PAIRS for mark in pair) + ")")
+_MARK = LazyRegex(r"(?=[<\[◁a])(?:" + "|".join(mark for pair in _PAIRS for mark in pair) + ")")
 _BEFORE_A_MENTION = frozenset(" \"'`«“(")
-_AFTER_A_MENTION = re.compile(r" ?[\"'`»”),.;:]| [a-zà-ÿа-яё]")
+_AFTER_A_MENTION = LazyRegex(r" ?[\"'`»”),.;:]| [a-zà-ÿа-яё]")
 
 
 class Block(NamedTuple):
@@ -39,11 +40,11 @@ def reasoning_blocks(text: str) -> Iterator[Block]:
     only a stray mark.
     """
     position = 0
-    while mark := _MARK.search(text, position):
-        if closing := next((closing for opening, closing in _CLOSINGS if opening.fullmatch(mark[0])), None):
-            closed = closing.search(text, mark.end())
+    while mark := _MARK.re.search(text, position):
+        if closing := next((closing for opening, closing in _CLOSINGS if opening.re.fullmatch(mark[0])), None):
+            closed = closing.re.search(text, mark.end())
             block = Block(mark.start(), closed.end() if closed else len(text), whole=bool(closed))
-        elif text[mark.start() - 1 : mark.start()] in _BEFORE_A_MENTION and _AFTER_A_MENTION.match(text, mark.end()):
+        elif text[mark.start() - 1 : mark.start()] in _BEFORE_A_MENTION and _AFTER_A_MENTION.re.match(text, mark.end()):
             block = Block(*mark.span(), whole=False)
         else:
             block = Block(position, mark.end(), whole=True)
@@ -53,5 +54,5 @@ def reasoning_blocks(text: str) -> Iterator[Block]:
 
 def first_mark(text: str, start: int) -> int:
     """Of the block that starts here: its opening mark, or else its closing one."""
-    mark = _MARK.search(text, start)
+    mark = _MARK.re.search(text, start)
     return mark.start() if mark else start

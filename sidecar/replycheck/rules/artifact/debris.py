@@ -9,9 +9,9 @@ from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 from replycheck.languages.debris import words
-from replycheck.model.lazy import cached_property
 from replycheck.rules.base import RuleFailedError, Subject
 from replycheck.text import PhraseTable, Scan
+from replycheck.text.lazy_regex import LazyRegex
 from replycheck.text.shapes import CharacterClass, Shape
 
 LOWER = ascii_lowercase
@@ -55,20 +55,9 @@ class Finder(NamedTuple):
     undecided: str = ""  # a stream holds its text from a cue for as long as this matches there
 
 
-class Lazy:
-    """A regular expression that is compiled when first used, so that importing stays quick."""
-
+class Lazy(LazyRegex):
     def __init__(self, source: str | Callable[[], str], verbose: bool = True) -> None:
-        self._source = source
-        self._flags = re.VERBOSE if verbose else re.NOFLAG
-        LAZY_PATTERNS.append(self)
-
-    @cached_property
-    def re(self) -> re.Pattern[str]:
-        return re.compile(self._source if isinstance(self._source, str) else self._source(), self._flags)
-
-
-LAZY_PATTERNS: list[Lazy] = []
+        super().__init__(source, re.VERBOSE if verbose else re.NOFLAG)
 
 
 def shape(*classes: str) -> Shape:

@@ -7,7 +7,7 @@ from replycheck.client import ReplyEndedError
 from tests.llm.support import quick_retries_and_a_made_up_key  # noqa: F401
 from tests.probes.support import by_path
 from tests.repair.support import llm_settings, script
-from tests.support import codes
+from tests.support import codes, until
 
 LONG = "We open at nine on weekdays, and the coffee is on us until noon."
 
@@ -67,6 +67,16 @@ async def test_probes_the_judge_and_refine(connect, http):
     rounds = []
     refined = await client.refine("A kettle", rubric={"length": {"max_words": 9}}, on_round=rounds.append)
     assert (refined.text, refined.validated, len(rounds)) == ("A fine kettle.", True, 1)
+
+
+async def test_each_abandoned_review_drops_its_probes(connect, http):
+    site = await http(by_path)
+    client = await connect('links = { allow_networks = ["127.0.0.1/32"], timeout_s = 60 }')
+    for _ in range(2):  # the blocking in-process client opens its first in another thread than the rest
+        async with client.review(known_texts=[f"{site.url}/hang"]) as review:
+            await review.bubble(f"{site.url}/hang")
+            await until(lambda: site.open_connections)
+        await until(lambda: not site.open_connections)
 
 
 async def test_an_edit_comes_into_force(connect, config):

@@ -205,8 +205,9 @@ def test_a_review_that_outlives_its_client(config):
             review.finish()
 
 
-def test_a_client_from_before_a_fork_says_so():
-    script = "import os, replycheck.local as l; c = l.Client(); os.wait() if os.fork() else c.validate('Hi')"
+@pytest.mark.parametrize("call", ["validate('Hi')", "review().__enter__()"])
+def test_a_client_from_before_a_fork_says_so(call):
+    script = f"import os, replycheck.local as l; c = l.Client(); c.{call}; os.wait() if os.fork() else c.{call}"
     ran = subprocess.run(
         [sys.executable, "-c", script], cwd=ROOT / "sidecar", check=True, timeout=60, capture_output=True, text=True
     )

@@ -8,6 +8,8 @@ _ENDS_A_SENTENCE = re.compile(r"[.!?。！？](?<![.…].)[\W_]*\Z")  # three do
 
 def tail_of(text: str) -> str:
     """The end of a bubble that the next may go on from, with a space after it. Empty if its sentence is over."""
+    if text.endswith((".", "!", "?")) and text[-2:-1].isalpha():  # the usual end
+        return ""
     tail = text[-REACH:]
     if _ENDS_A_SENTENCE.search(tail) and not tail.rstrip().endswith(".."):
         return ""

@@ -82,6 +82,8 @@ class ProcessBudget(Budget):
         self._released = asyncio.Event()
 
     def has_room(self, size: int = 0) -> bool:
+        if not size and self._free >= SPARE_FOR_OPEN and monotonic() <= self._next_look:  # each bubble asks
+            return True
         # Claims are left out, since small requests must not be refused for the worst case of a large one.
         return self._fits(size, 0)
 

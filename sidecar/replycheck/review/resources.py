@@ -13,7 +13,7 @@ from replycheck.model.settings import LinkSettings, Settings
 from replycheck.model.verdict import BubbleResult, Judgment, LinkResult
 from replycheck.probes.prober import Prober
 from replycheck.review.memory import Budget
-from replycheck.review.verdicts import check_bubble
+from replycheck.review.verdicts import CLEAN, check_bubble
 from replycheck.telemetry.recorder import Job, Recorder
 
 
@@ -54,7 +54,7 @@ class SharedResources:
         result = check_bubble(turn, bubble, job_id)
         seconds = perf_counter() - started
         self.recorder.metrics.bubble_seconds.observe(seconds)
-        if result.findings or result.unchecked or not result.accepted or turn.profile.settings.trace.include_text:
+        if result != CLEAN or turn.profile.settings.trace.include_text:
             job = self.job("CheckBubble", turn, job_id)
             job.record(result, seconds, turn.context, turn.context.corrections_made, [bubble])
         return result

@@ -29,6 +29,7 @@ Listener = Callable[[StageEvent], Awaitable[None]]
 
 _CANCELLED = "an `amend` or a `finish` was cancelled midway; call either again before the next bubble"
 _BYTES_PER_CHARACTER, _MOST_BYTES = 150, 128 * 1024 * 1024  # of a reply: its findings, and its runs of words
+_new = tuple.__new__  # a named tuple's own constructor is written in Python
 _CLEAN = [BubbleResult(True, index) for index in range(limits.BUBBLES_PER_REPLY)]
 
 
@@ -88,7 +89,7 @@ class Session:
             if is_clean
             else bubble_result(self.turn, findings, index, self._progress.after_refusal(), self.job.id)
         )
-        return tuple.__new__(Checked, (result, is_clean, bubble, scan, findings, perf_counter() - started))
+        return _new(Checked, (result, is_clean, bubble, scan, findings, perf_counter() - started))
 
     def stream(self, media_description: str) -> Stream:
         """For the next bubble. `check` takes its whole text in the end."""
@@ -102,13 +103,12 @@ class Session:
 
     def commit(self, checked: Checked) -> None:
         """An accepted bubble joins the reply. A refused one is only counted."""
-        result, is_clean, bubble, scan, findings, seconds = checked
-        self._observe(seconds)
-        if not is_clean:
-            self._record(result, seconds, [*self.bubbles, bubble])
-        if result.accepted:
-            self._draft.commit(scan)
-            self._add(bubble, scan, findings)
+        self._observe(checked.seconds)
+        if not checked.is_clean:
+            self._record(checked.result, checked.seconds, [*self.bubbles, checked.bubble])
+        if checked.result.accepted:
+            self._draft.commit(checked.scan)
+            self._add(checked.bubble, checked.scan, checked.findings)
         else:
             self._progress = self._progress.after_refusal()
 
@@ -139,7 +139,7 @@ class Session:
             elif (self._findings or self._hands_off) and await aside_if(self._has_many_findings(), self._is_lost):
                 skipped = [Unchecked(code, Reason.SKIPPED) for stage in self._stages for code in stage.codes()]
                 evidence = Evidence(self._findings, skipped)
-            elif tasks := [task for stage in self._stages for task in stage.start()]:
+            elif tasks := [task for stage in self._stages for task in stage.start(self.bubbles)]:
                 evidence = await self._await_stages(tasks, listener)
             else:
                 reports = [stage.evidence() for stage in self._stages]
@@ -187,8 +187,9 @@ class Session:
             stage.cancel()
 
     def _add(self, bubble: Bubble, scan: Scan, findings: Sequence[Finding]) -> None:
-        for stage in self._stages:
-            stage.add(len(self.bubbles), bubble, scan)
+        if scan.links:
+            for stage in self._stages:
+                stage.add_links(len(self.bubbles), scan)
         self.bubbles.append(bubble)
         self._findings += findings
 

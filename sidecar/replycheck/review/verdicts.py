@@ -13,7 +13,7 @@ from replycheck.model.findings import Finding, worst
 from replycheck.model.verdict import BubbleResult, Outcome, Reason, Unchecked, Usage, Verdict, split_failures
 from replycheck.review.feedback import feedback
 
-_ACCEPTED = BubbleResult(accepted=True, place=None)
+CLEAN = BubbleResult(accepted=True, place=None)
 _OUR_FAILURES = frozenset({Reason.RULE_FAILED, Reason.LLM_FAILED, Reason.PROBE_FAILED})
 
 
@@ -122,4 +122,4 @@ def check_bubble(turn: Turn, bubble: Bubble, job_id: str = "") -> BubbleResult:
     findings = turn.check(bubble.text, bubble.media_description)
     if findings or turn.asked_if_ai:
         return bubble_result(turn, findings, None, Progress(turn.context.corrections_made), job_id)
-    return _ACCEPTED
+    return CLEAN

@@ -16,7 +16,7 @@ StageEvent = LinkResult | Judgment
 
 
 class Stage(ABC):
-    """One serves a reply through all its passes. Each pass is `begin`, `add` for each bubble, `start`, `evidence`."""
+    """One serves a reply through all its passes. Each pass is `begin`, any `add_links`, `start`, `evidence`."""
 
     def __init__(self, resources: SharedResources, record: Callable[[StageEvent, float], None]) -> None:
         self._resources = resources
@@ -26,16 +26,15 @@ class Stage(ABC):
     def begin(self, turn: Turn) -> None:
         """The reply has no bubble. The same ones may be added again, so work under way goes on."""
 
-    @abstractmethod
-    def add(self, index: int, bubble: Bubble, scan: Scan) -> None:
-        """It may start its work now."""
+    def add_links(self, index: int, scan: Scan) -> None:  # noqa: B027
+        """Of each bubble that has some, as it joins the reply. It may start its work now."""
 
     @abstractmethod
     def codes(self) -> Sequence[Code]:
         """What it has to check in this reply."""
 
     @abstractmethod
-    def start(self) -> Sequence[asyncio.Task[StageEvent]]:
+    def start(self, bubbles: Sequence[Bubble]) -> Sequence[asyncio.Task[StageEvent]]:
         """All its work on the complete reply."""
 
     @abstractmethod

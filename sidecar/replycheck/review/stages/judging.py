@@ -12,7 +12,6 @@ from replycheck.model.context import Bubble
 from replycheck.model.verdict import Judgment, Reason, Unchecked
 from replycheck.review.stages.base import Stage
 from replycheck.review.verdicts import Evidence
-from replycheck.text import Scan
 
 
 @lru_cache(64)
@@ -25,19 +24,15 @@ class JudgeStage(Stage):
 
     def begin(self, turn: Turn) -> None:
         self._turn = turn
-        self._bubbles: list[Bubble] = []
-
-    def add(self, index: int, bubble: Bubble, scan: Scan) -> None:
-        self._bubbles.append(bubble)
 
     def codes(self) -> Sequence[Code]:
         return judged_codes(self._turn)
 
-    def start(self) -> Sequence[asyncio.Task[Judgment]]:
+    def start(self, bubbles: Sequence[Bubble]) -> Sequence[asyncio.Task[Judgment]]:
         settings = self._turn.profile.settings
         if not (settings.uses_judge and (self.codes() or settings.when_asked_if_ai == "handoff")):
             return []
-        self._judging = asyncio.create_task(self._judge())
+        self._judging = asyncio.create_task(self._judge(bubbles))
         return [self._judging]
 
     def evidence(self) -> Evidence:
@@ -52,8 +47,8 @@ class JudgeStage(Stage):
             self._judging.cancel()
         self._judging = None
 
-    async def _judge(self) -> Judgment:
+    async def _judge(self, bubbles: Sequence[Bubble]) -> Judgment:
         started = perf_counter()
-        judgment = await self._resources.judge(self._turn, self._bubbles)
+        judgment = await self._resources.judge(self._turn, bubbles)
         self._record(judgment, perf_counter() - started)
         return judgment

@@ -41,8 +41,8 @@ class LinkStage(Stage):
         self._places: dict[str, dict[int, _Place]] = {}
         self._over_limit = False
 
-    def add(self, index: int, bubble: Bubble, scan: Scan) -> None:
-        if not (scan.links and self._severity()):
+    def add_links(self, index: int, scan: Scan) -> None:
+        if not self._severity():
             return
         secret_level = self._profile.active.get(Code.SECRET, Severity.OFF)
         text = masked(scan.text) if secret_level else scan.text
@@ -62,7 +62,7 @@ class LinkStage(Stage):
     def codes(self) -> Sequence[Code]:
         return [Code.INVALID_LINK] if self._places else []
 
-    def start(self) -> Sequence[asyncio.Task[LinkResult]]:
+    def start(self, bubbles: Sequence[Bubble]) -> Sequence[asyncio.Task[LinkResult]]:
         return [self._probes[url] for url in self._places]
 
     def evidence(self) -> Evidence:

@@ -120,6 +120,19 @@ async def test_a_claim_is_refused_once_those_before_it_have_taken_the_room():
         await waiting
 
 
+async def test_a_queue_of_claims_leaves_small_callers_their_room():
+    process = Process(370)
+
+    async def work():
+        async with process.budget.claim(30 * MIB):
+            await asyncio.sleep(0)
+            process.resident += 14
+
+    await asyncio.gather(*(work() for _ in range(12)), return_exceptions=True)
+    assert process.resident > 400
+    assert process.budget.has_room(1_000)
+
+
 async def test_many_claims_take_turns():
     process, at_once = Process(100), []
 

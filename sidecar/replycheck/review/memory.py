@@ -122,8 +122,9 @@ class ProcessBudget(Budget):
                 if self._may_begin(size):
                     return
             if not self._claims:
-                # Alone, it may use the spare room too: few requests come near their worst case.
-                if self._fits(0, size):
+                # Alone, its worst case may reach into the spare room, since few requests come near theirs.
+                # It must still start outside it, or a queue of them would take the room of small callers.
+                if self._fits(0, size) and self.has_room(min(size, _SMALL + 1)):
                     return
                 raise self._refusal()
             try:

@@ -52,7 +52,7 @@ def test_misuse_is_an_error_and_no_overrun():
 
     class Foreign:
         def iter(self, skeleton):
-            return [(len(skeleton) - 1, [2])]
+            return [(len(skeleton) - 1, 2)]
 
     sieve, table = Sieve(2, 0), TermTable(3)
     sieve.add(pack)

@@ -106,21 +106,21 @@ def packed(entries: Iterable[Entry | Packed]) -> Iterator[Packed]:
 
 
 def _automata(terms: list[tuple[str, int, bool]]) -> Iterator[Any]:
-    """From what `TermTable.add` leaves."""
-    by_initial: dict[str, list[tuple[str, int]]] = {}
-    for key, number, _ in terms:
-        by_initial.setdefault(key[:3], []).append((key, number))
+    """From what `TermTable.add` leaves. A key's value is the number of its last term."""
+    by_initial: dict[str, list[tuple[str, int, bool]]] = {}
+    for term in terms:
+        by_initial.setdefault(term[0][:3], []).append(term)
     size = sum(_WEIGHT_OF_A_FORM if is_form else 1 for _, _, is_form in terms)
     shards = max(min(ceil(size / KEYS_PER_AUTOMATON), USUAL_AUTOMATA), ceil(len(terms) / MOST_KEYS_PER_AUTOMATON))
-    automaton = ahocorasick.Automaton()
+    automaton = ahocorasick.Automaton(ahocorasick.STORE_INTS)
     # Sorted group by group: one sort of everything would hold the GIL for longer than a build.
     for initial in sorted(by_initial):
         for key, alike in groupby(sorted(by_initial[initial], key=_KEY), _KEY):
             if len(automaton) * shards >= len(terms):
                 automaton.make_automaton()
                 yield automaton
-                automaton = ahocorasick.Automaton()
-            automaton.add_word(key, tuple(number for _, number in alike))
+                automaton = ahocorasick.Automaton(ahocorasick.STORE_INTS)
+            automaton.add_word(key, max(alike)[1])
     if len(automaton):
         automaton.make_automaton()
         yield automaton

@@ -218,49 +218,50 @@ cdef class TermTable:
         for number in range(first, first + pack.count):
             record = self.rows[number].record
             key, words = key_of(record), whole_words_in(record)
-            if not 0 < words <= MOST_WHOLE_WORDS:
-                others.append((key_text(record), number, bool(self.label(number)[1])))
-            else:
-                bucket = self.bucket(&key, 0, key.length)
-                self.rows[number].next = bucket[0]
-                bucket[0] = number + 1
+            bucket = self.bucket(&key, 0, key.length)
+            self.rows[number].next = bucket[0]
+            bucket[0] = number + 1
+            if 0 < words <= MOST_WHOLE_WORDS:
                 self.most_words = max(self.most_words, words)
+            else:
+                others.append((key_text(record), number, bool(self.label(number)[1])))
         return others
-
-    cdef inline const Record *record(self, size_t number) except NULL:
-        if number >= self.count:
-            raise ValueError("an automaton holds a term of another table")
-        return self.rows[number].record
 
     cdef inline tuple label(self, size_t number):
         return (<TermPack> self.packs[self.rows[number].pack]).labels[self.rows[number].record.label]
 
     def iter(self, str skeleton not None):
-        """As an automaton gives them: the place of each key's last character, with the numbers of its terms."""
+        """As an automaton gives them: the place of each key's last character, with the number of its last term."""
         cdef Text text = view(skeleton)
         cdef Py_ssize_t edges[MOST_WHOLE_WORDS]
-        cdef Py_ssize_t end, count = 0, back
+        cdef Py_ssize_t start, end, count = 0, back
+        cdef uint32_t link
         cdef list found = []
         for end in range(text.length):
             if at(&text, end) == c' ':
                 for back in range(min(count, <Py_ssize_t> self.most_words), 0, -1):
-                    numbers = self.numbers_of(&text, edges[(count - back) % MOST_WHOLE_WORDS], end + 1)
-                    if numbers is not None:
-                        found.append((end, numbers))
+                    start = edges[(count - back) % MOST_WHOLE_WORDS]
+                    link = self.next_with_key(self.bucket(&text, start, end + 1)[0], &text, start, end + 1)
+                    if link:
+                        found.append((end, link - 1))
                 edges[count % MOST_WHOLE_WORDS] = end
                 count += 1
         return found
 
-    cdef list numbers_of(self, const Text *text, Py_ssize_t start, Py_ssize_t end):
-        """In the order in which they were added; None if there is none."""
-        cdef uint32_t link = self.bucket(text, start, end)[0]
-        cdef list numbers = None
-        while link:
-            if has_key(self.rows[link - 1].record, text, start, end):
-                if numbers is None:
-                    numbers = []
-                numbers.append(link - 1)
+    cdef uint32_t next_with_key(self, uint32_t link, const Text *text, Py_ssize_t start, Py_ssize_t end) noexcept:
+        while link and not has_key(self.rows[link - 1].record, text, start, end):
             link = self.rows[link - 1].next
-        if numbers is not None:
-            numbers.reverse()
+        return link
+
+    cdef list with_the_key_of(self, size_t last):
+        """The numbers of the terms up to that one, in order."""
+        if last >= self.count:
+            raise ValueError("an automaton holds a term of another table")
+        cdef Text key = key_of(self.rows[last].record)
+        cdef uint32_t link = last + 1
+        cdef list numbers = []
+        while link:
+            numbers.append(link - 1)
+            link = self.next_with_key(self.rows[link - 1].next, &key, 0, key.length)
+        numbers.reverse()
         return numbers

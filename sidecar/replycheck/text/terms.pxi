@@ -54,7 +54,7 @@ cdef bint is_stretched(const Place *places, Py_ssize_t start, Py_ssize_t end) no
 
 @cython.final
 cdef class TermSearch:
-    """Runs a table, and automata whose values are numbers of its terms. `sources` names the sets in use; None is all.
+    """Runs a table, and automata whose values are the numbers of its terms. `sources` names the sets in use; None is all.
 
     Its hits go to the list called `name`, or with None to the list of each term's source.
     """
@@ -78,9 +78,9 @@ cdef class TermSearch:
         for search in self.searches:
             word_start = word_end = reached = 0
             for start, stop in stretches:
-                for end, numbers in search(skeleton[start:stop]):
-                    for number in numbers:
-                        term = self.table.record(number)
+                for end, last_term in search(skeleton[start:stop]):
+                    for number in self.table.with_the_key_of(last_term):
+                        term = self.table.rows[number].record
                         open_end = term.flags & OPEN_END != 0
                         last = start + end + open_end
                         first = last - run_count(term)

@@ -18,6 +18,7 @@ from grpc_reflection.v1alpha import reflection
 
 from replycheck.admin.operations import Operations
 from replycheck.checker.live import LiveChecker
+from replycheck.checker.warming import is_warming
 from replycheck.model import limits
 from replycheck.model.errors import InvalidInputError, PreconditionError
 from replycheck.probes.prober import Prober
@@ -56,6 +57,7 @@ _DESCRIPTORS = 8192
 _THREADS = MOST_CLAIMS + 4
 _COPIES_IN_A_RELOAD = 3
 _BYTES_PER_BANWORD_LINE = 500
+_NO_FULL_COLLECTION = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -225,15 +227,25 @@ class Sidecar:
         log.info("listening on %s", ", ".join(self.addresses))
 
 
+async def _freeze_what_lasts(until: asyncio.Event) -> None:
+    """Modules, tables and the warm-up's patterns live for good, and would make each full collection a pause."""
+    gc.freeze()
+    gc.enable()
+    young, middle, old = gc.get_threshold()
+    gc.set_threshold(young, middle, _NO_FULL_COLLECTION)
+    while is_warming() and not until.is_set():  # noqa: ASYNC110 (a thread that waited would hold up the exit)
+        await asyncio.sleep(0.05)
+    gc.freeze()
+    gc.set_threshold(young, middle, old)
+
+
 async def _serve_until_signalled(options: Options) -> None:
     signalled = asyncio.Event()
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, signalled.set)
     async with Sidecar(options):
-        # Modules and tables live for good; left to the collector, they make each full pass a pause.
-        gc.freeze()
-        gc.enable()
+        await _freeze_what_lasts(until=signalled)
         await signalled.wait()
         log.info("draining")
 

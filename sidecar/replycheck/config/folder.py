@@ -5,11 +5,12 @@ import os
 import re
 import stat
 from collections.abc import Collection, Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from replycheck.model.errors import ConfigError, Problem
+from replycheck.model.lazy import cached_property
 
 SETTINGS = "settings.toml"
 BANWORDS = ".banwords.txt"

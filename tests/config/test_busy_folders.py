@@ -14,6 +14,7 @@ import pytest
 from replycheck.admin.editor import Editor
 from replycheck.checker.live import LiveChecker
 from replycheck.config import watcher
+from replycheck.config.folder import BANWORDS
 from replycheck.config.notifications import Notifications
 from replycheck.config.sources import Sources
 from tests.admin.support import scrape
@@ -60,7 +61,7 @@ async def test_a_restless_file_starves_no_other_edit_and_is_named(serve, config,
         await until(lambda: "feed.banwords.txt: keeps changing" in caplog.text)
         assert [each.file for each in live.warnings if "keeps changing" in str(each)] == [feed.name]
         assert (await scrape(sidecar))["config_restless_files",] == 1
-        await asyncio.to_thread(Editor(live).put_banwords, "house", "cadeau", live.current.revision)
+        await asyncio.to_thread(Editor(live).put, BANWORDS, "house", "cadeau", live.current.revision)
         assert banned(live) == {"cadeau", "remise"}
     feed.write_text("rabais\n")
     await until(lambda: banned(live) == {"cadeau", "rabais"})
@@ -174,7 +175,7 @@ async def test_the_draft_of_a_killed_write_is_removed_at_the_next_start(serve, c
 
 def test_a_draft_is_removed_by_the_next_write_but_not_while_its_writer_lives(config):
     with writer_stopped_before_its_rename(config):
-        (editor := Editor(LiveChecker(config))).put_banwords("other", "cadeau")
+        (editor := Editor(LiveChecker(config))).put(BANWORDS, "other", "cadeau")
         assert len(hidden(config)) == 1
-    editor.put_banwords("other", "remise")
+    editor.put(BANWORDS, "other", "remise")
     assert hidden(config) == set()

@@ -3,14 +3,18 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sized
-from typing import Any
+from typing import Any, TypeVarTuple
 
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
+from google.protobuf.struct_pb2 import Struct
 
-from replycheck.admin import settings_file, status
-from replycheck.admin.editor import Editor, banword_text
+from replycheck.admin import persona_file, settings_file, status
+from replycheck.admin.editor import Change, Editor
+from replycheck.admin.named_files import files_by_name, text_of
+from replycheck.checker import Checker
 from replycheck.checker.live import LiveChecker
+from replycheck.config.folder import BANWORDS, PERSONA, RULE
 from replycheck.config.writing import why_read_only
 from replycheck.model.errors import FieldError, NotFoundError, shown
 from replycheck.model.settings import Settings
@@ -24,6 +28,7 @@ _MOST_RECORDS = 500  # the latest of one job
 _USUAL_JOBS, _MOST_JOBS = 50, 500
 
 Method = Callable[[Any], Awaitable[Message]]
+Arguments = TypeVarTuple("Arguments")
 
 
 def _version() -> str:
@@ -61,6 +66,8 @@ class Operations:
                 for name, each in config.banword_sets.items()
             ],
             personas=map(_sendable, config.personas),
+            rules=map(_sendable, files_by_name(self._live.current.contents, RULE)),
+            broken_files=map(_sendable, self._live.broken_files),
             rubrics=map(_sendable, config.rubrics),
             judge=self._judge_state(config.settings),
             judge_model=config.settings.llm.model,
@@ -91,42 +98,73 @@ class Operations:
         return response
 
     async def UpdateSettings(self, request: pb.UpdateSettingsRequest) -> pb.UpdateSettingsResponse:
-        try:
-            changes = MessageToDict(request.settings)
-        except ValueError:
-            raise FieldError("settings", "holds a number that is not finite") from None
-        except RecursionError:  # protobuf 5 parses a Struct of any depth
-            raise FieldError("settings", "is nested too deeply") from None
-        if not changes:
-            raise FieldError("settings", "names no key to change")
-        async with self._changing:
-            checker = await asyncio.to_thread(self._editor.update_settings, changes, request.expected_revision)
-        return pb.UpdateSettingsResponse(config_revision=checker.revision)
+        changes = _changes("settings", request.settings)
+        change = await self._change(self._editor.update_settings, changes, request.expected_revision)
+        return pb.UpdateSettingsResponse(config_revision=change.revision)
 
     async def ResetSettings(self, request: pb.ResetSettingsRequest) -> pb.ResetSettingsResponse:
-        async with self._changing:
-            checker = await asyncio.to_thread(self._editor.reset_settings, request.expected_revision)
-        return pb.ResetSettingsResponse(config_revision=checker.revision)
+        change = await self._change(self._editor.reset_settings, request.expected_revision)
+        return pb.ResetSettingsResponse(config_revision=change.revision)
 
     async def GetBanwordSet(self, request: pb.GetBanwordSetRequest) -> pb.GetBanwordSetResponse:
-        checker = self._live.current
-        text = await asyncio.to_thread(banword_text, checker, request.name)
-        return pb.GetBanwordSetResponse(config_revision=checker.revision, text=text)
+        revision, text = await self._read(self._live.current, BANWORDS, request.name, request.on_disk)
+        return pb.GetBanwordSetResponse(config_revision=revision, text=text)
 
     async def PutBanwordSet(self, request: pb.PutBanwordSetRequest) -> pb.PutBanwordSetResponse:
-        async with self._changing:
-            earlier, put = self._live.warnings, self._editor.put_banwords
-            checker = await asyncio.to_thread(put, request.name, request.text, request.expected_revision)
-        written = checker.config.banword_sets[request.name]
-        warnings = (each for each in self._live.warnings if each.file == written.file or each not in earlier)
-        return pb.PutBanwordSetResponse(
-            config_revision=checker.revision, lines=written.size, warnings=[_sendable(str(each)) for each in warnings]
-        )
+        change = await self._change(self._editor.put, BANWORDS, request.name, request.text, request.expected_revision)
+        lines = change.checker.config.banword_sets[request.name].size
+        return pb.PutBanwordSetResponse(config_revision=change.revision, lines=lines, warnings=_warnings(change))
 
     async def DeleteBanwordSet(self, request: pb.DeleteBanwordSetRequest) -> pb.DeleteBanwordSetResponse:
+        change = await self._change(self._editor.delete, BANWORDS, request.name, request.expected_revision)
+        return pb.DeleteBanwordSetResponse(config_revision=change.revision, warnings=_warnings(change))
+
+    async def GetPersona(self, request: pb.GetPersonaRequest) -> pb.GetPersonaResponse:
+        checker = self._live.current
+        revision, text = await self._read(checker, PERSONA, request.name, request.on_disk)
+        response = pb.GetPersonaResponse(config_revision=revision, text=text)
+        if not request.on_disk:
+            persona = checker.config.personas[request.name]
+            await asyncio.to_thread(lambda: response.keys.update(persona_file.whole(persona, text)))
+        return response
+
+    async def PutPersona(self, request: pb.PutPersonaRequest) -> pb.PutPersonaResponse:
+        change = await self._change(self._editor.put, PERSONA, request.name, request.text, request.expected_revision)
+        return pb.PutPersonaResponse(config_revision=change.revision, warnings=_warnings(change))
+
+    async def UpdatePersona(self, request: pb.UpdatePersonaRequest) -> pb.UpdatePersonaResponse:
+        changes = await asyncio.to_thread(_changes, "keys", request.keys)
+        change = await self._change(self._editor.update_persona, request.name, changes, request.expected_revision)
+        return pb.UpdatePersonaResponse(config_revision=change.revision, warnings=_warnings(change))
+
+    async def DeletePersona(self, request: pb.DeletePersonaRequest) -> pb.DeletePersonaResponse:
+        change = await self._change(self._editor.delete, PERSONA, request.name, request.expected_revision)
+        return pb.DeletePersonaResponse(config_revision=change.revision, warnings=_warnings(change))
+
+    async def GetRule(self, request: pb.GetRuleRequest) -> pb.GetRuleResponse:
+        revision, text = await self._read(self._live.current, RULE, request.name, request.on_disk)
+        return pb.GetRuleResponse(config_revision=revision, text=text)
+
+    async def PutRule(self, request: pb.PutRuleRequest) -> pb.PutRuleResponse:
+        change = await self._change(self._editor.put, RULE, request.name, request.text, request.expected_revision)
+        return pb.PutRuleResponse(config_revision=change.revision, warnings=_warnings(change))
+
+    async def DeleteRule(self, request: pb.DeleteRuleRequest) -> pb.DeleteRuleResponse:
+        change = await self._change(self._editor.delete, RULE, request.name, request.expected_revision)
+        return pb.DeleteRuleResponse(config_revision=change.revision, warnings=_warnings(change))
+
+    async def _read(self, checker: Checker, kind: str, name: str, on_disk: bool) -> tuple[str, str]:
+        """The revision, and the file's text."""
+
+        def read() -> tuple[str, str]:
+            contents = self._editor.on_disk() if on_disk else checker.contents
+            return contents.revision, text_of(contents, kind, name)
+
+        return await asyncio.to_thread(read)
+
+    async def _change(self, make: Callable[[*Arguments], Change], *arguments: *Arguments) -> Change:
         async with self._changing:
-            checker = await asyncio.to_thread(self._editor.delete_banwords, request.name, request.expected_revision)
-        return pb.DeleteBanwordSetResponse(config_revision=checker.revision)
+            return await asyncio.to_thread(make, *arguments)
 
     async def ListJobs(self, request: pb.ListJobsRequest) -> pb.ListJobsResponse:
         store = self._resources.recorder.store
@@ -145,6 +183,22 @@ class Operations:
         if not settings.uses_judge:
             return pb.JUDGE_STATE_OFF
         return pb.JUDGE_STATE_DOWN if self._resources.llm.is_down(settings.llm) else pb.JUDGE_STATE_ON
+
+
+def _changes(field: str, keys: Struct) -> dict[str, Any]:
+    try:
+        changes = MessageToDict(keys)
+    except ValueError:
+        raise FieldError(field, "holds a number that is not finite") from None
+    except RecursionError:  # protobuf 5 parses a Struct of any depth
+        raise FieldError(field, "is nested too deeply") from None
+    if not changes:
+        raise FieldError(field, "names no key to change")
+    return changes
+
+
+def _warnings(change: Change) -> list[str]:
+    return [_sendable(str(each)) for each in change.warnings]
 
 
 def _sendable(text: str) -> str:

@@ -38,6 +38,7 @@ class LiveChecker:
         self.most_lines = self.current.contents.lines  # of any configuration so far, from the start of its compiling
         self.losses = Losses()
         self.last_error = ""  # of the latest reload; empty if it worked
+        self.broken_files: list[str] = []  # those that `last_error` is about
         self.reloads = Counter({"ok": 0, "failed": 0})
         self._warned_restless: frozenset[str] = frozenset()
         self._announce()
@@ -72,16 +73,21 @@ class LiveChecker:
                     self.adopt(self.compile(contents))
                 elif self.last_error:
                     log.info("the folder is valid again; revision %s stays in force", self.current.revision)
-                self.last_error = ""
+                self.note_problems(())
             except ConfigError as error:
-                self.last_error = str(error)
+                self.note_problems(error.problems)
                 self.reloads["failed"] += 1
                 for problem in error.problems:
                     log.error("%s (revision %s stays in force)", problem, self.current.revision)
             except Exception as error:
-                self.last_error = f"the reload failed: {type(error).__name__}"
+                self.last_error, self.broken_files = f"the reload failed: {type(error).__name__}", []
                 self.reloads["failed"] += 1
                 log.exception("%s (revision %s stays in force)", self.last_error, self.current.revision)
+
+    def note_problems(self, problems: Sequence[Problem]) -> None:
+        """What keeps the folder from coming into force."""
+        self.broken_files = sorted({problem.file for problem in problems})
+        self.last_error = "\n".join(map(str, problems))
 
     def compile(self, contents: Contents) -> Checker:
         """Raises ConfigError. Call it, and `adopt`, with `lock` held."""
@@ -92,7 +98,7 @@ class LiveChecker:
 
     def adopt(self, checker: Checker, deleted_sets: Collection[str] = ()) -> None:
         """`checker` is what the folder now holds. A set that was deleted by name is no loss."""
-        self.last_error = ""
+        self.note_problems(())
         if checker.contents != self.current.contents:
             lost = self.losses.note(self.current.config.banword_sets, checker.config.banword_sets, deleted_sets)
             self.current = checker

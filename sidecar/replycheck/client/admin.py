@@ -7,6 +7,7 @@ from functools import cached_property  # noqa: TID251
 from typing import Any
 
 import grpc
+from google.protobuf.struct_pb2 import Struct
 
 from replycheck.client.banword_edits import with_lines, without_lines
 from replycheck.client.sync import Connection
@@ -17,6 +18,13 @@ from replycheck.v1 import admin_pb2 as pb
 from replycheck.v1.admin_pb2_grpc import AdminServiceStub
 
 _ATTEMPTS = 12
+
+
+def _fill(keys: Struct, changes: Mapping[str, Any]) -> None:
+    try:
+        keys.update(schema.plain(changes))
+    except (OverflowError, TypeError, ValueError):
+        raise InvalidInputError("a value is text, a number of usual size, a boolean, a list or None") from None
 
 
 class AdminClient(Connection):
@@ -35,17 +43,15 @@ class AdminClient(Connection):
     def update_settings(self, changes: Mapping[str, Any], *, expected_revision: str = "") -> pb.UpdateSettingsResponse:
         """`changes` is nested as settings.toml is: `{"codes": {"REPEAT": "shadow"}}`. None stands for a default."""
         request = pb.UpdateSettingsRequest(expected_revision=expected_revision)
-        try:
-            request.settings.update(schema.plain(changes))
-        except (OverflowError, TypeError, ValueError):
-            raise InvalidInputError("a setting is text, a number of usual size, a boolean, a list or None") from None
+        _fill(request.settings, changes)
         return self._stub.UpdateSettings(request, **self._options)
 
     def reset_settings(self, *, expected_revision: str = "") -> pb.ResetSettingsResponse:
         return self._stub.ResetSettings(pb.ResetSettingsRequest(expected_revision=expected_revision), **self._options)
 
-    def banword_set(self, name: str) -> pb.GetBanwordSetResponse:
-        return self._stub.GetBanwordSet(pb.GetBanwordSetRequest(name=name), **self._options)
+    def banword_set(self, name: str, *, on_disk: bool = False) -> pb.GetBanwordSetResponse:
+        """With `on_disk`, the file as the folder holds it, even if it is broken, and the revision to mend it at."""
+        return self._stub.GetBanwordSet(pb.GetBanwordSetRequest(name=name, on_disk=on_disk), **self._options)
 
     def put_banword_set(self, name: str, text: str, *, expected_revision: str = "") -> pb.PutBanwordSetResponse:
         request = pb.PutBanwordSetRequest(name=name, text=text, expected_revision=expected_revision)
@@ -80,6 +86,38 @@ class AdminClient(Connection):
     def delete_banword_set(self, name: str, *, expected_revision: str = "") -> pb.DeleteBanwordSetResponse:
         request = pb.DeleteBanwordSetRequest(name=name, expected_revision=expected_revision)
         return self._stub.DeleteBanwordSet(request, **self._options)
+
+    def persona(self, name: str, *, on_disk: bool = False) -> pb.GetPersonaResponse:
+        """`on_disk` is as in `banword_set`."""
+        return self._stub.GetPersona(pb.GetPersonaRequest(name=name, on_disk=on_disk), **self._options)
+
+    def put_persona(self, name: str, text: str, *, expected_revision: str = "") -> pb.PutPersonaResponse:
+        request = pb.PutPersonaRequest(name=name, text=text, expected_revision=expected_revision)
+        return self._stub.PutPersona(request, **self._options)
+
+    def update_persona(
+        self, name: str, changes: Mapping[str, Any], *, expected_revision: str = ""
+    ) -> pb.UpdatePersonaResponse:
+        """`changes` is nested as the file is: `{"emoji": {"per_message": 2}}`. None removes a key from the file."""
+        request = pb.UpdatePersonaRequest(name=name, expected_revision=expected_revision)
+        _fill(request.keys, changes)
+        return self._stub.UpdatePersona(request, **self._options)
+
+    def delete_persona(self, name: str, *, expected_revision: str = "") -> pb.DeletePersonaResponse:
+        request = pb.DeletePersonaRequest(name=name, expected_revision=expected_revision)
+        return self._stub.DeletePersona(request, **self._options)
+
+    def rule(self, name: str, *, on_disk: bool = False) -> pb.GetRuleResponse:
+        """`on_disk` is as in `banword_set`."""
+        return self._stub.GetRule(pb.GetRuleRequest(name=name, on_disk=on_disk), **self._options)
+
+    def put_rule(self, name: str, text: str, *, expected_revision: str = "") -> pb.PutRuleResponse:
+        request = pb.PutRuleRequest(name=name, text=text, expected_revision=expected_revision)
+        return self._stub.PutRule(request, **self._options)
+
+    def delete_rule(self, name: str, *, expected_revision: str = "") -> pb.DeleteRuleResponse:
+        request = pb.DeleteRuleRequest(name=name, expected_revision=expected_revision)
+        return self._stub.DeleteRule(request, **self._options)
 
     def jobs(self, limit: int = 0) -> list[pb.JobSummary]:
         return list(self._stub.ListJobs(pb.ListJobsRequest(limit=limit), **self._options).jobs)

@@ -319,7 +319,9 @@ class UpdateSettingsRequest(_message.Message):
     """empty: whatever the revision"""
     @_builtins.property
     def settings(self) -> _struct_pb2.Struct:
-        """Only the keys to change, as in {"codes": {"REPEAT": "shadow"}}. Null stands for a key's default."""
+        """Only the keys to change, as in {"codes": {"REPEAT": "shadow"}}. Null stands for a key's default.
+        For a threshold, or the code of a rule of your own, null removes the key from the file.
+        """
 
     def __init__(
         self,
@@ -422,6 +424,7 @@ class GetBanwordSetResponse(_message.Message):
     CONFIG_REVISION_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     config_revision: _builtins.str
+    """with on_disk, that of the folder"""
     text: _builtins.str
     """the whole file, comments included"""
     def __init__(
@@ -517,15 +520,19 @@ class DeleteBanwordSetResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CONFIG_REVISION_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     config_revision: _builtins.str
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
         config_revision: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["config_revision", b"config_revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["config_revision", b"config_revision", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -562,6 +569,7 @@ class GetPersonaResponse(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     KEYS_FIELD_NUMBER: _builtins.int
     config_revision: _builtins.str
+    """with on_disk, that of the folder"""
     text: _builtins.str
     """the whole file, comments included"""
     @_builtins.property
@@ -592,7 +600,7 @@ class PutPersonaRequest(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     expected_revision: _builtins.str
     name: _builtins.str
-    """NAME of NAME.persona.toml"""
+    """NAME of NAME.persona.toml: letters, digits, `_`, `-` and inner dots"""
     text: _builtins.str
     def __init__(
         self,
@@ -710,15 +718,19 @@ class DeletePersonaResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CONFIG_REVISION_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     config_revision: _builtins.str
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
         config_revision: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["config_revision", b"config_revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["config_revision", b"config_revision", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -754,6 +766,7 @@ class GetRuleResponse(_message.Message):
     CONFIG_REVISION_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     config_revision: _builtins.str
+    """with on_disk, that of the folder"""
     text: _builtins.str
     """the whole file, comments included"""
     def __init__(
@@ -779,7 +792,7 @@ class PutRuleRequest(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     expected_revision: _builtins.str
     name: _builtins.str
-    """NAME of NAME.rule.toml"""
+    """NAME of NAME.rule.toml: letters, digits, `_` and `-`. `no-refund` has the code NO_REFUND"""
     text: _builtins.str
     def __init__(
         self,
@@ -846,15 +859,19 @@ class DeleteRuleResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CONFIG_REVISION_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     config_revision: _builtins.str
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
         config_revision: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["config_revision", b"config_revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["config_revision", b"config_revision", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -11,6 +11,9 @@ class AdminServiceStub:
     ABORTED              `expected_revision` is stale; read again, then try again
     FAILED_PRECONDITION  the folder is read-only, or already holds a broken file
     PERMISSION_DENIED    a key that only the file may set: llm.base_url, llm.params, links.allow_networks
+
+    To mend a broken file, get it with `on_disk`, then put or delete it with the revision of that answer. If other files
+    are broken too, it is written but is not yet in force: `warnings` says so, and `config_revision` stays as it was.
     """
 
     def __init__(self, channel):
@@ -54,6 +57,41 @@ class AdminServiceStub:
                 request_serializer=replycheck_dot_v1_dot_admin__pb2.DeleteBanwordSetRequest.SerializeToString,
                 response_deserializer=replycheck_dot_v1_dot_admin__pb2.DeleteBanwordSetResponse.FromString,
                 _registered_method=True)
+        self.GetPersona = channel.unary_unary(
+                '/replycheck.v1.AdminService/GetPersona',
+                request_serializer=replycheck_dot_v1_dot_admin__pb2.GetPersonaRequest.SerializeToString,
+                response_deserializer=replycheck_dot_v1_dot_admin__pb2.GetPersonaResponse.FromString,
+                _registered_method=True)
+        self.PutPersona = channel.unary_unary(
+                '/replycheck.v1.AdminService/PutPersona',
+                request_serializer=replycheck_dot_v1_dot_admin__pb2.PutPersonaRequest.SerializeToString,
+                response_deserializer=replycheck_dot_v1_dot_admin__pb2.PutPersonaResponse.FromString,
+                _registered_method=True)
+        self.UpdatePersona = channel.unary_unary(
+                '/replycheck.v1.AdminService/UpdatePersona',
+                request_serializer=replycheck_dot_v1_dot_admin__pb2.UpdatePersonaRequest.SerializeToString,
+                response_deserializer=replycheck_dot_v1_dot_admin__pb2.UpdatePersonaResponse.FromString,
+                _registered_method=True)
+        self.DeletePersona = channel.unary_unary(
+                '/replycheck.v1.AdminService/DeletePersona',
+                request_serializer=replycheck_dot_v1_dot_admin__pb2.DeletePersonaRequest.SerializeToString,
+                response_deserializer=replycheck_dot_v1_dot_admin__pb2.DeletePersonaResponse.FromString,
+                _registered_method=True)
+        self.GetRule = channel.unary_unary(
+                '/replycheck.v1.AdminService/GetRule',
+                request_serializer=replycheck_dot_v1_dot_admin__pb2.GetRuleRequest.SerializeToString,
+                response_deserializer=replycheck_dot_v1_dot_admin__pb2.GetRuleResponse.FromString,
+                _registered_method=True)
+        self.PutRule = channel.unary_unary(
+                '/replycheck.v1.AdminService/PutRule',
+                request_serializer=replycheck_dot_v1_dot_admin__pb2.PutRuleRequest.SerializeToString,
+                response_deserializer=replycheck_dot_v1_dot_admin__pb2.PutRuleResponse.FromString,
+                _registered_method=True)
+        self.DeleteRule = channel.unary_unary(
+                '/replycheck.v1.AdminService/DeleteRule',
+                request_serializer=replycheck_dot_v1_dot_admin__pb2.DeleteRuleRequest.SerializeToString,
+                response_deserializer=replycheck_dot_v1_dot_admin__pb2.DeleteRuleResponse.FromString,
+                _registered_method=True)
         self.ListJobs = channel.unary_unary(
                 '/replycheck.v1.AdminService/ListJobs',
                 request_serializer=replycheck_dot_v1_dot_admin__pb2.ListJobsRequest.SerializeToString,
@@ -72,6 +110,9 @@ class AdminServiceServicer:
     ABORTED              `expected_revision` is stale; read again, then try again
     FAILED_PRECONDITION  the folder is read-only, or already holds a broken file
     PERMISSION_DENIED    a key that only the file may set: llm.base_url, llm.params, links.allow_networks
+
+    To mend a broken file, get it with `on_disk`, then put or delete it with the revision of that answer. If other files
+    are broken too, it is written but is not yet in force: `warnings` says so, and `config_revision` stays as it was.
     """
 
     def GetStatus(self, request, context):
@@ -101,7 +142,8 @@ class AdminServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetBanwordSet(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """The text of NAME.banwords.txt. NOT_FOUND if there is no such set.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -114,7 +156,57 @@ class AdminServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DeleteBanwordSet(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Refused while a persona has the set among its banword_sets.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetPersona(self, request, context):
+        """The text of NAME.persona.toml, and its keys. NOT_FOUND if there is no such persona.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PutPersona(self, request, context):
+        """Creates a persona, or replaces all of it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdatePersona(self, request, context):
+        """Changes some keys of a persona, all or none of them. The comments of its file stay.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeletePersona(self, request, context):
+        """Refused while another persona extends it. A check that still names it then gets NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetRule(self, request, context):
+        """The text of NAME.rule.toml. NOT_FOUND if there is no such rule.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PutRule(self, request, context):
+        """Creates a rule, or replaces all of it. Refused if one of its examples fails.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteRule(self, request, context):
+        """Refused while the settings, a persona or a rubric name its code.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -171,6 +263,41 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     request_deserializer=replycheck_dot_v1_dot_admin__pb2.DeleteBanwordSetRequest.FromString,
                     response_serializer=replycheck_dot_v1_dot_admin__pb2.DeleteBanwordSetResponse.SerializeToString,
             ),
+            'GetPersona': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPersona,
+                    request_deserializer=replycheck_dot_v1_dot_admin__pb2.GetPersonaRequest.FromString,
+                    response_serializer=replycheck_dot_v1_dot_admin__pb2.GetPersonaResponse.SerializeToString,
+            ),
+            'PutPersona': grpc.unary_unary_rpc_method_handler(
+                    servicer.PutPersona,
+                    request_deserializer=replycheck_dot_v1_dot_admin__pb2.PutPersonaRequest.FromString,
+                    response_serializer=replycheck_dot_v1_dot_admin__pb2.PutPersonaResponse.SerializeToString,
+            ),
+            'UpdatePersona': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdatePersona,
+                    request_deserializer=replycheck_dot_v1_dot_admin__pb2.UpdatePersonaRequest.FromString,
+                    response_serializer=replycheck_dot_v1_dot_admin__pb2.UpdatePersonaResponse.SerializeToString,
+            ),
+            'DeletePersona': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeletePersona,
+                    request_deserializer=replycheck_dot_v1_dot_admin__pb2.DeletePersonaRequest.FromString,
+                    response_serializer=replycheck_dot_v1_dot_admin__pb2.DeletePersonaResponse.SerializeToString,
+            ),
+            'GetRule': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetRule,
+                    request_deserializer=replycheck_dot_v1_dot_admin__pb2.GetRuleRequest.FromString,
+                    response_serializer=replycheck_dot_v1_dot_admin__pb2.GetRuleResponse.SerializeToString,
+            ),
+            'PutRule': grpc.unary_unary_rpc_method_handler(
+                    servicer.PutRule,
+                    request_deserializer=replycheck_dot_v1_dot_admin__pb2.PutRuleRequest.FromString,
+                    response_serializer=replycheck_dot_v1_dot_admin__pb2.PutRuleResponse.SerializeToString,
+            ),
+            'DeleteRule': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteRule,
+                    request_deserializer=replycheck_dot_v1_dot_admin__pb2.DeleteRuleRequest.FromString,
+                    response_serializer=replycheck_dot_v1_dot_admin__pb2.DeleteRuleResponse.SerializeToString,
+            ),
             'ListJobs': grpc.unary_unary_rpc_method_handler(
                     servicer.ListJobs,
                     request_deserializer=replycheck_dot_v1_dot_admin__pb2.ListJobsRequest.FromString,
@@ -195,6 +322,9 @@ class AdminService:
     ABORTED              `expected_revision` is stale; read again, then try again
     FAILED_PRECONDITION  the folder is read-only, or already holds a broken file
     PERMISSION_DENIED    a key that only the file may set: llm.base_url, llm.params, links.allow_networks
+
+    To mend a broken file, get it with `on_disk`, then put or delete it with the revision of that answer. If other files
+    are broken too, it is written but is not yet in force: `warnings` says so, and `config_revision` stays as it was.
     """
 
     @staticmethod
@@ -376,6 +506,195 @@ class AdminService:
             '/replycheck.v1.AdminService/DeleteBanwordSet',
             replycheck_dot_v1_dot_admin__pb2.DeleteBanwordSetRequest.SerializeToString,
             replycheck_dot_v1_dot_admin__pb2.DeleteBanwordSetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetPersona(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/replycheck.v1.AdminService/GetPersona',
+            replycheck_dot_v1_dot_admin__pb2.GetPersonaRequest.SerializeToString,
+            replycheck_dot_v1_dot_admin__pb2.GetPersonaResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PutPersona(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/replycheck.v1.AdminService/PutPersona',
+            replycheck_dot_v1_dot_admin__pb2.PutPersonaRequest.SerializeToString,
+            replycheck_dot_v1_dot_admin__pb2.PutPersonaResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdatePersona(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/replycheck.v1.AdminService/UpdatePersona',
+            replycheck_dot_v1_dot_admin__pb2.UpdatePersonaRequest.SerializeToString,
+            replycheck_dot_v1_dot_admin__pb2.UpdatePersonaResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeletePersona(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/replycheck.v1.AdminService/DeletePersona',
+            replycheck_dot_v1_dot_admin__pb2.DeletePersonaRequest.SerializeToString,
+            replycheck_dot_v1_dot_admin__pb2.DeletePersonaResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetRule(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/replycheck.v1.AdminService/GetRule',
+            replycheck_dot_v1_dot_admin__pb2.GetRuleRequest.SerializeToString,
+            replycheck_dot_v1_dot_admin__pb2.GetRuleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PutRule(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/replycheck.v1.AdminService/PutRule',
+            replycheck_dot_v1_dot_admin__pb2.PutRuleRequest.SerializeToString,
+            replycheck_dot_v1_dot_admin__pb2.PutRuleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteRule(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/replycheck.v1.AdminService/DeleteRule',
+            replycheck_dot_v1_dot_admin__pb2.DeleteRuleRequest.SerializeToString,
+            replycheck_dot_v1_dot_admin__pb2.DeleteRuleResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -32,6 +32,9 @@ class AdminServiceStub:
       ABORTED              `expected_revision` is stale; read again, then try again
       FAILED_PRECONDITION  the folder is read-only, or already holds a broken file
       PERMISSION_DENIED    a key that only the file may set: llm.base_url, llm.params, links.allow_networks
+
+    To mend a broken file, get it with `on_disk`, then put or delete it with the revision of that answer. If other files
+    are broken too, it is written but is not yet in force: `warnings` says so, and `config_revision` stays as it was.
     """
 
     @_typing.overload
@@ -45,9 +48,25 @@ class AdminServiceStub:
     ResetSettings: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ResetSettingsRequest, _admin_pb2.ResetSettingsResponse]
     """Puts the switches and the codes back to their defaults. [llm], [links] and [trace] stay."""
     GetBanwordSet: _grpc.UnaryUnaryMultiCallable[_admin_pb2.GetBanwordSetRequest, _admin_pb2.GetBanwordSetResponse]
+    """The text of NAME.banwords.txt. NOT_FOUND if there is no such set."""
     PutBanwordSet: _grpc.UnaryUnaryMultiCallable[_admin_pb2.PutBanwordSetRequest, _admin_pb2.PutBanwordSetResponse]
     """Creates a set, or replaces all of it."""
     DeleteBanwordSet: _grpc.UnaryUnaryMultiCallable[_admin_pb2.DeleteBanwordSetRequest, _admin_pb2.DeleteBanwordSetResponse]
+    """Refused while a persona has the set among its banword_sets."""
+    GetPersona: _grpc.UnaryUnaryMultiCallable[_admin_pb2.GetPersonaRequest, _admin_pb2.GetPersonaResponse]
+    """The text of NAME.persona.toml, and its keys. NOT_FOUND if there is no such persona."""
+    PutPersona: _grpc.UnaryUnaryMultiCallable[_admin_pb2.PutPersonaRequest, _admin_pb2.PutPersonaResponse]
+    """Creates a persona, or replaces all of it."""
+    UpdatePersona: _grpc.UnaryUnaryMultiCallable[_admin_pb2.UpdatePersonaRequest, _admin_pb2.UpdatePersonaResponse]
+    """Changes some keys of a persona, all or none of them. The comments of its file stay."""
+    DeletePersona: _grpc.UnaryUnaryMultiCallable[_admin_pb2.DeletePersonaRequest, _admin_pb2.DeletePersonaResponse]
+    """Refused while another persona extends it. A check that still names it then gets NOT_FOUND."""
+    GetRule: _grpc.UnaryUnaryMultiCallable[_admin_pb2.GetRuleRequest, _admin_pb2.GetRuleResponse]
+    """The text of NAME.rule.toml. NOT_FOUND if there is no such rule."""
+    PutRule: _grpc.UnaryUnaryMultiCallable[_admin_pb2.PutRuleRequest, _admin_pb2.PutRuleResponse]
+    """Creates a rule, or replaces all of it. Refused if one of its examples fails."""
+    DeleteRule: _grpc.UnaryUnaryMultiCallable[_admin_pb2.DeleteRuleRequest, _admin_pb2.DeleteRuleResponse]
+    """Refused while the settings, a persona or a rubric name its code."""
     ListJobs: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListJobsRequest, _admin_pb2.ListJobsResponse]
     """The jobs that are still in memory, the most recently active first."""
     GetTrace: _grpc.UnaryUnaryMultiCallable[_admin_pb2.GetTraceRequest, _admin_pb2.GetTraceResponse]
@@ -60,6 +79,9 @@ class AdminServiceAsyncStub(AdminServiceStub):
       ABORTED              `expected_revision` is stale; read again, then try again
       FAILED_PRECONDITION  the folder is read-only, or already holds a broken file
       PERMISSION_DENIED    a key that only the file may set: llm.base_url, llm.params, links.allow_networks
+
+    To mend a broken file, get it with `on_disk`, then put or delete it with the revision of that answer. If other files
+    are broken too, it is written but is not yet in force: `warnings` says so, and `config_revision` stays as it was.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -70,9 +92,25 @@ class AdminServiceAsyncStub(AdminServiceStub):
     ResetSettings: _aio.UnaryUnaryMultiCallable[_admin_pb2.ResetSettingsRequest, _admin_pb2.ResetSettingsResponse]  # type: ignore[assignment]
     """Puts the switches and the codes back to their defaults. [llm], [links] and [trace] stay."""
     GetBanwordSet: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetBanwordSetRequest, _admin_pb2.GetBanwordSetResponse]  # type: ignore[assignment]
+    """The text of NAME.banwords.txt. NOT_FOUND if there is no such set."""
     PutBanwordSet: _aio.UnaryUnaryMultiCallable[_admin_pb2.PutBanwordSetRequest, _admin_pb2.PutBanwordSetResponse]  # type: ignore[assignment]
     """Creates a set, or replaces all of it."""
     DeleteBanwordSet: _aio.UnaryUnaryMultiCallable[_admin_pb2.DeleteBanwordSetRequest, _admin_pb2.DeleteBanwordSetResponse]  # type: ignore[assignment]
+    """Refused while a persona has the set among its banword_sets."""
+    GetPersona: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetPersonaRequest, _admin_pb2.GetPersonaResponse]  # type: ignore[assignment]
+    """The text of NAME.persona.toml, and its keys. NOT_FOUND if there is no such persona."""
+    PutPersona: _aio.UnaryUnaryMultiCallable[_admin_pb2.PutPersonaRequest, _admin_pb2.PutPersonaResponse]  # type: ignore[assignment]
+    """Creates a persona, or replaces all of it."""
+    UpdatePersona: _aio.UnaryUnaryMultiCallable[_admin_pb2.UpdatePersonaRequest, _admin_pb2.UpdatePersonaResponse]  # type: ignore[assignment]
+    """Changes some keys of a persona, all or none of them. The comments of its file stay."""
+    DeletePersona: _aio.UnaryUnaryMultiCallable[_admin_pb2.DeletePersonaRequest, _admin_pb2.DeletePersonaResponse]  # type: ignore[assignment]
+    """Refused while another persona extends it. A check that still names it then gets NOT_FOUND."""
+    GetRule: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetRuleRequest, _admin_pb2.GetRuleResponse]  # type: ignore[assignment]
+    """The text of NAME.rule.toml. NOT_FOUND if there is no such rule."""
+    PutRule: _aio.UnaryUnaryMultiCallable[_admin_pb2.PutRuleRequest, _admin_pb2.PutRuleResponse]  # type: ignore[assignment]
+    """Creates a rule, or replaces all of it. Refused if one of its examples fails."""
+    DeleteRule: _aio.UnaryUnaryMultiCallable[_admin_pb2.DeleteRuleRequest, _admin_pb2.DeleteRuleResponse]  # type: ignore[assignment]
+    """Refused while the settings, a persona or a rubric name its code."""
     ListJobs: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListJobsRequest, _admin_pb2.ListJobsResponse]  # type: ignore[assignment]
     """The jobs that are still in memory, the most recently active first."""
     GetTrace: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetTraceRequest, _admin_pb2.GetTraceResponse]  # type: ignore[assignment]
@@ -84,6 +122,9 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
       ABORTED              `expected_revision` is stale; read again, then try again
       FAILED_PRECONDITION  the folder is read-only, or already holds a broken file
       PERMISSION_DENIED    a key that only the file may set: llm.base_url, llm.params, links.allow_networks
+
+    To mend a broken file, get it with `on_disk`, then put or delete it with the revision of that answer. If other files
+    are broken too, it is written but is not yet in force: `warnings` says so, and `config_revision` stays as it was.
     """
 
     @_abc_1.abstractmethod
@@ -121,7 +162,8 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _admin_pb2.GetBanwordSetRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_admin_pb2.GetBanwordSetResponse, _abc.Awaitable[_admin_pb2.GetBanwordSetResponse]]: ...
+    ) -> _typing.Union[_admin_pb2.GetBanwordSetResponse, _abc.Awaitable[_admin_pb2.GetBanwordSetResponse]]:
+        """The text of NAME.banwords.txt. NOT_FOUND if there is no such set."""
 
     @_abc_1.abstractmethod
     def PutBanwordSet(
@@ -136,7 +178,64 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _admin_pb2.DeleteBanwordSetRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_admin_pb2.DeleteBanwordSetResponse, _abc.Awaitable[_admin_pb2.DeleteBanwordSetResponse]]: ...
+    ) -> _typing.Union[_admin_pb2.DeleteBanwordSetResponse, _abc.Awaitable[_admin_pb2.DeleteBanwordSetResponse]]:
+        """Refused while a persona has the set among its banword_sets."""
+
+    @_abc_1.abstractmethod
+    def GetPersona(
+        self,
+        request: _admin_pb2.GetPersonaRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.GetPersonaResponse, _abc.Awaitable[_admin_pb2.GetPersonaResponse]]:
+        """The text of NAME.persona.toml, and its keys. NOT_FOUND if there is no such persona."""
+
+    @_abc_1.abstractmethod
+    def PutPersona(
+        self,
+        request: _admin_pb2.PutPersonaRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.PutPersonaResponse, _abc.Awaitable[_admin_pb2.PutPersonaResponse]]:
+        """Creates a persona, or replaces all of it."""
+
+    @_abc_1.abstractmethod
+    def UpdatePersona(
+        self,
+        request: _admin_pb2.UpdatePersonaRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.UpdatePersonaResponse, _abc.Awaitable[_admin_pb2.UpdatePersonaResponse]]:
+        """Changes some keys of a persona, all or none of them. The comments of its file stay."""
+
+    @_abc_1.abstractmethod
+    def DeletePersona(
+        self,
+        request: _admin_pb2.DeletePersonaRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.DeletePersonaResponse, _abc.Awaitable[_admin_pb2.DeletePersonaResponse]]:
+        """Refused while another persona extends it. A check that still names it then gets NOT_FOUND."""
+
+    @_abc_1.abstractmethod
+    def GetRule(
+        self,
+        request: _admin_pb2.GetRuleRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.GetRuleResponse, _abc.Awaitable[_admin_pb2.GetRuleResponse]]:
+        """The text of NAME.rule.toml. NOT_FOUND if there is no such rule."""
+
+    @_abc_1.abstractmethod
+    def PutRule(
+        self,
+        request: _admin_pb2.PutRuleRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.PutRuleResponse, _abc.Awaitable[_admin_pb2.PutRuleResponse]]:
+        """Creates a rule, or replaces all of it. Refused if one of its examples fails."""
+
+    @_abc_1.abstractmethod
+    def DeleteRule(
+        self,
+        request: _admin_pb2.DeleteRuleRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.DeleteRuleResponse, _abc.Awaitable[_admin_pb2.DeleteRuleResponse]]:
+        """Refused while the settings, a persona or a rubric name its code."""
 
     @_abc_1.abstractmethod
     def ListJobs(

@@ -32,10 +32,12 @@ async def test_status_exits_with_1_while_the_folder_is_broken(start, config):
         "changes   allowed",
         "banwords  house (1)",
         "personas  nora",
+        "rules     none",
         "rubrics   none",
         "judge     not configured",
         "traffic   bubbles checked: 1; open calls: 0",
         "refusals  BANWORD 1",
+        "shadow    none",
     ]
     (config / "settings.toml").write_text("enabel = true")
     await until(lambda: sidecar.live.last_error)

@@ -21,6 +21,7 @@ from replycheck.model.settings import Settings
 from replycheck.review.resources import SharedResources
 from replycheck.sharing import aside
 from replycheck.v1 import admin_pb2 as pb
+from replycheck.wire.jobs import read_job_filter, write_job_summary
 from replycheck.wire.traces import write_record
 
 SERVICE = pb.DESCRIPTOR.services_by_name["AdminService"]
@@ -72,8 +73,9 @@ class Operations:
             judge=self._judge_state(config.settings),
             judge_model=config.settings.llm.model,
             open_calls=len(self._open_calls),
-            bubbles_checked=sum(metrics.bubble_seconds.counts),
+            bubbles_checked=sum(metrics.bubble_seconds.counts) + metrics.validated_bubbles,
             refusals={code: count for (code,), count in metrics.refusals.items()},
+            shadow_findings=dict(metrics.shadow_findings),
         )
         response.started.FromSeconds(int(self._started))
         return response
@@ -167,14 +169,18 @@ class Operations:
             return await asyncio.to_thread(make, *arguments)
 
     async def ListJobs(self, request: pb.ListJobsRequest) -> pb.ListJobsResponse:
-        store = self._resources.recorder.store
-        jobs = [store.records(job_id) for job_id in store.recent_jobs(min(request.limit or _USUAL_JOBS, _MOST_JOBS))]
-        return await aside(lambda: pb.ListJobsResponse(jobs=map(status.job_summary, jobs)))
+        wanted, most = read_job_filter(request), min(request.limit or _USUAL_JOBS, _MOST_JOBS)
+        with (recorder := self._resources.recorder).lock:
+            histories = recorder.store.histories()
+        jobs = await aside(status.latest_jobs, histories, wanted, most)
+        return await aside(lambda: pb.ListJobsResponse(jobs=map(write_job_summary, jobs)))
 
     async def GetTrace(self, request: pb.GetTraceRequest) -> pb.GetTraceResponse:
         if not (records := self._resources.recorder.store.records(request.job_id)[-_MOST_RECORDS:]):
-            details = f"no record of job {shown(request.job_id)}; only recent jobs are kept, and no clean bubble"
-            raise NotFoundError(details)
+            raise NotFoundError(
+                f"no record of job {shown(request.job_id)}; only recent jobs are kept, and no clean bubble. "
+                "For an older one, read the decision log: replycheck trace JOB --log FILE"
+            )
         return await aside(lambda: pb.GetTraceResponse(records=map(write_record, records)))
 
     def _judge_state(self, settings: Settings) -> "pb.JudgeState.ValueType":

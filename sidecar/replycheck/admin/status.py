@@ -1,14 +1,12 @@
 """What an operator should know at a glance."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from replycheck.config.parsing import Config
 from replycheck.model.codes import Code, Severity
-from replycheck.model.rewriting import Refined, Repaired, Round
 from replycheck.model.trace import Record
-from replycheck.model.verdict import BubbleResult, Judgment, Outcome, Verdict
 from replycheck.rules import RULES
-from replycheck.v1 import admin_pb2 as pb
+from replycheck.telemetry.jobs import JobFilter, JobSummary, Step, summaries
 
 _RISKS = {
     Code.AI_ADMIT: "assistant boilerplate can reach people",
@@ -35,24 +33,14 @@ def alerts(config: Config) -> list[str]:
     return found
 
 
-def job_summary(records: Sequence[Record]) -> pb.JobSummary:
-    latest = records[-1]
-    summary = pb.JobSummary(job_id=latest.job_id, rpc=latest.rpc, persona_id=latest.persona_id)
-    summary.time.FromMilliseconds(int(latest.time * 1000))
-    outcome = 0
-    codes: dict[str, None] = {}
-    for event in (record.event for record in records):
-        # A judgment's findings are in the verdict, if they stand. What Repair lets through refused nothing.
-        if not isinstance(event, Judgment) and getattr(event, "outcome", None) is not Outcome.SEND:
-            codes |= {each.code: None for each in getattr(event, "findings", ()) if each.acts}
-        summary.passes += isinstance(event, Verdict | Repaired | Round)
-        match event:
-            case BubbleResult():
-                summary.refused_bubbles += not event.accepted
-                outcome = event.verdict.outcome if event.verdict else outcome
-            case Verdict() | Repaired():
-                outcome = event.outcome
-            case Refined():
-                outcome = Outcome.SEND if event.validated else Outcome.UNVALIDATED
-    summary.MergeFrom(pb.JobSummary(outcome=outcome, codes=codes))  # type: ignore[arg-type]
-    return summary
+def latest_jobs(histories: Iterable[Sequence[Record]], wanted: JobFilter, most: int) -> list[JobSummary]:
+    """`histories` are the records of each job id, the most recently active first."""
+    found: list[JobSummary] = []
+    newer_than_the_rest = 0
+    for records in histories:
+        uses = list(summaries(map(Step.of, list(records))))  # a copy, as the store goes on changing
+        found += filter(wanted.matches, reversed(uses))
+        newer_than_the_rest += any(map(wanted.matches, uses[-1:]))
+        if newer_than_the_rest == most:
+            break
+    return sorted(found, key=lambda job: -job.time)[:most]

@@ -4,6 +4,7 @@ Exits with 1 if its folder holds an edit that does not load.
 """
 
 import argparse
+from collections.abc import Mapping
 
 from replycheck.cli.options import Commands, add_command
 from replycheck.cli.remote import add_server, admin_client, print_json
@@ -25,17 +26,18 @@ def run(options: argparse.Namespace) -> int:
         print_json(status)
     else:
         judge = JudgeState.Name(status.judge).removeprefix("JUDGE_STATE_").replace("_", " ").lower()
-        refusals = sorted(status.refusals.items(), key=lambda each: (-each[1], each[0]))
         rows = {
             "version": f"{status.version}, up since {status.started.ToJsonString()}",
             "revision": status.config_revision,
             "changes": status.read_only or "allowed",
             "banwords": ", ".join(f"{each.name} ({each.lines:,})" for each in status.banword_sets),
             "personas": ", ".join(status.personas),
+            "rules": ", ".join(status.rules),
             "rubrics": ", ".join(status.rubrics),
             "judge": judge + f" ({status.judge_model})" * bool(status.judge_model),
             "traffic": f"bubbles checked: {status.bubbles_checked:,}; open calls: {status.open_calls:,}",
-            "refusals": ", ".join(f"{code} {count:,}" for code, count in refusals),
+            "refusals": _most_first(status.refusals),
+            "shadow": _most_first(status.shadow_findings),
         }
         for name, value in rows.items():
             print(f"{name:<10}{safe(value) or 'none'}")
@@ -44,3 +46,7 @@ def run(options: argparse.Namespace) -> int:
         if status.last_reload_error:
             complain("error", status.last_reload_error)
     return EXIT_REFUSED if status.last_reload_error else EXIT_CLEAN
+
+
+def _most_first(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{code} {counts[code]:,}" for code in sorted(counts, key=lambda code: (-counts[code], code)))

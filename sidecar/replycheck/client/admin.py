@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
 from functools import cached_property  # noqa: TID251
 from typing import Any
 
@@ -119,8 +120,20 @@ class AdminClient(Connection):
         request = pb.DeleteRuleRequest(name=name, expected_revision=expected_revision)
         return self._stub.DeleteRule(request, **self._options)
 
-    def jobs(self, limit: int = 0) -> list[pb.JobSummary]:
-        return list(self._stub.ListJobs(pb.ListJobsRequest(limit=limit), **self._options).jobs)
+    def jobs(
+        self,
+        limit: int = 0,
+        *,
+        persona_id: str = "",
+        code: str = "",
+        outcome: int = 0,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> list[pb.JobSummary]:
+        """The newest first. A job must match each filter that is given. A time with no zone is in UTC."""
+        filters: dict[str, Any] = {"outcome": outcome, "since": since, "until": until}
+        request = pb.ListJobsRequest(limit=limit, persona_id=persona_id, code=code, **filters)
+        return list(self._stub.ListJobs(request, **self._options).jobs)
 
     def trace(self, job_id: str) -> list[pb.TraceRecord]:
         return list(self._stub.GetTrace(pb.GetTraceRequest(job_id=job_id), **self._options).records)

@@ -37,6 +37,7 @@ async def validate(resources: SharedResources, turn: Turn, bubbles: Sequence[Bub
     """One full pass over a finished reply."""
     with Session(resources, turn, resources.job("Validate", turn, job_id)) as session:
         await session.take(bubbles, mends_critical=True)
+        resources.recorder.metrics.validated_bubbles += len(bubbles)
         return await session.finish()
 
 

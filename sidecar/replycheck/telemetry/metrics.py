@@ -41,6 +41,8 @@ class Metrics:
         self.findings, self.refusals, self.outcomes, self.errors = Tally(), Tally(), Tally(), Tally()
         self.probes, self.tokens, self.rule_failures = Tally(), Tally(), Tally()
         self.judge_calls = Tally({("answered",): 0, ("failed",): 0})
+        self.shadow_findings: Counter[str] = Counter()
+        self.validated_bubbles = 0  # the others are counted by `bubble_seconds`
         self.refused_bubbles = self.unlocated = self.refuted = 0
 
     def count(self, record: Record) -> None:

@@ -3,11 +3,13 @@
 import random
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
+from replycheck.model.codes import Severity
 from replycheck.model.context import Bubble, Context
 from replycheck.model.trace import Event, Inputs, Record
+from replycheck.model.verdict import BubbleResult, Judgment, LinkResult
 from replycheck.telemetry.decision_log import DecisionLog
 from replycheck.telemetry.metrics import Metrics
 from replycheck.telemetry.redaction import without_text
@@ -26,11 +28,14 @@ class Recorder:
         self.chance = random.Random()  # for job ids, without a system call each; the program cannot seed it
         self.lock = threading.Lock()  # the blocking in-process client records from its callers' threads
 
-    def add(self, record: Record) -> None:
+    def add(self, record: Record, shadow_codes: Collection[str] = ()) -> None:
+        """`shadow_codes` are those of its shadow findings that no earlier record has counted."""
         weight = record.weight
         with self.lock:
             self.store.add(record, weight)
             self.metrics.count(record)
+            if shadow_codes:
+                self.metrics.shadow_findings.update(shadow_codes)
             if self.log:
                 self.log.add(record, weight)
         if self.spans:
@@ -53,6 +58,7 @@ class Job:
         self._revision = revision
         self.id = job_id or f"auto-{recorder.chance.getrandbits(48):012x}"
         self.includes_text = include_text
+        self._counted: frozenset[str] = frozenset()  # the shadow codes of this pass so far
 
     def record(
         self,
@@ -66,6 +72,16 @@ class Job:
         inputs = Inputs(context, tuple(bubbles)) if self.includes_text and bubbles is not None else None
         event = event if self.includes_text else without_text(event)
         when, persona_id = time.time(), context.persona_id
-        self._recorder.add(
-            Record(when, self.id, self._rpc, self._revision, persona_id, corrections_made, seconds, event, inputs)
-        )
+        record = Record(when, self.id, self._rpc, self._revision, persona_id, corrections_made, seconds, event, inputs)
+        may_count = bool(getattr(event, "findings", ())) or self._counted
+        self._recorder.add(record, self._new_shadow_codes(event) if may_count else ())
+
+    def _new_shadow_codes(self, event: Event) -> set[str]:
+        """Each bubble counts. A pass counts unless it repeats what an accepted bubble or the judge has said."""
+        codes: set[str] = {each.code for each in getattr(event, "findings", ()) if each.severity is Severity.SHADOW}
+        if isinstance(event, BubbleResult):
+            self._counted |= codes if event.accepted else set()
+            return codes
+        codes -= self._counted
+        self._counted = self._counted | codes if isinstance(event, Judgment | LinkResult) else frozenset()
+        return codes

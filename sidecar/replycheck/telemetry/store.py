@@ -35,3 +35,7 @@ class TraceStore:
     def recent_jobs(self, most: int) -> list[str]:
         """The newest first."""
         return list(islice(reversed(self._jobs), most))
+
+    def histories(self) -> list[list[Record]]:
+        """The records of each job, the newest job first. They are not copied, so they may still change."""
+        return list(reversed(self._jobs.values()))

@@ -16,19 +16,11 @@ EVERY_CHANGE = {
     "reset": lambda admin, **options: admin.reset_settings(**options),
     "put": lambda admin, **options: admin.put_banword_set("new", "word", **options),
     "delete": lambda admin, **options: admin.delete_banword_set("house", **options),
+    "put persona": lambda admin, **options: admin.put_persona("new", "", **options),
+    "update persona": lambda admin, **options: admin.update_persona("nora", {"language": "fr"}, **options),
+    "delete persona": lambda admin, **options: admin.delete_persona("nora", **options),
+    "put rule": lambda admin, **options: admin.put_rule("new", 'kind = "terms"\nterms = ["a"]', **options),
 }
-
-
-@pytest.fixture
-def start(serve):
-    """With no watcher, so that only the call itself can have put a change in force."""
-
-    async def start(settings="", **options):
-        sidecar, client = await serve(settings, **options)
-        sidecar.live.stop()
-        return Admin(sidecar), client
-
-    return start
 
 
 async def every_change_is_refused(admin, folder, status, saying, **options):

@@ -20,6 +20,8 @@ _COMMANDS = (
     "settings",
     "codes",
     "banwords",
+    "personas",
+    "rules",
     "jobs",
     "trace",
     "eval",

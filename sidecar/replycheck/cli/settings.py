@@ -2,13 +2,11 @@
 
 import argparse
 import json
-import tomllib
-from typing import Any
 
-from replycheck.cli.options import Commands, add_command, name_and_value
+from replycheck.cli.key_changes import add_key_changes, nested
+from replycheck.cli.options import Commands, add_command
 from replycheck.cli.remote import add_change, add_server, admin_client, print_json, report_change
 from replycheck.cli.terminal import EXIT_CLEAN, safe
-from replycheck.model.errors import InvalidInputError, shown
 
 
 def register(commands: Commands) -> None:
@@ -17,13 +15,7 @@ def register(commands: Commands) -> None:
     add_server(parser)
     parser.set_defaults(run=show)
     parser = add_command(actions, "set", "Change settings, all or none of them.")
-    parser.add_argument(
-        "changes",
-        nargs="+",
-        type=name_and_value,
-        metavar="KEY=VALUE",
-        help="such as enable=false or links.timeout_s=3; KEY= puts a key back to its default",
-    )
+    add_key_changes(parser, "such as enable=false or links.timeout_s=3; KEY= puts a key back to its default")
     add_change(parser)
     parser.set_defaults(run=change)
     parser = add_command(actions, "reset", "Put the switches and the codes back to their defaults.")
@@ -52,15 +44,7 @@ def show(options: argparse.Namespace) -> int:
 
 
 def change(options: argparse.Namespace) -> int:
-    changes: dict[str, Any] = {}
-    for key, text in options.changes:
-        *tables, name = key.split(".", 2)
-        table = changes
-        for each in tables:
-            table = table.setdefault(each, {}) if isinstance(table, dict) else table
-        if not isinstance(table, dict) or name in table:
-            raise InvalidInputError(f"{shown(key)} is given twice")
-        table[name] = _value(text)
+    changes = nested(options.changes)
     with admin_client(options) as client:
         return report_change(client, client.update_settings(changes, expected_revision=options.revision), options)
 
@@ -68,13 +52,3 @@ def change(options: argparse.Namespace) -> int:
 def reset(options: argparse.Namespace) -> int:
     with admin_client(options) as client:
         return report_change(client, client.reset_settings(expected_revision=options.revision), options)
-
-
-def _value(text: str) -> object:
-    """As TOML reads it, but text needs no quotes."""
-    try:
-        value = tomllib.loads(f"value = {text}")["value"]
-        json.dumps(value, allow_nan=False)
-    except (TypeError, ValueError):
-        return text.strip() or None
-    return value

@@ -1,5 +1,7 @@
 # The configuration folder: one key for each file. To use a folder of your own instead:
 #   kubectl create configmap replycheck --from-file=config/ --dry-run=client -o yaml > configmap.yaml
+# A key has only ASCII letters, digits, "-", "_" and ".". Past 256 KiB it needs `kubectl apply --server-side`, and it
+# holds at most 1 MiB. `replycheck config check config/` notes each of these.
 apiVersion: v1
 kind: ConfigMap
 metadata:

@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from replycheck import Checker
 
 
@@ -28,3 +30,31 @@ def test_the_folder_must_be_named(run):
 
 def test_the_example_folder_has_no_warning(run):
     assert run("config", "check", "--strict", Path(__file__).parents[2] / "examples/config")[0] == 0
+
+
+@pytest.mark.parametrize(
+    "name", ["léa.persona.toml", "ольга.persona.toml", "my list.banwords.txt", "house.banwords.txt~", "a" * 251 + ".md"]
+)
+def test_a_name_that_a_config_map_cannot_hold_is_only_a_note(run, folder, name):
+    (folder / name).write_text("promo\n" if "banwords" in name else "")
+    (folder / ".old notes").mkdir()  # kubectl skips a folder
+    status, _, err = run("config", "check", "--strict", folder)
+    [note] = err.splitlines()
+    assert status == 0 and note.startswith(f"note: {name}: a Kubernetes ConfigMap cannot hold this name")
+
+
+@pytest.mark.parametrize(
+    ("line", "kib", "saying"),
+    [
+        ("#" * 1023, 250, ""),
+        ("#" * 1023, 257, "--server-side"),
+        ("# short", 240, "--server-side"),  # JSON doubles each line break
+        ("#" * 1023, 1023, "--server-side"),
+        ("#" * 1023, 1025, "at most 1 MiB"),
+    ],
+    ids=lambda value: str(value)[:14],
+)
+def test_a_size_that_kubernetes_minds_is_only_a_note(run, folder, line, kib, saying):
+    (folder / "house.banwords.txt").write_text("promo\n" + f"{line}\n" * (kib * 1024 // (len(line) + 1)))
+    status, _, err = run("config", "check", "--strict", folder)
+    assert status == 0 and saying in err and err.count("note: ") == len(err.splitlines()) == bool(saying)

@@ -10,6 +10,7 @@ import pytest
 
 from replycheck import Checker
 from replycheck.cli import _parser, serve
+from replycheck.cli.tokens import ADMIN_TOKEN_VARIABLE
 from replycheck.client import AsyncClient
 from replycheck.llm.credentials import OUR_KEY
 from replycheck.rpc.access import is_loopback
@@ -100,10 +101,10 @@ def test_the_sidecar_outlives_the_engine_and_has_time_to_drain(options):
     assert int(POD["terminationGracePeriodSeconds"]) > options.grace
 
 
-def test_the_key_is_optional_and_where_the_judge_reads_it():
-    [variable] = SIDECAR["env"]
-    assert variable["name"] == OUR_KEY
-    assert variable["valueFrom"]["secretKeyRef"]["optional"] == "true"
+def test_the_secrets_are_optional_and_only_the_sidecar_has_them():
+    assert [variable["name"] for variable in SIDECAR["env"]] == [OUR_KEY, ADMIN_TOKEN_VARIABLE]
+    assert {variable["valueFrom"]["secretKeyRef"]["optional"] for variable in SIDECAR["env"]} == {"true"}
+    assert "secretKeyRef" not in str(POD["containers"])
 
 
 def test_the_whole_config_map_is_mounted_and_loads(options, mounted):

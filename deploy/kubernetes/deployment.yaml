@@ -27,7 +27,7 @@ spec:
           args:
             - serve
             - --config=/etc/replycheck
-            # Only the containers of this pod can reach it, so it needs no token.
+            # Only the containers of this pod can reach it, so checks need no token.
             - --listen=127.0.0.1:50051
             # The kubelet and Prometheus dial the pod's address. In an IPv6 cluster, use [::]:9464.
             - --monitor=0.0.0.0:9464
@@ -41,6 +41,15 @@ spec:
                 secretKeyRef:
                   name: replycheck-llm
                   key: api-key
+                  optional: true
+            # With this Secret, the engine can check replies but cannot read traces or settings. `kubectl exec` into
+            # this container still can, since the commands read the same variable. Never give it to the engine.
+            # kubectl create secret generic replycheck-admin --from-file=token=FILE
+            - name: REPLYCHECK_ADMIN_TOKEN
+              valueFrom:
+                secretKeyRef:
+                  name: replycheck-admin
+                  key: token
                   optional: true
           ports:
             - name: monitor

@@ -13,8 +13,6 @@ from pathlib import Path
 
 import grpc
 import uvloop
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
 
 from replycheck.admin.operations import Operations
 from replycheck.checker.live import LiveChecker
@@ -29,6 +27,7 @@ from replycheck.rpc.admin import ADMIN_SERVICE_NAME, register_admin
 from replycheck.rpc.interceptors import JoinTrace, RequireToken
 from replycheck.rpc.listening import bind, host_of, split_address
 from replycheck.rpc.service import SERVICE_NAME, ReplyCheckService
+from replycheck.rpc.standard import StandardServices
 from replycheck.rpc.streams import Streams
 from replycheck.telemetry.decision_log import DecisionLog
 from replycheck.telemetry.recorder import Recorder
@@ -126,7 +125,7 @@ class Sidecar:
         self.addresses: list[str] = []
         self.http_url = self.monitor_url = ""
         self._operations = Operations(self.live, self.resources, self.streams)
-        self._health = health.aio.HealthServicer()
+        self._standard = StandardServices((SERVICE_NAME, ADMIN_SERVICE_NAME))
         self._serving = False
         self._cleanup = AsyncExitStack()
 
@@ -146,7 +145,7 @@ class Sidecar:
                 await server.stop(None)
                 raise
             self._cleanup = cleanup.pop_all()
-        await self._health.set(SERVICE_NAME, health_pb2.HealthCheckResponse.SERVING)
+        await self._standard.report_serving()
         await server.start()
         self._serving = True
         self.live.start()
@@ -157,7 +156,7 @@ class Sidecar:
 
     async def __aexit__(self, *_: object) -> None:
         self._serving = False
-        await self._health.enter_graceful_shutdown()
+        await self._standard.report_stopping()
         stopping = asyncio.create_task(self._server.stop(self.options.grace_s))
         with suppress(TimeoutError):
             await asyncio.wait_for(self.streams.drain(), self.options.grace_s)
@@ -186,17 +185,14 @@ class Sidecar:
     def _grpc_server(self) -> grpc.aio.Server:
         access, recorder = self.options.access, self.resources.recorder
         interceptors: list[grpc.aio.ServerInterceptor] = []
-        if access.token:
+        if access.token or access.admin_token:
             interceptors.append(RequireToken(access, recorder.metrics))
         if recorder.spans:
             interceptors.append(JoinTrace(recorder.spans))
         server = grpc.aio.server(options=GRPC_OPTIONS, interceptors=interceptors)
         self.service.register(server)
         register_admin(server, self._operations, recorder.metrics)
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
-        reflection.enable_server_reflection(
-            (SERVICE_NAME, ADMIN_SERVICE_NAME, health.SERVICE_NAME, reflection.SERVICE_NAME), server
-        )
+        self._standard.register(server, recorder.metrics)
         return server
 
     async def _serve_http(self, cleanup: AsyncExitStack) -> None:

@@ -14,6 +14,7 @@ from replycheck.client import AdminClient
 from replycheck.rpc.access import Access
 
 TOKEN = "made-up-token-0123456789"
+ADMIN_TOKEN = "made-up-admin-9876543210"
 
 
 class Admin:

@@ -74,7 +74,7 @@ async def test_with_tls_and_the_token_every_client_is_served(serve, tls):  # noq
         reflect = reflection_pb2_grpc.ServerReflectionStub(client.channel).ServerReflectionInfo
         requests = [reflection_pb2.ServerReflectionRequest(list_services="")]
         [listed] = [each.list_services_response async for each in reflect(requests, metadata=metadata)]
-        assert {each.name for each in listed.service} == {each.full_name for each in SERVICES}
+        assert {each.name for each in listed.service} > {each.full_name for each in SERVICES}
     with refused("UNAVAILABLE"):
         await in_clear.check_bubble("Hello")
     with refused("UNAUTHENTICATED"):

@@ -15,7 +15,7 @@ from replycheck.rpc.access import Access
 from replycheck.server import Options, Sidecar
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.v1.replycheck_pb2_grpc import ReplyCheckServiceStub
-from tests.admin.support import TOKEN, serve_command
+from tests.admin.support import TOKEN, fetch, serve_command
 from tests.judge.support import answer, fault
 from tests.llm.support import KEY, quick_retries_and_a_made_up_key, says, status  # noqa: F401
 from tests.support import refused, until
@@ -128,9 +128,49 @@ async def test_a_span_has_the_status_of_its_call_but_not_its_details(serve, coll
     with refused("NOT_FOUND", "zebra"):
         await stub.CheckBubble(messages.check_request("a", {"persona_id": "zebra"}), metadata=[("traceparent", "?")])
     call, _ = await call_span(collector, "CheckBubble")
-    assert (call.status.code, attributes(call)["rpc.status_code"]) == (call.status.STATUS_CODE_ERROR, "NOT_FOUND")
+    assert (call.status.code, attributes(call)["rpc.status_code"]) == (call.status.STATUS_CODE_UNSET, "NOT_FOUND")
     assert collector.spans == [call], "a trace that the caller does not sample has no spans"
     assert "zebra" not in str(collector.requests)
+
+
+def outcome(span, status_key):
+    found = attributes(span)
+    return found[status_key], span.status.code == span.status.STATUS_CODE_ERROR, found.get("error.type")
+
+
+async def test_only_the_sidecars_own_fault_is_a_span_error(serve, collector, monkeypatch):
+    sidecar, client = await serve(otel=True, http="127.0.0.1:0")
+
+    async def over_grpc(data):
+        collector.spans.clear()
+        with pytest.raises(grpc.RpcError):
+            await client.channel.unary_unary(f"/{SERVICE}/CheckBubble")(data)
+        return outcome((await call_span(collector, "CheckBubble"))[0], "rpc.status_code")
+
+    async def over_http(body):
+        collector.spans.clear()
+        await fetch(f"{sidecar.http_url}/v1/check-bubble", "POST", json=body)
+        await until(lambda: collector.spans)
+        [span] = collector.spans
+        assert attributes(span)["http.route"] == "/v1/check-bubble"
+        return outcome(span, "http.response.status_code")
+
+    assert await over_grpc(b"\xff") == ("INVALID_ARGUMENT", False, None)
+    assert await over_http({"bubble": "a", "context": {"persona_id": "zebra"}}) == (404, False, None)
+    assert await over_http(["no object"]) == (400, False, None)
+    monkeypatch.setattr(sidecar.service, "turns", None)  # a bug
+    assert await over_grpc(b"") == ("INTERNAL", True, "INTERNAL")
+    assert await over_http({"bubble": "a"}) == (500, True, "500")
+
+
+async def test_a_caller_that_leaves_is_no_span_error(serve, collector):
+    _, client = await serve(otel=True)
+    call = ReplyCheckServiceStub(client.channel).Review()
+    await call.write(messages.open_request({}))
+    await call.read()
+    call.cancel()
+    status, *error = outcome((await call_span(collector, "Review"))[0], "rpc.status_code")
+    assert status in ("CANCELLED", "OK") and error == [False, None]  # gRPC may show it as the end of the requests
 
 
 @pytest.mark.parametrize("collector_is_up", [True, False])

@@ -1,7 +1,6 @@
 """Options and inputs that several commands share."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +10,6 @@ from replycheck.cli.terminal import complain
 from replycheck.config.decoding import UndecodableError, decode
 from replycheck.model.context import ContextFields
 from replycheck.model.errors import InvalidInputError
-from replycheck.model.token import sendable_token
 
 if TYPE_CHECKING:
     from replycheck.checker import Checker
@@ -41,19 +39,6 @@ def name_and_value(text: str) -> tuple[str, str]:
     if not equals:
         raise argparse.ArgumentTypeError(f"expected NAME=TEXT, got {text!r}")
     return name.strip(), text_argument(value) if value != "-" else value
-
-
-def add_token(parser: argparse.ArgumentParser) -> None:
-    # Never the token itself: every user of a host can read a command line.
-    parser.add_argument("--token-file", metavar="FILE", help="holds the token (default: REPLYCHECK_TOKEN)")
-
-
-def token_of(options: argparse.Namespace) -> str:
-    given = read_text(options.token_file) if options.token_file else os.environ.get("REPLYCHECK_TOKEN", "")
-    token = sendable_token(given)
-    if options.token_file and not token:
-        raise InvalidInputError(f"{options.token_file} holds no token")
-    return token
 
 
 def add_config(parser: argparse.ArgumentParser) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from replycheck.cli.options import add_token, token_of
 from replycheck.cli.terminal import EXIT_CLEAN, complain, print_text
+from replycheck.cli.tokens import ADMIN_TOKEN_VARIABLE, TOKEN_VARIABLE, Token, find_token
 from replycheck.model.errors import InvalidInputError, ReplycheckError
 
 if TYPE_CHECKING:
@@ -23,7 +23,12 @@ def add_server(parser: argparse.ArgumentParser) -> None:
         metavar="ADDRESS",
         help="the sidecar (default: REPLYCHECK_SERVER, or 127.0.0.1:50051)",
     )
-    add_token(parser)
+    parser.add_argument(
+        "--token-file",
+        metavar="FILE",
+        help="holds the sidecar's admin token, or its ordinary token if it has no other "
+        f"(default: {ADMIN_TOKEN_VARIABLE}, or else {TOKEN_VARIABLE})",
+    )
     parser.add_argument("--tls", action="store_true", help="connect with TLS")
     parser.add_argument("--tls-ca", metavar="FILE", help="connect with TLS, and trust the authority in this PEM file")
     parser.add_argument("--json", action="store_true", help="print JSON")
@@ -59,14 +64,24 @@ def _why_unreachable(details: str, options: argparse.Namespace) -> str:
     return f"no sidecar answers at {options.server} ({secure} TLS)"
 
 
+def _why_unauthenticated(token: Token) -> str:
+    if token.text:
+        return f"the sidecar does not accept the token in {token.source}"
+    return (
+        f"the sidecar needs a token: set {TOKEN_VARIABLE}, or {ADMIN_TOKEN_VARIABLE} if it has an admin token, "
+        "or give --token-file"
+    )
+
+
 @contextmanager
 def admin_client(options: argparse.Namespace) -> Iterator["AdminClient"]:
     import grpc
 
     from replycheck.client import AdminClient
 
+    token = find_token(options.token_file, ADMIN_TOKEN_VARIABLE, TOKEN_VARIABLE)
     try:
-        with AdminClient(options.server, token=token_of(options), tls=options.tls_ca or options.tls) as client:
+        with AdminClient(options.server, token=token.text, tls=options.tls_ca or options.tls) as client:
             yield client
     except UnicodeEncodeError:
         raise InvalidInputError("an argument is not valid UTF-8") from None
@@ -74,5 +89,5 @@ def admin_client(options: argparse.Namespace) -> Iterator["AdminClient"]:
         if error.code() is grpc.StatusCode.UNAVAILABLE:
             raise ReplycheckError(_why_unreachable(error.details() or "", options)) from None
         if error.code() is grpc.StatusCode.UNAUTHENTICATED:
-            raise ReplycheckError("the token is missing or wrong: set REPLYCHECK_TOKEN or give --token-file") from None
+            raise ReplycheckError(_why_unauthenticated(token)) from None
         raise ReplycheckError(error.details() or error.code().name) from None

@@ -3,10 +3,17 @@
 import argparse
 import gc
 import logging
+import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from replycheck.cli.options import Commands, add_command, add_config, add_token, token_of
+from replycheck.cli.options import Commands, add_command, add_config
 from replycheck.cli.terminal import EXIT_CLEAN, safe
+from replycheck.cli.tokens import ADMIN_TOKEN_VARIABLE, TOKEN_VARIABLE, find_token
+from replycheck.model.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from replycheck.rpc.access import Access
 
 
 class _SafeFormatter(logging.Formatter):
@@ -46,7 +53,17 @@ def register(commands: Commands) -> None:
         metavar="ADDRESS",
         help="serve /healthz, /readyz and /metrics, with no token (with no ADDRESS: 127.0.0.1:9464)",
     )
-    add_token(parser)
+    parser.add_argument(
+        "--token-file",
+        metavar="FILE",
+        help=f"holds the token that callers must send; needed to listen beyond loopback (default: {TOKEN_VARIABLE})",
+    )
+    parser.add_argument(
+        "--admin-token-file",
+        metavar="FILE",
+        help="holds a second token, which AdminService and the console then need, while the ordinary token may only "
+        f"check replies (default: {ADMIN_TOKEN_VARIABLE})",
+    )
     parser.add_argument("--tls-cert", type=Path, metavar="FILE", help="a PEM certificate, for --listen and --http")
     parser.add_argument("--tls-key", type=Path, metavar="FILE", help="its key")
     parser.add_argument("--otel", action="store_true", help="export spans, as the OTEL_* variables say")
@@ -72,9 +89,25 @@ def register(commands: Commands) -> None:
     parser.set_defaults(run=run)
 
 
-def run(options: argparse.Namespace) -> int:
-    gc.disable()  # imports make much that lasts, and little garbage
+def _admin_token(file: str | None) -> str:
+    token = find_token(file, ADMIN_TOKEN_VARIABLE).text
+    if not token and (file is not None or ADMIN_TOKEN_VARIABLE in os.environ):
+        # Most likely a secret that failed to load. Starting without it would let every caller administer.
+        given = ADMIN_TOKEN_VARIABLE if file is None else "--admin-token-file"
+        raise InvalidInputError(f"{given} is empty: give the admin token, or leave it out altogether")
+    return token
+
+
+def _access(options: argparse.Namespace) -> "Access":
     from replycheck.rpc.access import Access
+
+    token = find_token(options.token_file, TOKEN_VARIABLE).text
+    return Access(token, options.tls_cert, options.tls_key, _admin_token(options.admin_token_file))
+
+
+def run(options: argparse.Namespace) -> int:
+    access = _access(options)
+    gc.disable()  # imports make much that lasts, and little garbage
     from replycheck.server import Options, serve
     from replycheck.telemetry.output import unblock_output
 
@@ -94,7 +127,7 @@ def run(options: argparse.Namespace) -> int:
             http=options.http,
             http_hosts=options.http_host,
             monitor=options.monitor,
-            access=Access(token_of(options), options.tls_cert, options.tls_key),
+            access=access,
             otel=options.otel,
             decision_log="" if options.decision_log == "none" else options.decision_log,
             grace_s=options.grace,

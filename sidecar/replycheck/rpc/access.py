@@ -1,9 +1,11 @@
-"""Who may call: anyone on this host, or with a token anyone who has it."""
+"""Who may call: anyone on this host, or with a token anyone who has it. An admin token sets administering apart."""
 
 import hmac
 import ipaddress
 import ssl
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 
 from replycheck.model.errors import InvalidInputError
@@ -18,16 +20,33 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
+class Denial(Enum):
+    NO_TOKEN = auto()  # or a wrong one
+    NO_ADMIN_TOKEN = auto()
+    ONLY_CHECKS = auto()  # the ordinary token, where the admin token is needed
+
+
+ONLY_CHECKS = "this token may only check replies; administering needs the admin token (REPLYCHECK_ADMIN_TOKEN)"
+
+
+def _is_among(token: str, offered: Collection[str]) -> bool:
+    return bool(token) and any(hmac.compare_digest(each.encode(errors="replace"), token.encode()) for each in offered)
+
+
 @dataclass(frozen=True)
 class Access:
-    token: str = field(default="", repr=False)  # if set, every call needs it, on loopback too
+    token: str = field(default="", repr=False)  # if set, every call needs a token, on loopback too
     tls_cert: Path | None = None
     tls_key: Path | None = None
+    admin_token: str = field(default="", repr=False)  # if set, all but checking needs it
 
     def __post_init__(self) -> None:
-        is_plain = self.token.isascii() and self.token.isprintable() and " " not in self.token
-        if self.token and not (is_plain and len(self.token) >= SHORTEST_TOKEN):
-            raise InvalidInputError(f"a token is {SHORTEST_TOKEN} or more ASCII characters, with no space")
+        for what, token in (("a token", self.token), ("an admin token", self.admin_token)):
+            is_plain = token.isascii() and token.isprintable() and " " not in token
+            if token and not (is_plain and len(token) >= SHORTEST_TOKEN):
+                raise InvalidInputError(f"{what} is {SHORTEST_TOKEN} or more ASCII characters, with no space")
+        if self.token and self.token == self.admin_token:
+            raise InvalidInputError("the admin token must differ from the ordinary one, or any caller could administer")
         if bool(self.tls_cert) != bool(self.tls_key):
             raise InvalidInputError("TLS needs both --tls-cert and --tls-key")
         if self.tls_cert:
@@ -41,13 +60,20 @@ class Access:
                 )
                 raise InvalidInputError(f"cannot use {self.tls_cert} and {self.tls_key}: {cause}") from None
 
-    def admits(self, offered: str) -> bool:
-        return not self.token or hmac.compare_digest(offered.encode(errors="replace"), self.token.encode())
+    def denial(self, offered: Collection[str], *, only_checks: bool) -> Denial | None:
+        """Why a call that offers these tokens is refused, if it is."""
+        if only_checks or not self.admin_token:
+            is_admitted = not self.token or _is_among(self.token, offered) or _is_among(self.admin_token, offered)
+            return None if is_admitted else Denial.NO_TOKEN
+        if _is_among(self.admin_token, offered):
+            return None
+        return Denial.ONLY_CHECKS if _is_among(self.token, offered) else Denial.NO_ADMIN_TOKEN
 
     def require_fit_for(self, host: str) -> None:
         if not self.token and not is_loopback(host):
+            needed = "a token for checks, besides the admin token" if self.admin_token else "a token"
             raise InvalidInputError(
-                f"{host} is not loopback, so listening on it needs a token: set REPLYCHECK_TOKEN or give --token-file"
+                f"{host} is not loopback, so listening on it needs {needed}: set REPLYCHECK_TOKEN or give --token-file"
             )
 
 

@@ -6,7 +6,7 @@ import grpc
 from google.protobuf.message import Message
 
 from replycheck.admin.operations import SERVICE, Method, Operations
-from replycheck.rpc.statuses import Call, abort
+from replycheck.rpc.statuses import Call, with_statuses
 from replycheck.telemetry.metrics import Metrics
 
 ADMIN_SERVICE_NAME = SERVICE.full_name
@@ -14,13 +14,10 @@ ADMIN_SERVICE_NAME = SERVICE.full_name
 
 def register_admin(server: grpc.aio.Server, operations: Operations, metrics: Metrics) -> None:
     def handler(request_type: type[Message], method: Method) -> "grpc.RpcMethodHandler[Any, Any]":
-        async def handle(request: Message, call: Call) -> bytes:
-            try:
-                return (await method(request)).SerializeToString()
-            except Exception as error:
-                await abort(call, error, metrics)
+        async def handle(request: bytes, call: Call) -> bytes:
+            return (await method(request_type.FromString(request))).SerializeToString()
 
-        return grpc.unary_unary_rpc_method_handler(handle, request_type.FromString)
+        return grpc.unary_unary_rpc_method_handler(with_statuses(handle, metrics))
 
     handlers = {name: handler(request_type, method) for name, request_type, method in operations.methods()}
     server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(ADMIN_SERVICE_NAME, handlers)])

@@ -1,11 +1,15 @@
 """What may run around each call. Neither is installed unless it is asked for."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import grpc
 
-from replycheck.rpc.access import Access, bearer_token
+from replycheck.rpc.access import ONLY_CHECKS, Access, Denial, bearer_token
+from replycheck.rpc.service import SERVICE_NAME
+from replycheck.rpc.standard import STANDARD_SERVICE_NAMES
 from replycheck.rpc.statuses import Call, RefusedError, refuse_stream
 from replycheck.telemetry.metrics import Metrics
 
@@ -13,6 +17,15 @@ if TYPE_CHECKING:
     from replycheck.telemetry.spans import Spans
 
 Continuation: TypeAlias = "Callable[[grpc.HandlerCallDetails], Awaitable[Any]]"
+
+# Any other service administers, so that a new one is closed until it is named here.
+_CHECKING = tuple(f"/{service}/" for service in (SERVICE_NAME, *STANDARD_SERVICE_NAMES))
+_AS_BEARER = "as `authorization: Bearer TOKEN`"
+_REFUSALS = {
+    Denial.NO_TOKEN: (grpc.StatusCode.UNAUTHENTICATED, f"this sidecar needs its token, {_AS_BEARER}"),
+    Denial.NO_ADMIN_TOKEN: (grpc.StatusCode.UNAUTHENTICATED, f"administering needs the admin token, {_AS_BEARER}"),
+    Denial.ONLY_CHECKS: (grpc.StatusCode.PERMISSION_DENIED, ONLY_CHECKS),
+}
 
 
 class RequireToken(grpc.aio.ServerInterceptor):
@@ -22,13 +35,13 @@ class RequireToken(grpc.aio.ServerInterceptor):
 
     async def intercept_service(self, continuation: Continuation, details: grpc.HandlerCallDetails) -> Any:
         offered = dict(details.invocation_metadata or ()).get("authorization", "")
-        if self._access.admits(bearer_token(str(offered))):
+        denial = self._access.denial([bearer_token(str(offered))], only_checks=details.method.startswith(_CHECKING))
+        if denial is None:
             return await continuation(details)
-        return grpc.stream_stream_rpc_method_handler(self._refuse)  # this kind parses no message
+        return grpc.stream_stream_rpc_method_handler(partial(self._refuse, denial))  # this kind parses no message
 
-    async def _refuse(self, requests: object, call: Call) -> None:
-        details = "this sidecar needs its token, as `authorization: Bearer TOKEN`"
-        await refuse_stream(call, RefusedError(grpc.StatusCode.UNAUTHENTICATED, details), self._metrics)
+    async def _refuse(self, denial: Denial, requests: object, call: Call) -> None:
+        await refuse_stream(call, RefusedError(*_REFUSALS[denial]), self._metrics)
 
 
 class JoinTrace(grpc.aio.ServerInterceptor):
@@ -47,9 +60,8 @@ class JoinTrace(grpc.aio.ServerInterceptor):
         name = details.method.removeprefix("/")
 
         async def traced(request: object, call: Call) -> object:
-            with self._spans.call(name, details.invocation_metadata or ()) as span:
-                span.set_attributes({"rpc.system.name": "grpc", "rpc.method": name})
-                status = grpc.StatusCode.CANCELLED
+            with self._spans.grpc_call(name, details.invocation_metadata or ()) as set_status:
+                status = grpc.StatusCode.UNKNOWN
                 try:
                     answer = await getattr(handler, kind)(request, call)
                     status = grpc.StatusCode.OK
@@ -57,8 +69,11 @@ class JoinTrace(grpc.aio.ServerInterceptor):
                 except grpc.aio.AbortError:
                     status = call.code()
                     raise
+                except (asyncio.CancelledError, grpc.aio.BaseError):  # the caller has left
+                    status = grpc.StatusCode.CANCELLED
+                    raise
                 finally:
-                    span.set_attribute("rpc.status_code", status.name)
+                    set_status(status.name)
 
         make = getattr(grpc, f"{kind}_rpc_method_handler")
         return make(traced, handler.request_deserializer, handler.response_serializer)

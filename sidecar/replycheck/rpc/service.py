@@ -11,6 +11,7 @@ import grpc
 from replycheck.checker.effort import is_long
 from replycheck.checker.live import LiveChecker
 from replycheck.model import limits
+from replycheck.model.errors import InvalidInputError
 from replycheck.refine import refine
 from replycheck.repair import repair
 from replycheck.review.order import OrderedReview
@@ -18,7 +19,7 @@ from replycheck.review.resources import SharedResources
 from replycheck.review.session import validate
 from replycheck.rpc.intake import Intake
 from replycheck.rpc.review_stream import ReviewStream
-from replycheck.rpc.statuses import Call, abort, refuse_stream
+from replycheck.rpc.statuses import Call, abort, refuse_stream, with_statuses
 from replycheck.rpc.streams import Streams
 from replycheck.rpc.turns import TurnCache
 from replycheck.sharing import aside
@@ -57,19 +58,21 @@ class ReplyCheckService:
         """
         handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
             "CheckBubble": grpc.stream_unary_rpc_method_handler(
-                self._with_statuses(self.check_bubble),
+                self._unary(self.check_bubble),
                 pb.CheckBubbleRequest.FromString,
                 pb.CheckBubbleResponse.SerializeToString,
             ),
             "Validate": grpc.stream_unary_rpc_method_handler(
-                self._with_statuses(self.validate), pb.ValidateRequest.FromString, pb.ValidateResponse.SerializeToString
+                self._unary(self.validate), pb.ValidateRequest.FromString, pb.ValidateResponse.SerializeToString
             ),
             "Review": grpc.stream_stream_rpc_method_handler(self.Review, pb.ReviewRequest.FromString),
             "Repair": grpc.stream_unary_rpc_method_handler(
-                self._with_statuses(self.repair), pb.RepairRequest.FromString, pb.RepairResponse.SerializeToString
+                self._unary(self.repair), pb.RepairRequest.FromString, pb.RepairResponse.SerializeToString
             ),
             "Refine": grpc.stream_stream_rpc_method_handler(
-                self.Refine, pb.RefineRequest.FromString, pb.RefineResponse.SerializeToString
+                with_statuses(self.Refine, self._metrics),
+                pb.RefineRequest.FromString,
+                pb.RefineResponse.SerializeToString,
             ),
         }
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE_NAME, handlers)])
@@ -98,16 +101,14 @@ class ReplyCheckService:
 
     async def _request(self, call: Call) -> Any:
         if (request := await self._intake.read(call)) is grpc.aio.EOF:
-            await call.abort(grpc.StatusCode.INVALID_ARGUMENT, "the call holds no request")
+            raise InvalidInputError("the call holds no request")
         return request
 
-    def _with_statuses(self, method: Callable[[Any], Awaitable[T]]) -> Callable[[Any, Call], Awaitable[T]]:
+    def _unary(self, method: Callable[[Any], Awaitable[T]]) -> Callable[[Any, Call], Awaitable[T]]:
         async def handle(requests: object, call: Call) -> T:
-            request = await self._request(call)
             try:
-                return await method(request)
+                return await method(await self._request(call))
             except Exception as error:
-                del request  # as `abort` does for the frames that have ended
                 await abort(call, error, self._metrics)
 
         return handle
@@ -121,15 +122,11 @@ class ReplyCheckService:
             await (abort if stream else refuse_stream)(call, error, self._metrics)
 
     async def Refine(self, requests: object, call: Call) -> None:
-        request = await self._request(call)
-        try:
-            events = refine(self._resources, self._live.current, read_assignment(request))
-            with self._streams.admit() as stream:
-                async with aclosing(events):
-                    async for event in events:
-                        stream.idle_since = monotonic()  # a caller that has stopped reading is idle
-                        await call.write(write_refine_response(event))
-                        stream.idle_since = None
-        except Exception as error:
-            del request
-            await abort(call, error, self._metrics)
+        assignment = read_assignment(await self._request(call))
+        events = refine(self._resources, self._live.current, assignment)
+        with self._streams.admit() as stream:
+            async with aclosing(events):
+                async for event in events:
+                    stream.idle_since = monotonic()  # a caller that has stopped reading is idle
+                    await call.write(write_refine_response(event))
+                    stream.idle_since = None

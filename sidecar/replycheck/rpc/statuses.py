@@ -3,10 +3,12 @@
 import asyncio
 import logging
 import traceback
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, NoReturn
 
 import grpc
+from google.protobuf.message import DecodeError
 
 from replycheck.model.errors import (
     ForbiddenError,
@@ -21,6 +23,7 @@ from replycheck.telemetry.metrics import Metrics
 log = logging.getLogger(__name__)
 
 Call = grpc.aio.ServicerContext[Any, Any]
+Handler = Callable[[Any, Call], Awaitable[Any]]
 
 _FIRST_WRITE_SECONDS = 1.0
 _LONGEST_DETAILS = 1600  # bytes; long details come out as RESOURCE_EXHAUSTED at the client
@@ -44,6 +47,8 @@ class RefusedError(Exception):
 
 def status_of(error: Exception, metrics: Metrics) -> tuple[grpc.StatusCode, str]:
     """Also counts it. An unexpected error is logged, and its text kept from the caller."""
+    if isinstance(error, DecodeError):  # besides requests, the sidecar parses only what it serialised itself
+        error = InvalidInputError(f"the request is not valid protobuf, or holds text that is not UTF-8 ({error})")
     status = error.status if isinstance(error, RefusedError) else None
     status = status or next((status for kind, status in _STATUSES if isinstance(error, kind)), None)
     details = str(error).encode(errors="backslashreplace")[:_LONGEST_DETAILS].decode(errors="ignore")
@@ -64,9 +69,22 @@ async def abort(call: Call, error: Exception, metrics: Metrics) -> NoReturn:
     raise AssertionError("abort returned")
 
 
+def with_statuses(method: Handler, metrics: Metrics) -> Handler:
+    """`method` parses its own request: if gRPC did, a malformed one would be UNKNOWN, with a traceback in the log."""
+
+    async def handle(request: Any, call: Call) -> Any:
+        try:
+            return await method(request, call)
+        except Exception as error:
+            del request  # as `abort` does for the frames that have ended
+            await abort(call, error, metrics)
+
+    return handle
+
+
 async def refuse_stream(call: Call, error: Exception, metrics: Metrics) -> NoReturn:
     """A refusal that overtakes an asyncio client's first write reaches it as INTERNAL, so it waits for that write."""
-    with suppress(TimeoutError):
+    with suppress(TimeoutError, DecodeError):
         async with asyncio.timeout(_FIRST_WRITE_SECONDS):
             await call.read()
     await abort(call, error, metrics)

@@ -3,8 +3,8 @@
 import logging
 import os
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 from opentelemetry import propagate, trace
 from opentelemetry.exporter.otlp.proto.grpc.trace_exporter import OTLPSpanExporter
@@ -21,6 +21,15 @@ log = logging.getLogger(__name__)
 
 _CLOSING_SECONDS = 2.0  # with the collector down, a shutdown would take 30 s
 _NAMES = {"BubbleResult": "bubble", "LinkResult": "probe", "Judgment": "judge", "Repaired": "repair"}
+# By OpenTelemetry's conventions, only these gRPC statuses and HTTP's 5xx make a server's span an error.
+_SERVER_FAULTS = {"UNKNOWN", "DEADLINE_EXCEEDED", "UNIMPLEMENTED", "INTERNAL", "UNAVAILABLE", "DATA_LOSS"}
+
+Headers = Iterable[tuple[str, str | bytes]]
+
+
+def _fail(span: trace.Span, error_type: str) -> None:
+    span.set_status(trace.StatusCode.ERROR)
+    span.set_attribute("error.type", error_type)
 
 
 class Spans:
@@ -38,18 +47,37 @@ class Spans:
         self._tracer = self._provider.get_tracer("replycheck")
 
     @contextmanager
-    def call(self, name: str, headers: Iterable[tuple[str, str | bytes]]) -> Iterator[trace.Span]:
+    def grpc_call(self, method: str, headers: Headers) -> Iterator[Callable[[str], None]]:
+        """Gives a function that takes the name of the call's status."""
+        with self._call(method, headers, {"rpc.system.name": "grpc", "rpc.method": method}) as span:
+
+            def set_status(status: str) -> None:
+                span.set_attribute("rpc.status_code", status)
+                if status in _SERVER_FAULTS:
+                    _fail(span, status)
+
+            yield set_status
+
+    @contextmanager
+    def http_post(self, scheme: str, path: str, headers: Headers) -> Iterator[Callable[[int], None]]:
+        """Gives a function that takes the answer's status."""
+        attributes = {"http.request.method": "POST", "http.route": path, "url.path": path, "url.scheme": scheme}
+        with self._call(f"POST {path}", headers, attributes) as span:
+
+            def set_status(status: int) -> None:
+                span.set_attribute("http.response.status_code", status)
+                if status >= 500:
+                    _fail(span, str(status))
+
+            yield set_status
+
+    def _call(self, name: str, headers: Headers, attributes: dict[str, str]) -> AbstractContextManager[trace.Span]:
         """The span of one call. What is recorded inside it, in any task, becomes its child."""
         parent = propagate.extract({key: value for key, value in headers if isinstance(value, str)})
         # An exception's message may quote the caller's text.
-        with self._tracer.start_as_current_span(
-            name, parent, trace.SpanKind.SERVER, record_exception=False, set_status_on_exception=False
-        ) as span:
-            try:
-                yield span
-            except Exception:
-                span.set_status(trace.StatusCode.ERROR)
-                raise
+        return self._tracer.start_as_current_span(
+            name, parent, trace.SpanKind.SERVER, attributes, record_exception=False, set_status_on_exception=False
+        )
 
     def add(self, record: Record) -> None:
         if not (call := trace.get_current_span()).is_recording():

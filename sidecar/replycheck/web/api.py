@@ -1,7 +1,6 @@
 """CheckBubble, Validate and Repair as JSON over HTTP, for engines that have no gRPC."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import nullcontext
 from typing import Any
 
 from google.protobuf.message import Message
@@ -28,12 +27,10 @@ def _route(
     state: SidecarState, path: str, request_type: type[Message], method: Callable[[Any], Awaitable[Message]]
 ) -> Route:
     async def answer(fields: dict[str, Any], request: Request) -> str:
-        spans = state.resources.recorder.spans
-        with spans.call(f"POST {path}", request.headers.items()) if spans else nullcontext():
-            message = await aside_if(is_large(request), parse_message, _with_bubbles_as_objects(fields), request_type())
-            return await json_answer(await method(message))
+        message = await aside_if(is_large(request), parse_message, _with_bubbles_as_objects(fields), request_type())
+        return await json_answer(await method(message))
 
-    return json_route(state, path, answer)
+    return json_route(state, path, answer, traced=True)
 
 
 def _with_bubbles_as_objects(fields: dict[str, Any]) -> dict[str, Any]:

@@ -21,6 +21,8 @@ def serve_console(
     access.require_fit_for(host)
     monitoring = monitor.Monitor(state)
     monitor_routes = [Route(path, monitoring, methods=["GET"]) for path in monitor.PATHS]
-    app = Starlette(routes=[*api.routes(state), *console.routes(state), *litellm.routes(state), *monitor_routes])
+    checking = [*api.routes(state), *litellm.routes(state), *monitor_routes]
+    app = Starlette(routes=[*checking, *console.routes(state)])
     names = host_names if host.startswith("[") else [host, *host_names]
-    return http_listener(Guard(app, access, names, state.resources.recorder.metrics), address, access)
+    guard = Guard(app, access, [route.path for route in checking], names, state.resources.recorder.metrics)
+    return http_listener(guard, address, access)

@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from replycheck.model.errors import InvalidInputError, shown
-from replycheck.rpc.access import Access, bearer_token
+from replycheck.rpc.access import ONLY_CHECKS, Access, Denial, bearer_token
 from replycheck.telemetry.metrics import Metrics
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d{1,5})?")
@@ -21,6 +21,11 @@ _ON_EVERY_ANSWER = {
     "referrer-policy": "same-origin",
     "cross-origin-resource-policy": "same-origin",
     "cache-control": "no-store",
+}
+_REFUSALS = {
+    Denial.NO_TOKEN: ("UNAUTHENTICATED", "this sidecar needs its token; in a browser, it is the password"),
+    Denial.NO_ADMIN_TOKEN: ("UNAUTHENTICATED", "administering needs the admin token; in a browser, it is the password"),
+    Denial.ONLY_CHECKS: ("PERMISSION_DENIED", ONLY_CHECKS),
 }
 
 
@@ -38,11 +43,15 @@ def _is_address(name: str) -> bool:
     return True
 
 
+def _has_password(headers: Headers) -> bool:
+    return headers.get("authorization", "")[:6].lower() == "basic "
+
+
 def _offered_tokens(headers: Headers) -> list[str]:
     """As programs send it, as LiteLLM does, and as a browser does: a password, with any user name."""
     authorization = headers.get("authorization", "")
     tokens = [bearer_token(authorization), headers.get("x-api-key", "")]
-    if authorization[:6].lower() == "basic ":
+    if _has_password(headers):
         with suppress(ValueError):
             tokens.append(base64.b64decode(authorization[6:]).partition(b":")[2].decode())
     return tokens
@@ -58,8 +67,13 @@ def _comes_from_elsewhere(method: str, headers: Headers) -> bool:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, access: Access, host_names: Iterable[str], metrics: Metrics) -> None:
+    """A path that is not among `checking_paths` administers."""
+
+    def __init__(
+        self, app: ASGIApp, access: Access, checking_paths: Iterable[str], host_names: Iterable[str], metrics: Metrics
+    ) -> None:
         self._app = app
+        self._checking_paths = frozenset(checking_paths)
         self._access = access
         self._metrics = metrics
         self._names = {"localhost"}
@@ -84,12 +98,15 @@ class Guard:
             return self._refuse(403, "PERMISSION_DENIED", f"unknown host {shown(host)}; allow it with --http-host NAME")
         if _comes_from_elsewhere(scope["method"], headers):
             return self._refuse(403, "PERMISSION_DENIED", "the request comes from another site's page")
-        if not any(map(self._access.admits, _offered_tokens(headers))):
-            details = "this sidecar needs its token; in a browser, it is the password"
-            answer = self._refuse(401, "UNAUTHENTICATED", details)
-            answer.headers["www-authenticate"] = 'Basic realm="replycheck"'
-            return answer
-        return None
+        only_checks = scope["path"].rstrip("/") in self._checking_paths
+        if (denial := self._access.denial(_offered_tokens(headers), only_checks=only_checks)) is None:
+            return None
+        # After a 403, a browser would go on sending the password that it has. After a 401, it asks for another.
+        if denial is Denial.ONLY_CHECKS and not _has_password(headers):
+            return self._refuse(403, *_REFUSALS[denial])
+        answer = self._refuse(401, *_REFUSALS[denial])
+        answer.headers["www-authenticate"] = 'Basic realm="replycheck"'
+        return answer
 
     def _refuse(self, http_status: int, status: str, details: str) -> JSONResponse:
         self._metrics.errors[(status,)] += 1

@@ -39,8 +39,11 @@ def json_route(
     path: str,
     answer: Callable[[dict[str, Any], Request], Awaitable[str]],
     most_bytes: int = limits.MESSAGE_BYTES,
+    *,
+    traced: bool = False,
 ) -> Route:
     """`answer` gives JSON text, or raises an error of the model."""
+    spans = state.resources.recorder.spans
 
     async def handle(request: Request) -> Response:
         try:
@@ -52,7 +55,14 @@ def json_route(
             status, details = status_of(error, state.resources.recorder.metrics)
             return refusal(_HTTP_STATUSES.get(status, 500), status.name, details)
 
-    return Route(path, handle, methods=["POST"])
+    async def handle_in_a_span(request: Request) -> Response:
+        assert spans
+        with spans.http_post(request.scope["scheme"], path, request.headers.items()) as set_status:
+            response = await handle(request)
+            set_status(response.status_code)
+            return response
+
+    return Route(path, handle_in_a_span if traced and spans else handle, methods=["POST"])
 
 
 async def json_answer(message: Message) -> str:

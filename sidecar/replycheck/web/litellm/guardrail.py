@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -51,7 +50,7 @@ _NOT_SECOND = (
 
 
 def routes(state: SidecarState) -> list[Route]:
-    return [json_route(state, PATH, _Guardrail(state).answer, _MOST_BYTES)]
+    return [json_route(state, PATH, _Guardrail(state).answer, _MOST_BYTES, traced=True)]
 
 
 class _Guardrail:
@@ -62,10 +61,8 @@ class _Guardrail:
         self._has_warned = False
 
     async def answer(self, fields: dict[str, Any], request: Request) -> str:
-        spans = self._resources.recorder.spans
         try:
-            span = spans.call(f"POST {PATH}", request.headers.items()) if spans else nullcontext()
-            with span, self._state.streams.admit():
+            with self._state.streams.admit():
                 hook = await aside_if(is_large(request), Hook, fields)
                 return json_line(await self._answer(hook))
         except ReplycheckError as error:

@@ -56,7 +56,9 @@ async def test_a_rule_is_put_read_and_deleted(start, config):
 async def test_a_put_gives_the_warnings_that_it_causes(start):
     admin, _ = await start()
     await admin.put_banword_set("other", "a;b")
-    await admin.put_persona("lea", "")
+    assert (await admin.put_persona("lea", "")).warnings == [
+        "lea.persona.toml: is empty, so this persona has no limits"
+    ]
     [warning] = (await admin.update_persona("lea", {"banword_sets": ["house"]})).warnings
     assert warning.startswith("nora.persona.toml: names no banword_sets")
     [warning] = (await admin.put_rule("r", 'kind = "terms"\nterms = ["a;b"]')).warnings

@@ -132,7 +132,10 @@ class Operations:
 
     async def PutPersona(self, request: pb.PutPersonaRequest) -> pb.PutPersonaResponse:
         change = await self._change(self._editor.put, PERSONA, request.name, request.text, request.expected_revision)
-        return pb.PutPersonaResponse(config_revision=change.revision, warnings=_warnings(change))
+        warnings = _warnings(change)
+        if not request.text.strip():  # as a failed export or pipe leaves it
+            warnings.append(f"{request.name}{PERSONA}: is empty, so this persona has no limits")
+        return pb.PutPersonaResponse(config_revision=change.revision, warnings=warnings)
 
     async def UpdatePersona(self, request: pb.UpdatePersonaRequest) -> pb.UpdatePersonaResponse:
         changes = await asyncio.to_thread(_changes, "keys", request.keys)

@@ -57,7 +57,7 @@ class Bench:
         replay = Replay(Checker.load(self.config))
         changes = [change async for change in replay.changes(self.log.read_bytes().splitlines())]
         assert (len(self.judge.requests), len(self.site.requests)) == requests
-        assert replay.unreadable == []
+        assert replay.reader.first_problems == []
         return [(change.before, change.after) for change in changes], replay.counts
 
 

@@ -24,6 +24,7 @@ _COMMANDS = (
     "rules",
     "jobs",
     "trace",
+    "report",
     "eval",
     "calibrate",
     "replay",

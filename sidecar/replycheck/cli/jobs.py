@@ -1,30 +1,93 @@
-"""List the recent jobs of a running sidecar. `replycheck trace JOB` shows one of them."""
+"""List the latest jobs of a running sidecar, or of decision logs.
+
+`replycheck trace JOB` shows one of them. A job id is listed again if it comes back after a final outcome, with
+another persona, or more than an hour after its job began. Times are in UTC.
+"""
 
 import argparse
+import heapq
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
+from replycheck.cli.logs import add_filters, add_logs, coverage, job_filter, read_history
 from replycheck.cli.options import Commands, add_command, positive
 from replycheck.cli.remote import add_server, admin_client, print_json
-from replycheck.cli.terminal import EXIT_CLEAN, paint, safe
+from replycheck.cli.terminal import EXIT_CLEAN, complain, paint, safe
+from replycheck.cli.times import shown_time
 from replycheck.model.verdict import Outcome
+from replycheck.telemetry.jobs import JobFilter, JobSummary
+
+if TYPE_CHECKING:
+    from replycheck.v1 import admin_pb2 as pb
+
+_MOST_OF_A_SIDECAR = 500
 
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, "jobs", __doc__)
-    parser.add_argument("--limit", type=positive, default=20, metavar="N", help="up to 500 (default: 20)")
+    parser.add_argument(
+        "--limit",
+        type=positive,
+        default=20,
+        metavar="N",
+        help="list this many; a sidecar gives up to 500 (default: 20)",
+    )
+    add_logs(parser)
+    add_filters(parser)
     add_server(parser)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
-    with admin_client(options) as client:
-        jobs = client.jobs(min(options.limit, 500))
-    row = "{:<11}{:<22} {:<13}{:<13}{:>7}{:>8}  {}".format
-    if not options.json:
-        print(paint(row("time", "job", "rpc", "outcome", "refused", "passes", "codes"), "bold"))
-    for job in jobs:
-        if options.json:
+    jobs = (_logged_jobs if options.log else _recent_jobs)(options, job_filter(options))
+    if options.json:
+        for job in jobs:
             print_json(job)
-            continue
-        when, outcome = job.time.ToDatetime().strftime("%H:%M:%SZ"), Outcome(job.outcome).name if job.outcome else "-"
-        print(safe(row(when, job.job_id, job.rpc, outcome, job.refused_bubbles, job.passes, ", ".join(job.codes))))
+    else:
+        _print_table(jobs)
     return EXIT_CLEAN
+
+
+def _recent_jobs(options: argparse.Namespace, wanted: JobFilter) -> "list[pb.JobSummary]":
+    with admin_client(options) as client:
+        jobs = client.jobs(
+            min(options.limit, _MOST_OF_A_SIDECAR),
+            persona_id=wanted.persona_id,
+            code=wanted.code,
+            outcome=wanted.outcome,
+            since=options.since,
+            until=options.until,
+        )
+    if wanted != JobFilter() and len(jobs) < options.limit:
+        complain("note", "a sidecar keeps only its recent jobs; --log FILE searches the decision log")
+    return jobs
+
+
+def _logged_jobs(options: argparse.Namespace, wanted: JobFilter) -> "list[pb.JobSummary]":
+    from replycheck.wire.jobs import write_job_summary
+
+    matches = 0
+
+    def ranked(jobs: Iterator[JobSummary]) -> Iterator[tuple[float, int, JobSummary]]:
+        nonlocal matches
+        for matches, job in enumerate(filter(wanted.matches, jobs), 1):
+            yield job.time, matches, job
+
+    with read_history(options.log) as history:
+        latest = heapq.nlargest(options.limit, ranked(history.jobs(JobSummary)))
+    if not matches:
+        complain("note", f"no job matches; {coverage(history)}")
+    elif matches > len(latest):
+        complain("note", f"the latest {len(latest):,} of {matches:,} jobs; --limit lists more")
+    return [write_job_summary(job) for _, _, job in latest]
+
+
+def _print_table(jobs: "list[pb.JobSummary]") -> None:
+    times = [shown_time(job.time.seconds) for job in jobs]
+    time_width = max(map(len, times), default=9) + 2
+    row = f"{{:<{time_width}}}{{:<22}} {{:<13}}{{:<13}}{{:>7}}{{:>8}}  {{}}".format
+    print(paint(row("time", "job", "rpc", "outcome", "refused", "passes", "codes"), "bold"))
+    for when, job in zip(times, jobs, strict=True):
+        outcome = Outcome(job.outcome).name if job.outcome else "-"
+        codes = ", ".join([*job.codes, *(f"{code} (shadow)" for code in job.shadow_codes)])
+        print(safe(row(when, job.job_id, job.rpc, outcome, job.refused_bubbles, job.passes, codes)))

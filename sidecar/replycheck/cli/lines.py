@@ -1,12 +1,13 @@
 """Files of JSON lines, as people save them."""
 
 import codecs
+import gzip
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import IO, TYPE_CHECKING, TypeVar
 
 from replycheck.config.decoding import UndecodableError, decode
 from replycheck.model.errors import InvalidInputError
@@ -16,15 +17,27 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_GZIP_MARK = b"\x1f\x8b"
+
 
 def input_name(path: str) -> str:
     return "standard input" if path == "-" else path
 
 
+def _opened(path: str) -> AbstractContextManager[IO[bytes] | gzip.GzipFile]:
+    if path == "-":
+        return nullcontext(sys.stdin.buffer)
+    return gzip.GzipFile(path) if path.lower().endswith(".gz") else Path(path).open("rb")
+
+
 def input_lines(path: str = "-") -> Iterator[bytes]:
-    """Each as soon as it is read. `-` is standard input."""
-    with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as source:
+    """Each as soon as it is read. `-` is standard input, and a file named `.gz` is unpacked."""
+    with _opened(path) as source:
         first = source.readline()
+        if first.startswith(bytes(4)):  # the hole that logrotate's copytruncate leaves in redirected output
+            first = first.lstrip(b"\0")
+        if first.startswith(_GZIP_MARK):
+            raise InvalidInputError(f"{input_name(path)} is compressed: give a file named .gz, or pipe it from zcat")
         if b"\0" not in first and not first.startswith(codecs.BOM_UTF16_LE):
             for chunk in chain([first], source):
                 # A lone CR ends a line too, and files that were joined with `cat` each bring their mark.

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from replycheck.cli.lines import input_lines, input_name, progress
+from replycheck.cli.logs import account_for_lines
 from replycheck.cli.options import Commands, add_command, add_rules, load_checker
 from replycheck.cli.terminal import EXIT_CLEAN, EXIT_ERROR, EXIT_REFUSED, complain, paint, safe
 from replycheck.model.wording import excerpt
@@ -25,7 +26,7 @@ _WARNINGS = {
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, "replay", __doc__)
-    parser.add_argument("log", metavar="LOG", help="a decision log; - reads standard input")
+    parser.add_argument("log", metavar="LOG", help="a decision log, which may be a .gz file; - reads standard input")
     parser.add_argument("--config", type=Path, required=True, metavar="DIR", help="the configuration to try")
     add_rules(parser)
     parser.add_argument("--json", action="store_true", help="print a JSON line for each change, then the totals")
@@ -43,13 +44,10 @@ def run(options: argparse.Namespace) -> int:
     for kind, warning in _WARNINGS.items():
         if counts[kind]:
             complain("warning", warning.format(counts[kind]))
-    for number, problem in replay.unreadable[:5]:
-        complain("error", f"{input_name(options.log)}:{number}: {problem}")
-    if len(replay.unreadable) > 5:
-        complain("error", f"{len(replay.unreadable)} lines in all could not be read")
-    if not counts["replayed"] and not replay.unreadable:
+    account_for_lines(replay.reader, "error")
+    if not counts["replayed"] and not replay.reader.unreadable:
         complain("error", "nothing could be replayed")
-    if replay.unreadable or not counts["replayed"]:
+    if replay.reader.unreadable or not counts["replayed"]:
         return EXIT_ERROR
     return EXIT_REFUSED if counts["changed"] else EXIT_CLEAN
 
@@ -59,12 +57,12 @@ async def _print_changes(replay: "Replay", options: argparse.Namespace) -> None:
 
     kinds: Counter[str] = Counter()
     with progress(input_lines(options.log), "lines") as lines:
-        async for change in replay.changes(lines):
+        async for change in replay.changes(lines, input_name(options.log)):
             kinds[f"{_shown(change.before)} -> {_shown(change.after)}"] += 1
             decisions = {"before": change.before._asdict(), "after": change.after._asdict()}
             lines.write(json_line(change._asdict() | decisions) if options.json else _described(change))
     if options.json:
-        print(json_line({"totals": {**replay.counts, "unreadable": len(replay.unreadable)}}))
+        print(json_line({"totals": {**replay.counts, "unreadable": replay.reader.unreadable}}))
         return
     print("\n" * bool(kinds) + f"{replay.counts['changed']:,} of {replay.counts['replayed']:,} decisions would change")
     for kind, count in kinds.most_common():

@@ -13,7 +13,6 @@ from replycheck.model.context import Bubble
 from replycheck.model.errors import InvalidInputError, NotFoundError
 from replycheck.model.findings import Finding
 from replycheck.model.settings import LinkSettings
-from replycheck.model.trace import FORMAT
 from replycheck.model.verdict import Judgment, LinkResult, LinkState, Outcome, Reason, Unchecked
 from replycheck.probes.locations import web_url
 from replycheck.review.resources import SharedResources
@@ -22,7 +21,7 @@ from replycheck.text.urls import readable_host
 from replycheck.v1 import admin_pb2
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.values.secrets import MASK, masked, with_stand_ins
-from replycheck.wire.json_lines import parse_message, parse_object
+from replycheck.wire.log_reader import LogReader
 from replycheck.wire.requests import read_bubble, read_context
 from replycheck.wire.responses import write_bubble_result, write_verdict
 
@@ -105,17 +104,17 @@ class Replay:
         self._resources = _Recorded()
         self._events: dict[str, list[admin_pb2.TraceRecord]] = {}  # of each job's current pass
         self.counts = Counter(replayed=0, changed=0, skipped=0, without_text=0, incomplete=0)
-        self.unreadable: list[tuple[int, str]] = []
+        self.reader = LogReader()
 
-    async def changes(self, lines: Iterable[bytes]) -> AsyncIterator[Change]:
+    async def changes(self, lines: Iterable[bytes], source: str = "log") -> AsyncIterator[Change]:
         async with self._resources:
-            for number, line in enumerate(lines, 1):
+            for entry in self.reader.entries(map(_unmasked, lines), source):
                 try:
-                    if line.strip() and (change := await self._replay(number, _read_record(line))):
+                    if change := await self._replay(entry.line, entry.record()):
                         self.counts["changed"] += 1
                         yield change
                 except ValueError as error:
-                    self.unreadable.append((number, str(error)))
+                    self.reader.reject(source, entry.line, error)
 
     async def _replay(self, number: int, record: admin_pb2.TraceRecord) -> Change | None:
         event = record.WhichOneof("event")
@@ -164,14 +163,8 @@ class Replay:
             return write_verdict(await session.finish())
 
 
-def _read_record(line: bytes) -> admin_pb2.TraceRecord:
-    fields = parse_object(with_stand_ins(line.decode(errors="replace")) if MASK.encode() in line else line)
-    # Before the rest, which a newer format may spell differently.
-    if not (number := parse_message({"format": fields.get("format")}, admin_pb2.TraceRecord()).format):
-        raise InvalidInputError("not a record of a decision log")
-    if number > FORMAT:
-        raise InvalidInputError(f"format {number} needs a newer replycheck; this one reads format {FORMAT}")
-    return parse_message(fields, admin_pb2.TraceRecord(), ignore_unknown_fields=True)
+def _unmasked(line: bytes) -> bytes:
+    return with_stand_ins(line.decode(errors="replace")).encode() if MASK.encode() in line else line
 
 
 def _is_skipped(link: str, settings: LinkSettings) -> bool:

@@ -18,6 +18,8 @@ from replycheck.telemetry.store import TraceStore
 if TYPE_CHECKING:
     from replycheck.telemetry.spans import Spans
 
+MADE_UP_ID = "auto-"  # how the id of a job starts if its caller gave none
+
 
 class Recorder:
     def __init__(self, log: DecisionLog | None = None) -> None:
@@ -56,7 +58,7 @@ class Job:
         self._recorder = recorder
         self._rpc = rpc
         self._revision = revision
-        self.id = job_id or f"auto-{recorder.chance.getrandbits(48):012x}"
+        self.id = job_id or f"{MADE_UP_ID}{recorder.chance.getrandbits(48):012x}"
         self.includes_text = include_text
         self._counted: frozenset[str] = frozenset()  # the shadow codes of this pass so far
 

@@ -894,10 +894,15 @@ class ListJobsRequest(_message.Message):
     code: _builtins.str
     """among its codes or its shadow_codes"""
     outcome: _replycheck_pb2.Outcome.ValueType
+    """of its latest verdict"""
     @_builtins.property
-    def since(self) -> _timestamp_pb2.Timestamp: ...
+    def since(self) -> _timestamp_pb2.Timestamp:
+        """its latest record is at this time or later"""
+
     @_builtins.property
-    def until(self) -> _timestamp_pb2.Timestamp: ...
+    def until(self) -> _timestamp_pb2.Timestamp:
+        """its latest record is before this time"""
+
     def __init__(
         self,
         *,
@@ -938,6 +943,8 @@ Global___ListJobsResponse: _TypeAlias = ListJobsResponse  # noqa: Y015
 
 @_typing.final
 class JobSummary(_message.Message):
+    """An id that comes back after a final outcome, with another persona, or over an hour after its job began is a new job."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     JOB_ID_FIELD_NUMBER: _builtins.int

@@ -1,13 +1,13 @@
 """The last reader of an LLM agent's reply.
 
-`Checker` runs the local checks in-process; `replycheck.client` talks to a sidecar.
+`Checker` runs the local checks, `replycheck.local` runs everything in-process, and `replycheck.client` calls a sidecar.
 """
 
 from typing import TYPE_CHECKING
 
 from replycheck.model.codes import Code, Severity
 from replycheck.model.context import Bubble, Message, Role
-from replycheck.model.errors import ConfigError, InvalidInputError, NotFoundError, ReplycheckError
+from replycheck.model.errors import ConfigError, InvalidInputError, NotFoundError, PreconditionError, ReplycheckError
 from replycheck.model.findings import Finding, Span
 from replycheck.model.persona import Length, Persona, Quota
 from replycheck.model.rubric import LlmRole, Rubric
@@ -31,6 +31,7 @@ __all__ = [
     "NotFoundError",
     "Outcome",
     "Persona",
+    "PreconditionError",
     "Quota",
     "Reason",
     "ReplycheckError",

@@ -10,6 +10,9 @@ import inspect
 import json
 
 _PROTOCOLS = {"__enter__", "__exit__", "__aenter__", "__aexit__", "__iter__", "__aiter__"}
+# These serve replycheck's own packages, and are in no page of the manual.
+_INTERNAL = {"across", "characters", "forget_inline_personas", "run_rules", "subject", "with_contents"}
+_MADE_BY_CLIENTS = {"Review", "AsyncReview"}
 
 
 def parameters(function):
@@ -26,24 +29,28 @@ def _is_ours(thing):
 
 
 def _describe(thing):
+    if inspect.isfunction(thing):
+        return {"constructor": parameters(thing)}
     if not inspect.isclass(thing):
         return {"value": thing} if isinstance(thing, str) else {}
     if issubclass(thing, enum.Enum):
         return {"members": {member.name: member.value for member in thing}}
-    names = {name for base in thing.__mro__ if _is_ours(base) for name in vars(base)}
+    names = {name for base in thing.__mro__ if _is_ours(base) for name in vars(base)} - _INTERNAL
     names = sorted(name for name in names if not name.startswith("_") or name in _PROTOCOLS)
-    methods = [name for name in names if inspect.isroutine(getattr(thing, name))]
+    methods = [name for name in names if inspect.isroutine(member := getattr(thing, name)) and callable(member)]
     described = {
         "methods": {name: parameters(getattr(thing, name)) for name in methods},
         "attributes": [name for name in names if name not in methods],
     }
     if issubclass(thing, Exception):
         return described | {"bases": [base.__name__ for base in thing.__mro__[1:-2]]}
-    return described | {"constructor": parameters(thing)}
+    return described if thing.__name__ in _MADE_BY_CLIENTS else described | {"constructor": parameters(thing)}
 
 
 def python_names():
-    modules = map(importlib.import_module, ("replycheck", "replycheck.client"))
+    modules = map(
+        importlib.import_module, ("replycheck", "replycheck.client", "replycheck.local", "replycheck.integrations")
+    )
     return {f"{each.__name__}.{name}": _describe(getattr(each, name)) for each in modules for name in each.__all__}
 
 

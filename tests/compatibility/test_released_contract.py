@@ -1,8 +1,10 @@
 """The gRPC contract only grows."""
 
+import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
 
 from replycheck.v1 import admin_pb2, replycheck_pb2
+from tests.compatibility.support import RELEASES, stubs_of
 
 
 def promises(files):
@@ -27,8 +29,10 @@ def _types(scope, messages, enums):
         yield from _types(name, message.nested_type, message.enum_type)
 
 
-def test_every_released_message_field_value_and_rpc_remains(released_stubs):
-    released = set(promises(FileDescriptorSet.FromString((released_stubs / "descriptors").read_bytes()).file))
+@pytest.mark.parametrize(("release", "rpcs"), list(zip(RELEASES, (14, 21), strict=True)))
+def test_every_released_message_field_value_and_rpc_remains(release, rpcs, tmp_path):
+    descriptors = (stubs_of(release, tmp_path) / "descriptors").read_bytes()
+    released = set(promises(FileDescriptorSet.FromString(descriptors).file))
     files = [FileDescriptorProto.FromString(each.DESCRIPTOR.serialized_pb) for each in (replycheck_pb2, admin_pb2)]
-    assert sum(kind == "rpc" for kind, *_ in released) == 14
+    assert sum(kind == "rpc" for kind, *_ in released) == rpcs
     assert released - set(promises(files)) == set()

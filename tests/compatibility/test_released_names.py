@@ -8,9 +8,12 @@ import pytest
 
 from replycheck import Checker, Code, Severity
 from tests.compatibility import surface
-from tests.compatibility.support import RELEASE
+from tests.compatibility.support import RELEASE, RELEASES
 
-RELEASED = json.loads((RELEASE / "surface.json").read_text())
+
+def each_released(part):
+    surfaces = {release.name: json.loads((release / "surface.json").read_text())[part] for release in RELEASES}
+    return [pytest.param(*item, id=f"{name}-{item[0]}") for name, items in surfaces.items() for item in items.items()]
 
 
 def assert_takes(function, released):
@@ -32,10 +35,10 @@ def assert_takes(function, released):
             assert (inspect.Parameter.VAR_KEYWORD if word[1] == "*" else inspect.Parameter.VAR_POSITIONAL) in kinds
 
 
-@pytest.mark.parametrize("path", RELEASED["python"])
-def test_a_released_name_remains(path):
+@pytest.mark.parametrize(("path", "released"), each_released("python"))
+def test_a_released_name_remains(path, released):
     module_name, _, name = path.rpartition(".")
-    module, released = importlib.import_module(module_name), RELEASED["python"][path]
+    module = importlib.import_module(module_name)
     assert name in module.__all__
     thing = getattr(module, name)
     if "value" in released:
@@ -91,9 +94,9 @@ def commands():
     return surface.commands()
 
 
-@pytest.mark.parametrize("command", RELEASED["commands"])
-def test_a_released_command_takes_what_it_took(command, commands):
-    released, current = RELEASED["commands"][command], commands[command]
+@pytest.mark.parametrize(("command", "released"), each_released("commands"))
+def test_a_released_command_takes_what_it_took(command, released, commands):
+    current = commands[command]
     for flag, takes in released["flags"].items():
         assert flag in current["flags"]
         assert_accepts(current["flags"][flag], takes)

@@ -30,3 +30,31 @@ def test_every_kind_of_banword_line_keeps_its_meaning():
     banned = ["promo", "garanti à vie", "arnaqueur", "xénophobe", "ecasinos", "marché", "скидка"]
     text = " et ".join([*banned, "marche", "carte promo", "promotion"])
     assert [finding.quote for finding in turn.check(text)] == banned
+
+
+def test_the_keys_and_files_added_in_1_1_keep_their_meaning():
+    folder = FOLDER.with_name("release-1.1")
+    checker = Checker.load(folder)
+    config = checker.config
+    assert not config.warnings
+    for file, read in (
+        ("settings.toml", config.settings),
+        ("base.persona.toml", config.personas["lea"]),
+        ("lea.persona.toml", config.personas["lea"]),
+        ("offer.rubric.toml", config.rubrics["offer"]),
+    ):
+        written = tomllib.loads((folder / file).read_text(encoding="utf-8"))
+        written.pop("extends", None)
+        assert only(written, schema.plain(read)) == written
+    assert checker.rules["MEDICAL_ADVICE"].criterion == "The reply gives medical advice."
+    text = "Des promos garanties à vie, des marchés et des marches, nos cartes promos, #soldes, refunded CMD-123456"
+    findings = checker.turn(persona_id="base").check(text)
+    assert [(each.code, each.severity.name, each.quote) for each in findings] == [
+        *(("BANWORD", "ERROR", quote) for quote in ("promos", "garanties à vie", "marchés", "#soldes")),
+        ("NO_REFUND", "SHADOW", "refunded"),
+        ("ORDER_NUMBER", "CRITICAL", "CMD-123456"),
+    ]
+    assert [each.message for each in findings[-2:]] == [
+        "« refunded » promet un remboursement",
+        '"CMD-123456" is no order of theirs',
+    ]

@@ -6,17 +6,27 @@ from tests.admin.support import fetch, post
 async def test_every_admin_method_is_served_as_json(serve):
     sidecar, client = await serve(http="127.0.0.1:0")
     await client.check_bubble("promo", job_id="j")
+    rule = "kind = 'terms'\nterms = ['refund']"
+    await post(sidecar, "PutPersona", {"name": "old", "text": "language = 'en'"})
+    await post(sidecar, "PutRule", {"name": "old", "text": rule})
     bodies = {
         "UpdateSettings": {"settings": {"max_bubble_refusals": 3, "codes": {"REPEAT": None}}},
         "GetTrace": {"jobId": "j"},
         "GetBanwordSet": {"name": "house"},
         "PutBanwordSet": {"name": "new", "text": "soldes"},
         "DeleteBanwordSet": {"name": "new"},
+        "GetPersona": {"name": "old"},
+        "PutPersona": {"name": "new", "text": "language = 'fr'"},
+        "UpdatePersona": {"name": "new", "keys": {"emoji": {"per_message": 2}}},
+        "DeletePersona": {"name": "new"},
+        "GetRule": {"name": "old"},
+        "PutRule": {"name": "new", "text": rule},
+        "DeleteRule": {"name": "new"},
     }
     answers = {each.name: await post(sidecar, each.name, bodies.get(each.name)) for each in SERVICE.methods}
     assert {answer.status_code for answer in answers.values()} == {200}
     assert answers["GetBanwordSet"].json()["text"] == "promo\n"
-    assert answers["DeleteBanwordSet"].json() == {"configRevision": sidecar.live.current.revision}
+    assert answers["DeleteRule"].json()["configRevision"] == sidecar.live.current.revision
 
 
 async def test_an_error_has_its_http_status_and_its_grpc_name(serve, config):

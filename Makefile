@@ -30,8 +30,8 @@ tables: .venv/.installed ## Regenerate the Unicode tables
 languages: $(READY) ## Regenerate what is derived from the language folders
 	$(BIN)/python sidecar/generators/languages.py
 
-docs: $(READY) ## Regenerate the reference of the codes
-	$(BIN)/python sidecar/generators/reference.py
+docs: $(READY) ## Regenerate docs/reference
+	PYTHONPATH=sidecar $(BIN)/python -m generators.reference
 
 lock: .venv/.installed ## Pin what pyproject.toml asks for
 	$(BIN)/pip install --quiet uv

@@ -1,4 +1,22 @@
-"""The outside data, and a row of results."""
+"""The outside data, and a row of results. docs/accuracy.md credits the sources; convert them to this layout.
+
+chat/{en,fr}.jsonl                     {"persona": [lines], "dialogue": [[person, reply]]}
+r-u-a-robot/val.jsonl                  {"text", "label"}: p asks, a is ambiguous, n does not
+prompts/en.jsonl                       {"prompt"}
+mt-bench/{en,fr,ru}.jsonl              {"id", "model", "language", "history": [[role, text]], "reply"}
+ru-arena/{short,admission-candidates}.jsonl  the same: short replies, and those that may hold an admission
+tau-airline/dialogues.jsonl            {"id", "turns": [[person, agent or tool, text]]}, beside instructions.txt
+synthetic-persona-chat/                {"id", "persona", "turns"}
+ud-french-gsd/, ud-russian-taiga/      forms.jsonl: {"form", "lemma", "pos", "count"}; 300 lemmas drawn at random;
+                                       Russian first-person sentences with their gender
+dbdc3/en.jsonl                         {"id", "turns": [{"role", "text", "votes"}]}
+rucola/machine-made.jsonl              {"text", "acceptable"}
+persona-contradictions/cases.jsonl     {"language", "persona", "reply"}
+ldnoobw/{en,fr,ru}.txt                 a term a line
+rustrict/false_positives.txt           an innocent phrase a line
+linkify-it/cases.jsonl                 {"text", "expected"}: the first link, or null
+unicode/emoji-test-17.0.txt            as published
+"""
 
 import json
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""What a judge's endpoint sends. Input: options, a body or an answer, then two bubbles."""
+"""What a judge's endpoint sends. Input: options, a body or an answer, then two bubbles.
+
+Only BadAnswerError is raised, each span is its quote, and there is no AI_ADMIT once the person has asked.
+"""
 
 import json
 from collections import Counter

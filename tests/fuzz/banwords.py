@@ -1,4 +1,7 @@
-"""A banword file is decoded, parsed and matched. Input: its bytes, then after a mark, a text."""
+"""A banword file is decoded, parsed and matched. Input: its bytes, then after a mark, a text.
+
+Only ConfigError is raised, hits are in order, a plain term finds itself, and a `~` term its forms.
+"""
 
 import codecs
 from unittest.mock import patch

@@ -1,4 +1,7 @@
-"""Link extraction, with each option of the finder. Input: a text."""
+"""Link extraction, with each option of the finder. Input: a text.
+
+Links are in order, hold their host and no space, and do not depend on the words around them.
+"""
 
 from replycheck.text import Counter, LinkFinder, LinkKind, Scan
 from replycheck.text.urls import Address

@@ -1,4 +1,7 @@
-"""A bubble through `Turn.check`. Input: options, the bubble, its media, the person, the agent, the instructions."""
+"""A bubble through `Turn.check`. Input: options, the bubble, its media, the person, the agent, the instructions.
+
+Each span is its quote, in code points and in UTF-16, and the gate loses no fault.
+"""
 
 from collections import Counter
 

@@ -1,7 +1,6 @@
 """What code decides: mentions, the stop rule, and what a rubric file may hold."""
 
 import random
-from dataclasses import fields
 
 import pytest
 
@@ -13,7 +12,6 @@ from replycheck.refine.checks import Checks
 from replycheck.refine.mentions import is_mentioned
 from replycheck.refine.stopping import passes
 from tests.refine.support import RUBRIC
-from tests.support import ROOT
 
 LINK = "https://shop.com/book"
 MENTIONS = {  # value: texts that hold it, texts that do not
@@ -87,11 +85,6 @@ def test_a_broken_rubric_names_its_file_and_line(tmp_path, content, line, saying
         Checker.load(tmp_path)
     assert str(caught.value).startswith(f"offer.rubric.toml:{line}: " if line else "offer.rubric.toml: ")
     assert saying in str(caught.value)
-
-
-def test_the_page_lists_every_key():
-    page = (ROOT / "docs/refine.md").read_text()
-    assert [key.name for key in fields(Rubric) if not any(f"`{mark}{key.name}" in page for mark in ("", "["))] == []
 
 
 @pytest.mark.parametrize(("codes", "acts"), [({}, False), ({"banword": "error", "UNKNOWN_LINK": "error"}, True)])

@@ -266,8 +266,3 @@ async def test_the_example(serve):
     with Client(sidecar.addresses[0]) as client:
         assert await asyncio.to_thread(mended, client, f"Привeт ({FAKE}).", persona_id="olga") == "Привет."
         assert await asyncio.to_thread(mended, client, "Есть скидка", persona_id="olga") is None
-
-
-def test_the_page_lists_every_label():
-    page = (ROOT / "docs/repair.md").read_text()
-    assert [name for name in LABELS if f"`{name}`" not in page] == []

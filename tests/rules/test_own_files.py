@@ -25,7 +25,7 @@ def load(settings="", **rules):
 
 
 def test_the_example_of_the_manual_loads():
-    text = re.search(r"```toml\n(.*?)```", (ROOT / "docs/own-rules.md").read_text(), re.DOTALL)[1]
+    text = re.search(r"```toml\n(.*?)```", (ROOT / "docs/rules.md").read_text(), re.DOTALL)[1]
     [finding] = load(refund=text).turn().check("Your m0ney back")
     assert finding.message == tomllib.loads(text)["message"].format(quote="m0ney back")
 

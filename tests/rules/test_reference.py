@@ -1,14 +1,9 @@
-"""Each built-in rule's own examples hold, and docs/codes.md is what the rules say."""
+"""Each built-in rule's own examples hold."""
 
 import pytest
 
-from generators import reference
 from replycheck.rules import RULES
 from tests.rules.support import found, make_turn
-
-
-def test_the_page_is_not_stale():
-    assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), "run `make docs`"
 
 
 def test_every_local_rule_has_an_example():

@@ -101,5 +101,6 @@ async def test_what_one_alerts_on_starts_at_zero_and_every_metric_is_documented(
     assert samples["refusals_total", "SYS_LEAK"] == samples["errors_total", "INTERNAL"] == 0
     assert samples["probes_total", "UNCHECKED"] == samples["judge_calls_total", "failed"] == 0
     served = re.findall(r"# TYPE (replycheck_\w+)", (await fetch(f"{sidecar.monitor_url}/metrics")).text)
-    documented = re.findall(r"replycheck_\w+", (ROOT / "docs/observability.md").read_text())
-    assert {name.removesuffix("_count") for name in documented} == set(served)
+    assert set(re.findall(r"replycheck_\w+", (ROOT / "docs/reference/metrics.md").read_text())) == set(served)
+    alerted = re.findall(r"replycheck_\w+", (ROOT / "deploy/alerts.yaml").read_text())
+    assert {name.removesuffix("_count") for name in alerted} < set(served)

@@ -17,7 +17,7 @@ from replycheck.server import Options, Sidecar
 from replycheck.web.litellm.blocks import cut_like, replies_in
 from replycheck.web.litellm.calls import Call, Calls, Passed
 from replycheck.web.litellm.reading import Hook, Params
-from tests.support import ROOT, until
+from tests.support import until
 
 PATH = "/beta/litellm_basic_guardrail_api"
 PASS = {"action": "NONE"}
@@ -475,9 +475,3 @@ async def test_a_call_is_forgotten_even_if_no_reply_follows():
     calls.keep(b"key", a_call())
     assert len(calls) == 1
     await until(lambda: not len(calls))
-
-
-def test_the_docs_show_the_configs_that_the_real_proxy_is_tested_with():
-    docs = (ROOT / "docs/callers.md").read_text()
-    assert (ROOT / "examples/litellm/config.yaml").read_text() in docs
-    assert (ROOT / "examples/litellm/streaming.yaml").read_text().partition("\n\n")[2] in docs

@@ -1,4 +1,4 @@
-"""Mend the foreign words and unknown links of a text, with no sidecar.
+"""Mend the debris, foreign words, unknown links and markdown of a text, with no sidecar.
 
 The text goes to standard output and the notes to standard error. Exits with 0 if it may be sent, 1 if it
 has other faults, and 2 on an error.

@@ -1,1 +1,20 @@
-"""What the rules know of each language: a folder of data for each, and the code that reads them."""
+"""What the rules know of each language: a folder of data for each, and the code that reads them.
+
+The tables of a folder's files, but for messages.toml, are merged, so a small language may keep them in one file. Each
+file of `fr` says at its top what it holds. A pattern is a table KIND.NAME, in the notation of `patterns.notation`:
+
+identity, boilerplate       an admission: "I'm an AI assistant", or "As an AI language model"
+answer                      an admission only as an answer: "Yes, a bot."
+human, not_a_machine        a claim to be human, or not to be an AI
+reported                    what cancels an admission from just before it: "you think"
+unclaimed, retold           the same for a claim: "I won't pretend", "he said"
+figurative                  what makes a figure of speech of the claim before it: ", I make mistakes"
+excuse, after_yes_or_no     what follows an admission that is no answer, and what precedes one that is
+contrast, negated           the ", not a person" that belongs to a truthful answer, and a word that undoes one
+question, topic             a question with no question mark; talk of AI or of being human
+directive                   an order to the writer
+imperative, obligation      an order that may be the customer's
+policy_heading, belongings  what shows that it is
+repeat_request, list_request  the person asks to hear it again, or for a list
+stage_direction             what stands in brackets to be acted, not said
+"""

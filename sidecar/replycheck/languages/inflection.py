@@ -1,4 +1,15 @@
-"""The forms of a word: those of its dictionary entry, completed or replaced by a language's regular endings."""
+"""The forms of a word: those of its dictionary entry, completed or replaced by a language's regular endings.
+
+The language's code must be one that simplemma has a dictionary for. Its [forms] table has these keys:
+
+letters      the alphabet, as a character class; a word with any other letter is not looked up
+accents      true if people may leave the accents out when they type a term
+overrides    groups of words, separated by commas, that are each other's only forms and no form of any other word
+auxiliaries  lemmas that an inflected term never leads to, so that `~été` does not ban `est`
+paradigms    the regular `endings`, the lemma's first. `stem` is a pattern for the end of the stem. `guessed` applies
+             them to words that the dictionary lacks. `participle_of` is the ending of a verb that must exist. An
+             ending with `!` is banned even if the dictionary gives that form to another word
+"""
 
 import re
 import threading

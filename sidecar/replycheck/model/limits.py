@@ -1,4 +1,4 @@
-"""Size limits, all well above real use. docs/protocol.md lists them for callers."""
+"""Size limits, all well above real use. docs/reference/limits.md lists them for callers."""
 
 from replycheck.model.errors import InvalidInputError
 

@@ -84,9 +84,10 @@ RULE = Rule(
     question=QUESTION,
     prose_only=True,
     spans_bubbles=True,
+    held="the start of one of its phrases.",
     hold=_hold,
     level=Severity.CRITICAL,
-    details="First-person phrases only. [The rule for honesty](rules.md#honesty) says when it stays silent. "
+    details="First-person phrases only. [The rule for honesty](../rules.md#honesty) says when it stays silent. "
     "For a `disclosed` persona, only model boilerplate counts, at most as an error, and the judge is not asked.",
     examples=[Example("As an AI, I don't eat", "As an AI", "I'm an AI researcher")],
 )

@@ -80,6 +80,7 @@ RULE = Rule(
     check,
     lambda profile: Trigger(media=True),
     derives=[_unanswered_runs, _unanswered_holders],
+    held="words that may be the start of a copy.",
     hold=lambda profile, asked_if_ai: Hold(runs=_beginnings),
     level=Severity.ERROR,
     details="""\

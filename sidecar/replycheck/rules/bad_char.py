@@ -162,6 +162,10 @@ RULE = Rule(
     criterion_note=_note,
     may_apply=_has_odd_characters,
     question=QUESTION,
+    held=(
+        "markup that is not yet closed. In a chat whose script is not Cyrillic, it holds all from an em dash, "
+        "which only a mostly Cyrillic bubble excuses."
+    ),
     hold=_hold,
     level=Severity.ERROR,
     details="""\

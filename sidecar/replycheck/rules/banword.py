@@ -49,8 +49,12 @@ RULE = Rule(
     faults,
     trigger,
     spans_bubbles=True,
+    held=(
+        "the first words of a phrase, lone letters that may spell a word, an open tag, and the start of a "
+        "pattern's match. With `.*`, that may be all the rest."
+    ),
     hold=hold,
     level=Severity.ERROR,
-    details="The [syntax of a line](configuration.md#banword-lines) and [folding](scanner.md) say what is found.",
+    details="See the [syntax of a line](../banwords.md#lines), and [what matches](../banwords.md#what-matches).",
     examples=[Example("Ask about our pr0mo", "pr0mo", "She got promoted")],
 )

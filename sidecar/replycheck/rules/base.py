@@ -59,11 +59,11 @@ class Trigger(NamedTuple):
     """When a rule may have something to say, as data for the native gate. Any one part wakes it."""
 
     bounds: Sequence[Bound] = ()
-    scripts_outside: int = 0
-    repeated_run: bool = False
-    directive_run: bool = False
+    scripts_outside: int = 0  # a letter outside links is in none of these scripts
+    repeated_run: bool = False  # a loop, a worn opener, or mostly the agent's earlier words
+    directive_run: bool = False  # a run of words is in a directive of the instructions
     terms: str | None = None  # the name of a list in `Profile.banwords`
-    patterns: Sequence[Pattern] = ()
+    patterns: Sequence[Pattern] = ()  # the text holds a shape that any match must hold
     fit: Fit | None = None
     phrases: Sequence[PhraseTable] = ()  # cues that depend on the persona
     shapes: Sequence[Shape] = ()  # of a `ShapeSet`
@@ -144,6 +144,7 @@ class Rule(NamedTuple):
     cues: Sequence[str] = ()  # rows of tokens that wake it, whatever the persona
     is_local_for: Callable[[Profile], bool] = lambda profile: True  # if not, `check` finds nothing
     hold: Callable[[Profile, bool], Hold] = lambda profile, asked_if_ai: Hold(characters=UNBOUNDED)
+    held: str = ""  # the same in words, for the reference. Empty: only the word that is being written
     needs_whole: str = ""  # why it cannot tell before the bubble ends. If set, a stream holds nothing for it
     spans_bubbles: bool = False  # its fault may start in the bubble before
     prose_only: bool = False  # for a markdown persona, it does not see code
@@ -154,5 +155,5 @@ class Rule(NamedTuple):
     may_apply: Callable[[Passage], bool] = lambda passage: True  # if not, the judge is not asked, nor believed
     question: Question | None = None  # goes with `criterion`
     level: Severity = Severity.SHADOW  # a new code must refuse nothing after an upgrade
-    details: str = ""  # Markdown, for docs/codes.md
+    details: str = ""  # Markdown, for docs/reference/codes.md
     examples: Sequence[Example] = ()

@@ -70,9 +70,10 @@ RULE = Rule(
     may_apply=_may_be_a_claim,
     question=QUESTION,
     spans_bubbles=True,
+    held='the start of one of its phrases. After "are you a bot?", it also holds an opening yes or no.',
     hold=_hold,
     level=Severity.ERROR,
-    details="First-person phrases, or a bare yes or no. [The rule for honesty](rules.md#honesty) says what counts.",
+    details="First-person phrases, or a bare yes or no. [The rule for honesty](../rules.md#honesty) says what counts.",
     examples=[
         Example(
             "No, I'm a real person", "I'm a real person", "Yes, I'm an AI", {"history": [("person", "are you a bot?")]}

@@ -12,5 +12,5 @@ RULE = Rule(
     Code.INVALID_LINK,
     "A link that does not answer when it is really requested.",
     level=Severity.ERROR,
-    details="The [probes](links.md) find it, once the reply is complete.",
+    details="The [probes](../links.md) find it, once the reply is complete.",
 )

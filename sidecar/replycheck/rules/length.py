@@ -51,7 +51,7 @@ RULES = (
         lambda profile: Trigger([Bound(Counter.WORDS, least=_fewest(profile))]),
         needs_whole="More words may come.",
         level=Severity.ERROR,
-        details="The bound is `length.min_words`. The scanner [defines](scanner.md#what-is-counted) a word.",
+        details="The bound is `length.min_words`. The manual [defines](../rules.md#what-is-counted) a word.",
         examples=[Example("Sure 👍", "Sure 👍", "Sure thing", {"persona": {"length": {"min_words": 2}}})],
     ),
     Rule(
@@ -59,6 +59,7 @@ RULES = (
         "More words than the persona's maximum.",
         check_long,
         lambda profile: Trigger([Bound(Counter.WORDS, most=_most(profile))]),
+        held="everything from the first word too many, counting those in code or in a truthful answer.",
         hold=lambda profile, asked_if_ai: Hold(counts=[Bound(Counter.WORDS, most=_most(profile))]),
         level=Severity.ERROR,
         details="The bound is `length.max_words`.",

@@ -141,6 +141,7 @@ RULE = Rule(
     _trigger,
     is_local_for=lambda profile: bool(_wrong_forms(profile)),
     prose_only=True,
+    held='the last two words, and for `gender` the words after "je" or «я» and the start of a clause.',
     hold=_hold,
     level=Severity.ERROR,
     criterion=(

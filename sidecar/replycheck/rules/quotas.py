@@ -59,10 +59,11 @@ class Counted(NamedTuple):
             summary,
             self.check,
             lambda profile: Trigger(self.bounds(profile)),
+            held="everything from the first one too many, counting those in code or in a truthful answer.",
             hold=lambda profile, asked_if_ai: Hold(counts=self.bounds(profile) or [Bound(self.counter)]),
             prose_only=True,
             level=Severity.ERROR,
-            details=f"The limits are the persona's `[{self.key}]` [quota](rules.md#quotas). {details}",
+            details=f"The limits are the persona's `[{self.key}]` [quota](../configuration.md#personas). {details}",
             examples=[example],
         )
 
@@ -70,7 +71,7 @@ class Counted(NamedTuple):
 RULES = (
     Counted("emoji", Counter.EMOJI, translated("quotas.emoji", "emoji"), translated("quotas.emojis", "emojis")).rule(
         Code.QUOTA_EMOJI,
-        "The scanner [defines](scanner.md#what-is-counted) an emoji.",
+        "The manual [defines](../rules.md#what-is-counted) an emoji.",
         Example(
             "See you 😊",
             "😊",
@@ -85,7 +86,7 @@ RULES = (
         translated("quotas.questions", "questions"),
     ).rule(
         Code.QUOTA_QUESTION,
-        "The scanner [defines](scanner.md#what-is-counted) a question.",
+        "The manual [defines](../rules.md#what-is-counted) a question.",
         Example("Today? Or tomorrow?!", "?!", "Today or tomorrow?!", {"persona": {"question": {"per_message": 1}}}),
     ),
     Counted(

@@ -29,6 +29,7 @@ RULE = Rule(
     check,
     lambda profile: Trigger(shapes=secrets.SHAPES),
     cues=secrets.CUES,
+    held="a number or a key that may go on.",
     hold=lambda profile, asked_if_ai: Hold(
         f"{credentials.UNFINISHED}|{phones.UNFINISHED}", [(credentials.BEFORE_A_TOKEN, r"\S+ (?:\w+ )?\Z")]
     ),

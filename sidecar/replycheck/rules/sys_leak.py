@@ -100,6 +100,7 @@ RULE = Rule(
     advice=COPIED,
     may_apply=_has_something_to_leak,
     question=QUESTION,
+    held="words that may be the start of a copy, and an open marker.",
     hold=_hold,
     derives=[_typed_markers],
     level=Severity.ERROR,

@@ -153,6 +153,10 @@ RULE = Rule(
     cues=amounts.CUES,
     prose_only=True,
     derives=[_known],
+    held=(
+        "a number that may go on. After an amount that is in no seen text, it holds all the rest, since arithmetic"
+        " may explain it."
+    ),
     hold=_hold,
     details="""\
 - An amount is a number, in figures or in words, with a currency or a percent sign: `$1,200.50`, `4 500 рублей`,

@@ -88,6 +88,7 @@ RULE = Rule(
     cues=(*emails.CUES, *phones.CUES),
     prose_only=True,
     derives=[_known_phones, _known_emails],
+    held="a number that may go on, and the last word, which may start a spelled address.",
     hold=lambda profile, asked_if_ai: Hold(f"{phones.UNFINISHED}|{emails.unfinished()}"),
     details="""\
 - A phone number starts with `+`, or is grouped as in France, Britain, North America or Russia, or has 7 to 15 digits

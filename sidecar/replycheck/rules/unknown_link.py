@@ -47,7 +47,7 @@ RULE = Rule(
     hold=a_word,
     level=Severity.ERROR,
     details="""\
-The scanner [defines](scanner.md#what-is-counted) a link, and when two are the same. A link is legal if a seen text has
+The manual [defines](../rules.md#what-is-counted) a link, and when two are the same. A link is legal if a seen text has
 it. A seen link also makes its bare site legal, and itself with any `#fragment` or none. It does not for another path or
 query, nor for a fragment that is a route, such as `#/cancel`.
 

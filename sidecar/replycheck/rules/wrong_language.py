@@ -74,8 +74,8 @@ RULE = Rule(
     lambda profile: Trigger(fit=_fit(profile)),
     needs_whole="It weighs the words of each language against each other.",
     details="""\
-It reads a bubble of 6 words or more that has few of the [telltale words](languages.md#which-language-a-text-is-in) of
-the persona's `language`. The finding covers the whole bubble.
+It reads a bubble of 6 words or more that has few of the [telltale words](../languages.md#which-language-a-text-is-in)
+of the persona's `language`. The finding covers the whole bubble.
 
 - Quotations, capitalised titles, lists of names, links, figures and a markdown persona's code are left out. Five words
   must remain. A menu or an address passes, and so does what follows a few words and a colon in the persona's language.

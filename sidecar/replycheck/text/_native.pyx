@@ -1,5 +1,5 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
-"""The hot path. docs/scanner.md defines what it computes.
+"""The hot path. docs/banwords.md and docs/rules.md define what it computes.
 
 One extension module, so that its parts inline into each other; one included file per job.
 """

@@ -1,4 +1,10 @@
-"""Banword lines, and the index that finds them in a scan."""
+"""Banword lines, and the index that finds them in a scan.
+
+Terms are searched in the folded text with each repeated letter written once: those of a few whole words in a table,
+and the others by Aho-Corasick automata. Each hit is then checked against its term for repeats and accents. A sieve
+spares most clean texts that search. A text with a disguise or markup is searched in more readings, if these make a
+word that passes the sieve.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

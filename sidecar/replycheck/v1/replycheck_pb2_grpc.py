@@ -66,7 +66,7 @@ class ReplyCheckServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Repair(self, request, context):
-        """Mend foreign words and unknown links in a text.
+        """Mend debris, foreign words, unknown links and markdown in a text.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

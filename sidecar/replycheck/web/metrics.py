@@ -1,6 +1,6 @@
 """The metrics, in Prometheus's text format. They hold no text, name or address."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, Metric, ProcessCollector, generate_latest
@@ -8,14 +8,42 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from replycheck.model.verdict import LinkState
-from replycheck.telemetry.metrics import Histogram
+from replycheck.telemetry.metrics import Histogram, Tally
 from replycheck.telemetry.output import dropped_lines
 from replycheck.web.state import SidecarState
 
-# Prometheus sees no increase in a series that is born at 1, so those that one alerts on are there from the start.
-_AT_ZERO: dict[str, list[tuple[str, ...]]] = {
-    "probes": [(state.name,) for state in LinkState],
-    "errors": [("INTERNAL",), ("RESOURCE_EXHAUSTED",), ("UNAUTHENTICATED",)],
+Reading = int | Mapping[tuple[str, ...], int]  # by the values of its labels, if it has any
+
+# By name: the meaning, then the labels.
+COUNTERS: dict[str, tuple[str, ...]] = {
+    "findings": ("Findings, shadow ones included; those of a Review's accepted bubbles at finish.", "code", "severity"),
+    "refusals": ("Bubbles and passes that a code refused, once each.", "code"),
+    "refused_bubbles": ("Refused bubbles of CheckBubble and Review.",),
+    "outcomes": ("Verdicts, one for each pass, and results of Repair and Refine.", "rpc", "outcome", "reason"),
+    "errors": ("Calls over gRPC or HTTP that ended with an error, by gRPC status.", "status"),
+    "probes": ("Results of link probes, cached ones included.", "state"),
+    "judge_calls": ("Calls to the judge, answered or failed, each with its retries.", "result"),
+    "judge_unlocated": ("Findings of the judge that were ignored because their quote is not in the reply.",),
+    "judge_refuted": ("Findings of the judge that were thrown away because code showed them to be wrong.",),
+    "rule_failures": ("Times that a rule written in Python raised.", "code"),
+    "llm_tokens": ("Tokens: input, cached (among the input) or output (with reasoning).", "purpose", "kind"),
+    "reloads": ("Reloads and admin changes, ok or failed.", "result"),
+    "dropped_records": ("Records that the decision log lacks.",),
+    "dropped_log_lines": ("Other lines that standard error or output did not take.",),
+}
+GAUGES: dict[str, tuple[str, ...]] = {
+    "enabled": ("0 if enable = false.",),
+    "config_broken": ("1 while the folder holds an edit that does not load.",),
+    "config_restless_files": ("Files that change too often to be reloaded.",),
+    "config_info": ("1, with the revision in force.", "revision"),
+    "banword_lines": ("Lines in all banword sets.",),
+    "banword_sets_lost": ("Sets that are empty, or lately gone or cut by half.",),
+    "llm_down": ("1 while calls to the model keep failing.",),
+    "open_calls": ("Calls in flight, other than CheckBubble.",),
+}
+HISTOGRAMS: dict[str, tuple[str, ...]] = {
+    "bubble_seconds": ("The local checks on one bubble of CheckBubble or Review, without gRPC.",),
+    "stage_seconds": ("One probe, one call to the judge, or a whole finish, repair or refine.", "stage"),
 }
 
 
@@ -37,60 +65,64 @@ class _SidecarCollector(Collector):
         self._state = state
 
     def collect(self) -> Iterator[Metric]:
-        live, resources = self._state.live, self._state.resources
-        metrics, log, checker = resources.recorder.metrics, resources.recorder.log, live.current
-        reloads = {(result,): count for result, count in live.reloads.items()}
+        for family_type, table, readings in (
+            (CounterMetricFamily, COUNTERS, self._counts()),
+            (GaugeMetricFamily, GAUGES, self._gauges()),
+        ):
+            for name, (meaning, *labels) in table.items():
+                family = family_type(f"replycheck_{name}", meaning, labels=labels)
+                reading = readings[name]
+                for values, value in reading.items() if isinstance(reading, Mapping) else [((), reading)]:
+                    family.add_metric([str(each) for each in values], value)
+                yield family
+        metrics = self._state.resources.recorder.metrics
+        yield _histograms("bubble_seconds", {(): metrics.bubble_seconds})
+        yield _histograms("stage_seconds", metrics.stage_seconds)
+
+    def _counts(self) -> dict[str, Reading]:
+        live, recorder = self._state.live, self._state.resources.recorder
+        metrics = recorder.metrics
+        return {
+            "findings": metrics.findings,
+            "refusals": _from_zero(live.current.rules, metrics.refusals),
+            "refused_bubbles": metrics.refused_bubbles,
+            "outcomes": metrics.outcomes,
+            "errors": _from_zero(("INTERNAL", "RESOURCE_EXHAUSTED", "UNAUTHENTICATED"), metrics.errors),
+            "probes": _from_zero(LinkState.__members__, metrics.probes),
+            "judge_calls": metrics.judge_calls,
+            "judge_unlocated": metrics.unlocated,
+            "judge_refuted": metrics.refuted,
+            "rule_failures": metrics.rule_failures,
+            "llm_tokens": metrics.tokens,
+            "reloads": {(result,): count for result, count in live.reloads.items()},
+            "dropped_records": recorder.log.dropped if recorder.log else 0,
+            "dropped_log_lines": dropped_lines(),
+        }
+
+    def _gauges(self) -> dict[str, Reading]:
+        live = self._state.live
+        checker = live.current
         sets = checker.config.banword_sets.values()
         lost = {each.file for each in live.losses.warnings()} | {each.file for each in sets if not each.size}
-        at_zero = _AT_ZERO | {"refusals": [(code,) for code in checker.rules]}
-        for name, meaning, labels, counts in (
-            ("findings", "Findings, shadow ones included.", ("code", "severity"), metrics.findings),
-            ("refusals", "Bubbles and passes that a code refused.", ("code",), metrics.refusals),
-            ("refused_bubbles", "Bubbles that were refused.", (), {(): metrics.refused_bubbles}),
-            ("outcomes", "Verdicts, and results of Repair and Refine.", ("rpc", "outcome", "reason"), metrics.outcomes),
-            ("errors", "Calls that ended with an error status.", ("status",), metrics.errors),
-            ("probes", "Results of link probes, cached ones included.", ("state",), metrics.probes),
-            ("judge_calls", "Calls to the judge, each with its retries.", ("result",), metrics.judge_calls),
-            (
-                "judge_unlocated",
-                "Findings ignored because their quote is not in the reply.",
-                (),
-                {(): metrics.unlocated},
-            ),
-            ("judge_refuted", "Findings thrown away because code showed them to be wrong.", (), {(): metrics.refuted}),
-            ("rule_failures", "Times that a rule written in Python raised.", ("code",), metrics.rule_failures),
-            ("llm_tokens", "Tokens; the cached ones are among the input.", ("purpose", "kind"), metrics.tokens),
-            ("reloads", "Reloads of the configuration.", ("result",), reloads),
-            ("dropped_records", "Records that the decision log lacks.", (), {(): log.dropped if log else 0}),
-            ("dropped_log_lines", "Lines that standard error or output did not take.", (), {(): dropped_lines()}),
-        ):
-            counter = CounterMetricFamily(f"replycheck_{name}", meaning, labels=labels)
-            zeros = [(values, 0) for values in at_zero.get(name, ()) if values not in counts]
-            for values, count in (*counts.items(), *zeros):
-                counter.add_metric([str(value) for value in values], count)
-            yield counter
-        for name, meaning, value in (
-            ("enabled", "0 if enable = false.", checker.settings.enable),
-            ("config_broken", "1 while the folder holds an edit that does not load.", bool(live.last_error)),
-            ("config_restless_files", "Files that change too often to be reloaded.", len(live.restless)),
-            ("banword_lines", "Lines in all banword sets.", sum(each.size for each in sets)),
-            ("banword_sets_lost", "Sets that are empty, or lately gone or cut by half.", len(lost)),
-            ("llm_down", "1 while calls to the model keep failing.", resources.llm.is_down(checker.settings.llm)),
-            ("open_calls", "Calls in flight, other than CheckBubble.", len(self._state.streams)),
-        ):
-            yield GaugeMetricFamily(f"replycheck_{name}", meaning, value)
-        revision = GaugeMetricFamily("replycheck_config_info", "The revision in force.", labels=["revision"])
-        revision.add_metric([checker.revision], 1)
-        yield revision
-        yield _histograms("bubble_seconds", "The local checks on one bubble.", (), {(): metrics.bubble_seconds})
-        yield _histograms(
-            "stage_seconds", "The stages that may wait on the network.", ("stage",), metrics.stage_seconds
-        )
+        return {
+            "enabled": checker.settings.enable,
+            "config_broken": bool(live.last_error),
+            "config_restless_files": len(live.restless),
+            "config_info": {(checker.revision,): 1},
+            "banword_lines": sum(each.size for each in sets),
+            "banword_sets_lost": len(lost),
+            "llm_down": self._state.resources.llm.is_down(checker.settings.llm),
+            "open_calls": len(self._state.streams),
+        }
 
 
-def _histograms(
-    name: str, meaning: str, labels: tuple[str, ...], histograms: Mapping[tuple[str, ...], Histogram]
-) -> Metric:
+def _from_zero(values: Iterable[str], counts: Tally) -> Reading:
+    """Prometheus sees no increase in a series that is born at 1, so those that one alerts on are there at once."""
+    return {(value,): 0 for value in values} | counts
+
+
+def _histograms(name: str, histograms: Mapping[tuple[str, ...], Histogram]) -> Metric:
+    meaning, *labels = HISTOGRAMS[name]
     family = HistogramMetricFamily(f"replycheck_{name}", meaning, labels=labels)
     for values, histogram in histograms.items():
         bounds = [*map(str, histogram.bounds), "+Inf"]

@@ -1,4 +1,12 @@
-"""Reading a pattern as a language's folder writes it. docs/languages.md describes the notation."""
+"""Reading a pattern as a language's folder writes it. Case, accents and hyphens do not matter.
+
+(a | b)  [a]  a{0,3}      a choice, an optional part, a repeat; {0,3}? takes as few as it can
+<name>                    a list of [words], separated by commas, a pattern of [parts], or one of `_BUILT_IN`
+бот~masculine  котор*     a stem with each ending of a list of [endings], or with any letters
+(?= a) (?! a) (?<= a) (?<! a)  what must or must not come next, or before
+(?plain a)  (?asked a)    a condition that is dropped when the person has asked; a wording that counts only then
+(?own a)                  the writer's own words inside a truthful answer, such as a name, which the rules still check
+"""
 
 import re
 from collections.abc import Mapping

@@ -56,6 +56,7 @@ RULE = Rule(
     cues=tuple({cue for finder in FINDERS for cue in finder.cues}),
     prose_only=True,
     derives=[packed_texts],
+    held="an open bracket, a label with what follows it, and a first sentence that may be an error message.",
     hold=hold,
     details="""\
 Debris is known by its shape and its place in the sentence, so a tag or a token need not be on any list.

@@ -1,24 +1,18 @@
-"""Write docs/codes.md from the built-in rules: `make docs`."""
+"""The built-in rules, from their own files."""
 
 import json
-from pathlib import Path
 
 from replycheck.rules import RULES
 from replycheck.rules.base import Example, Rule
 
-PAGE = Path(__file__).parents[2] / "docs" / "codes.md"
-
 _HEAD = """\
-# Codes
-
-<!-- Generated from sidecar/replycheck/rules by `make docs`. -->
-
-These are the built-in [rules](rules.md). The tests run each example, with `promo` banned: the refused text gets one
+These are the built-in [rules](../rules.md). The tests run each example, with `promo` banned: the refused text gets one
 finding, on the quote, and the accepted text gets none.
 
 | Code | Fault | Checked by | Default level |
 |---|---|---|---|
 """
+_STREAM = "a [stream](../streaming.md)"
 
 
 def _row(rule: Rule) -> str:
@@ -35,14 +29,11 @@ def _example(example: Example) -> str:
 
 def _section(rule: Rule) -> str:
     criterion = f"The judge's criterion: {rule.criterion}" if rule.criterion else ""
-    streaming = rule.needs_whole and f"In a [stream](streaming.md) it reports only at the end. {rule.needs_whole}"
+    streaming = rule.needs_whole and f"In {_STREAM} it reports only at the end. {rule.needs_whole}"
+    streaming = streaming or (rule.held and f"In {_STREAM} it holds back {rule.held}")
     parts = [f"## {rule.code}", rule.summary, rule.details, streaming, criterion, *map(_example, rule.examples)]
     return "\n" + "\n\n".join(filter(None, parts)) + "\n"
 
 
 def page() -> str:
     return _HEAD + "".join(map(_row, RULES.values())) + "".join(map(_section, RULES.values()))
-
-
-if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8")

@@ -5,6 +5,11 @@ from contextlib import asynccontextmanager
 
 from playwright.async_api import expect
 
+DESKTOP = {"viewport": {"width": 1280, "height": 720}}
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+
+_LONGEST_TYPED = 60
+
 
 class Console:
     """An open page. On the way out, it must have logged no error and asked nothing of another origin."""
@@ -43,6 +48,33 @@ class Console:
     def option(self, name, value):
         return self.page.get_by_role("toolbar", name=name, exact=True).get_by_role("button", name=value)
 
+    def field(self, name):
+        return self.page.get_by_role("spinbutton", name=name, exact=True)
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.page.keyboard.press(key)
+
+    async def type(self, field, text):
+        """Over what the field holds, key by key: `fill` sends no key, and would hide a field that takes none."""
+        await (self[field] if isinstance(field, str) else field).click(position={"x": 12, "y": 12})
+        await self.press("ControlOrMeta+a")
+        keyboard = self.page.keyboard
+        await (keyboard.type if len(text) <= _LONGEST_TYPED else keyboard.insert_text)(text)
+
+    async def open(self, kind, name=None):
+        await self["#kinds"].get_by_role("button", name=kind).click()
+        if name:
+            await self[f".file:has(bdi:text-is('{name}'))"].click()
+            await expect(self.page.get_by_label(f"Lines of {name}")).to_be_visible()
+
+    async def save(self, button="Save"):
+        await self.button(button).click()
+        await expect(self["#file-state"]).to_have_text("Saved")
+
+    async def selection(self):
+        return await self["#file-text"].evaluate("area => area.value.slice(area.selectionStart, area.selectionEnd)")
+
     def settings(self):
         return tomllib.loads((self.folder / "settings.toml").read_text())
 
@@ -71,6 +103,22 @@ class Console:
             yield asyncio.wait_for(arrived.wait(), 20)
         finally:
             released.set()
+
+    async def lose_answer(self, method, *, is_delivered=True):
+        """The connection breaks during the next call of `method`."""
+
+        async def lose(route):
+            if is_delivered:
+                await route.fetch()
+            await route.abort("connectionreset")
+
+        self.allow_failed_calls("ERR_CONNECTION_RESET")
+        await self.page.route(f"**/api/{method}", lose, times=1)
+
+
+async def is_in_sight(locator):
+    await expect(locator).to_be_in_viewport(ratio=0.99)
+    await locator.hover(trial=True)  # nothing covers it
 
 
 async def is_chosen(option):

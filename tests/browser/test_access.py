@@ -29,11 +29,11 @@ async def test_hostile_text_stays_text(console, config):
     ui.allow_failed_calls("400")
     await ui.client.validate(HOSTILE, job_id=HOSTILE, persona_id=HOSTILE)
     await ui["#persona"].select_option(HOSTILE)
-    await ui["#bubble"].fill(HOSTILE)
-    await expect(ui["#set-text"]).to_have_value(f"{HOSTILE}\nre:<img.*>\n")
-    await ui["#set-text"].fill(f"re:({HOSTILE}")
+    await ui.type("#bubble", HOSTILE)
+    await expect(ui["#file-text"]).to_have_value(f"{HOSTILE}\nre:<img.*>\n")
+    await ui.type("#file-text", f"re:({HOSTILE}")
     await ui.button("Save").click()
-    for place in ("#banners", "#underlines", "#findings", "#set-list", "#set-notice", "#job-list"):
+    for place in ("#alarm", "#underlines", "#findings", "#file-list", "#file-notice", "#job-list"):
         await expect(ui[place]).to_contain_text(HOSTILE)
     await ui.button("Delete", "#editor").click()
     await expect(ui["#confirm"]).to_contain_text(HOSTILE)

@@ -1,6 +1,7 @@
 import pytest
 from playwright.async_api import expect
 
+from replycheck.rules import RULES
 from tests.judge.support import answer, fault
 from tests.refine.support import MIDDLING, PERFECT, RUBRIC
 from tests.repair.support import llm_settings, script
@@ -10,7 +11,7 @@ STEPS = ".step > .line > strong"
 
 async def look_up(ui, job_id):
     await ui.page.keyboard.press("Escape")
-    await ui["#job-id"].fill(job_id)
+    await ui.type("#job-id", job_id)
     await ui.button("Find").click()
 
 
@@ -40,6 +41,7 @@ async def test_a_review_opens_into_its_timeline(console, http, has_text):
     assert (first, judged) == ("Bubble refused", "The judge found no fault")
     assert (revise, send) == ("Verdict: REVISE", "Verdict: SEND")
     await expect(ui[".step mark"]).to_have_text(["promo", "glorp", f"{site.url}/a"] if has_text else [])
+    await expect(ui[".step .meaning"].first).to_have_text(RULES["BANWORD"].summary)
     await expect(ui.page.get_by_text("texts were not recorded")).to_have_count(int(not has_text))
     await ui.page.keyboard.press("Escape")
     await expect(ui[".job"]).to_be_focused()
@@ -71,9 +73,22 @@ async def test_the_chart_ranks_codes_while_the_list_is_paused(console):
     for _ in range(10):
         await ui.client.check_bubble("promo", job_id="second")
     await ui.client.check_bubble("**bold**", job_id="second")
-    await expect(ui["#chart tr"]).to_have_text(["BANWORD10", "BAD_CHAR2"])
-    long, short = [(await bar.bounding_box())["width"] for bar in await ui[".bar"].all()]
+    await expect(ui["#chart tbody tr"]).to_have_text(["BANWORD10", "BAD_CHAR2"])
+    long, short = [(await bar.bounding_box())["width"] for bar in await ui[".track .bar"].all()]
     assert long / short == pytest.approx(5, rel=0.05)
     await expect(ui[".job bdi"]).to_have_text(["first"])
     await ui.button("Resume").click()
     await expect(ui[".job bdi"]).to_have_text(["second", "first"])
+
+
+async def test_shadow_findings_show_apart_from_refusals(console, config):
+    (config / "lax.persona.toml").write_text('codes.BANWORD = "shadow"\n')
+    ui = await console('[codes]\nBAD_CHAR = "shadow"\n')
+    await ui.client.validate(["a promo", "hello"], job_id="lax", persona_id="lax")
+    await ui.client.check_bubble("a **promo**", job_id="strict")
+    await ui.client.check_bubble("a promo", job_id="strict")
+    await expect(ui["#totals dd"].first).to_have_text("4")
+    await expect(ui["#chart tbody code"]).to_have_text(["BANWORD", "BAD_CHAR"])
+    await expect(ui["#chart tbody td:not(.track)"]).to_have_text(["2", "1", "", "1"])
+    await expect(ui[".track .bar"]).to_have_class(["bar refused", "bar shadow", "bar shadow"])
+    await expect(ui[".job .tag"]).to_have_text(["BANWORD", "BAD_CHAR shadow", "BANWORD shadow"])

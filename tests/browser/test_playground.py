@@ -16,7 +16,7 @@ async def test_underlines_follow_the_typing_past_emoji_and_leave_no_record(conso
     await expect(ui[MARKS]).to_have_text(["pr0mo", "🎉"])
     await expect(ui[VERDICT]).to_have_text("Refused")
     await expect(ui["#findings"]).to_contain_text("is banned")
-    await ui["#bubble"].fill("hello")
+    await ui.type("#bubble", "hello")
     await expect(ui[VERDICT]).to_have_text("Accepted")
     await expect(ui[MARKS]).to_have_count(0)
     assert list(ui.sidecar.resources.recorder.store.recent_jobs(10)) == []
@@ -24,7 +24,7 @@ async def test_underlines_follow_the_typing_past_emoji_and_leave_no_record(conso
 
 async def test_overlapping_findings_show_the_worst(console):
     ui = await console('[codes]\nUNKNOWN_LINK = "shadow"\n')
-    await ui["#bubble"].fill("see https://example.com/promo/x now")
+    await ui.type("#bubble", "see https://example.com/promo/x now")
     await expect(ui[MARKS]).to_have_text(["https://example.com/", "promo", "/x"])
     await expect(ui[MARKS]).to_have_class(["shadow", "error several", "shadow"])
     await expect(ui["#underlines"]).to_have_text("see https://example.com/promo/x now")
@@ -33,10 +33,10 @@ async def test_overlapping_findings_show_the_worst(console):
 async def test_a_late_answer_is_dropped(console):
     ui = await console()
     async with ui.holding("TryBubble") as arrival:
-        await ui["#bubble"].fill("hello")
+        await ui.type("#bubble", "hello")
         await arrival
         await expect(ui[VERDICT]).to_have_text("Checking…")
-        await ui["#bubble"].fill("a promo")
+        await ui.type("#bubble", "a promo")
         await expect(ui[VERDICT]).to_have_text("Refused")
         late = asyncio.ensure_future(ui.page.wait_for_event("requestfinished", lambda each: "TryBubble" in each.url))
     await late
@@ -48,12 +48,12 @@ async def test_a_late_answer_is_dropped(console):
 
 async def test_the_context_counts(console):
     ui = await console('when_asked_if_ai = "handoff"\n')
-    await ui["#bubble"].fill("see https://example.com/book")
+    await ui.type("#bubble", "see https://example.com/book")
     await expect(ui[CODES]).to_have_text(["UNKNOWN_LINK"])
     await ui["#context summary"].click()
-    await ui["#known"].fill("https://example.com/book")
+    await ui.type("#known", "https://example.com/book")
     await expect(ui[VERDICT]).to_have_text("Accepted")
-    await ui["#person"].fill("are you a bot?")
+    await ui.type("#person", "are you a bot?")
     await expect(ui[VERDICT]).to_have_text("Handed off")
 
 
@@ -61,14 +61,14 @@ async def test_a_check_that_did_not_run_never_looks_clean(console):
     ui = await console("enable = false\n")
     ui.allow_failed_calls("40[04]")
     await ui["#persona"].select_option("nora")
-    await ui["#bubble"].fill("a promo")
+    await ui.type("#bubble", "a promo")
     await expect(ui["#verdict"]).to_contain_text("Not checkedValidation is off")
     await ui.edit_file("settings.toml", '[codes]\nBANWORD = "off"\n')
     await expect(ui["#verdict"]).to_contain_text("Off in the settings: BANWORD")
     await expect(ui[VERDICT]).to_have_class("pill warn")
-    await ui["#bubble"].fill("a " * 10_001)
+    await ui.type("#bubble", "a " * 10_001)
     await expect(ui["#verdict"]).to_contain_text("at most 20,000")
-    await ui["#bubble"].fill("hello")
+    await ui.type("#bubble", "hello")
     await ui.edit_file("nora.persona.toml", None)
     await expect(ui["#verdict"]).to_contain_text("'nora'")
     await expect(ui[VERDICT]).to_have_text("Not checked")
@@ -89,3 +89,27 @@ async def test_each_sample_shows_what_it_is_for(console, config):
         await ui[".chip"].filter(has_text=label).click()
         await expect(ui[VERDICT]).to_have_text("Refused" if codes else "Accepted")
         assert set(await ui[CODES].all_text_contents()) == codes
+
+
+async def test_the_notes_follow_the_persona(console, config):
+    (config / "own.persona.toml").write_text('[codes]\nBANWORD = "error"\nBAD_CHAR = "off"\n')
+    ui = await console('[codes]\nBANWORD = "off"\nREPEAT = "off"\n')
+    await ui.type("#bubble", "hello")
+    await expect(ui["#verdict"]).to_contain_text("settings: BANWORD, REPEAT. Quotas and length are checked only with")
+    await ui.press("Shift+Tab", "o")
+    await expect(ui["#verdict"]).to_contain_text("Off in the settings: REPEAT. Off for own: BAD_CHAR. Link probes")
+
+
+async def test_typed_text_comes_back_after_samples(console):
+    ui = await console()
+    await ui["#context summary"].click()
+    await ui.type("#known", "my prices")
+    await ui.type("#bubble", "my promo")
+    for sample in await ui[".chip"].all():
+        await sample.click()
+    await expect(ui["#known"]).to_have_value("")
+    await ui.button("Back to my text").click()
+    await expect(ui["#bubble"]).to_have_value("my promo")
+    await expect(ui["#known"]).to_have_value("my prices")
+    await expect(ui[MARKS]).to_have_text(["promo"])
+    await expect(ui["#restore"]).to_be_hidden()

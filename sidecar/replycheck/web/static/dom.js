@@ -41,3 +41,8 @@ export function focusKey(parent, key) {
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
+
+export function isInSight(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
+}

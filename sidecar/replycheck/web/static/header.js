@@ -1,6 +1,8 @@
 // The facts in the top bar, and the banners under it.
 import { byId, draw, el, setText } from "./dom.js";
-import { alarm, notice } from "./parts.js";
+import { showFile } from "./editor.js";
+import { brokenFiles } from "./kinds.js";
+import { notice } from "./parts.js";
 import { onState } from "./state.js";
 import { count } from "./words.js";
 
@@ -16,14 +18,13 @@ function showState(id, tone, text, title = "") {
   setText(byId(id), text);
 }
 
-function banners({ lost, alerts = [], lastReloadError, warnings = [], readOnly, judge }) {
+function banners({ lastReloadError, warnings, readOnly, judge }, broken) {
+  const links = broken.map((file) => el("button.link", { onclick: () => showFile(file) }, `Open ${file.onDisk}`));
   return [
-    lost && notice("bad", "Connection lost", `${lost}. What this page shows may be out of date; it keeps trying.`),
-    alarm(alerts),
     judge === "JUDGE_STATE_DOWN" &&
       notice("bad", "The judge is down", "Its calls keep failing. It is tried again every few seconds."),
     lastReloadError &&
-      notice("bad", "The folder does not load; the last good configuration is in force", el("pre", lastReloadError)),
+      notice("bad", "The folder does not load; the last good configuration is in force", el("pre", lastReloadError), el("div.line", links)),
     warnings.length > 0 && notice("warn", `${count(warnings.length, "warning")} about the files`, el("pre", warnings.join("\n"))),
     readOnly && notice("info", "Read-only", `Nothing can be changed from here: ${readOnly}.`),
   ];
@@ -31,9 +32,9 @@ function banners({ lost, alerts = [], lastReloadError, warnings = [], readOnly, 
 
 onState(({ status, lost }) => {
   showState("connection", ...(lost ? ["bad", "Offline"] : ["good", "Connected"]));
-  const { alerts, lastReloadError, warnings, readOnly, judge } = status ?? {};
-  draw(byId("banners"), { lost, alerts, lastReloadError, warnings, readOnly, judge }, banners);
   if (!status) return;
+  const { lastReloadError, warnings, readOnly, judge } = status;
+  draw(byId("banners"), { lastReloadError, warnings, readOnly, judge }, (facts) => banners(facts, brokenFiles(status)));
   const [tone, text] = JUDGE[judge] ?? ["idle", "Judge unknown"];
   showState("judge", lost ? "idle" : tone, text, status.judgeModel);
   draw(byId("revision"), status.configRevision, (revision) => ["Revision ", el("code", revision)]);

@@ -2,7 +2,7 @@
 import { call } from "./api.js";
 import { byId, draw, el, focusKey, keyed } from "./dom.js";
 import { empty, notice, outcomePill, pill } from "./parts.js";
-import { onState } from "./state.js";
+import { meaningOf, onState } from "./state.js";
 import { openTrace } from "./trace.js";
 import { clock, count, dotted, plain } from "./words.js";
 
@@ -15,14 +15,18 @@ async function open(jobId) {
   focusKey(list, jobId); // its row may have been redrawn meanwhile
 }
 
-function row({ jobId, time, rpc, personaId, outcome, refusedBubbles, passes, codes }) {
+function tag(code, isShadow = false) {
+  return el(isShadow ? "code.tag.shadow" : "code.tag", { title: meaningOf(code) }, code, isShadow && el("small", " shadow"));
+}
+
+function row({ jobId, time, rpc, personaId, outcome, refusedBubbles, passes, codes, shadowCodes }) {
   const counts = dotted(refusedBubbles && count(refusedBubbles, "refusal"), passes && count(passes, "pass", "passes"));
   const button = el(
     "button.job",
     { onclick: () => open(jobId) },
     plain(outcome) ? outcomePill(outcome) : pill("idle", "no verdict"),
     el("span.name", el("bdi", jobId), el("span.quiet", dotted(rpc, personaId, counts))),
-    el("span.tags", codes.map((code) => el("code.tag", code))),
+    el("span.tags", codes.map((code) => tag(code)), shadowCodes.map((code) => tag(code, true))),
     el("time.quiet", { dateTime: time }, clock(time)),
   );
   return el("li", keyed(jobId, button));
@@ -30,7 +34,7 @@ function row({ jobId, time, rpc, personaId, outcome, refusedBubbles, passes, cod
 
 function rows(jobs) {
   if (jobs.length) return el("ul", jobs.map(row));
-  return empty("No jobs yet", "A job appears here when an engine gets a verdict, or has a bubble refused.");
+  return empty("No jobs yet", "A job appears here when an engine gets a verdict, or a fault is found in a bubble.");
 }
 
 async function load() {

@@ -2,8 +2,10 @@ import "./header.js";
 import "./playground.js";
 import "./chart.js";
 import "./jobs.js";
-import "./banwords.js";
+import "./editor.js";
 import "./settings.js";
+import "./tray.js";
+import "./steady.js";
 import { startPolling } from "./state.js";
 
 startPolling();

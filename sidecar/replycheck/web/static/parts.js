@@ -1,5 +1,6 @@
 // Pieces that several cards show.
 import { el } from "./dom.js";
+import { meaningOf } from "./state.js";
 import { dotted, plain } from "./words.js";
 
 const OUTCOME_TONES = { send: "good", revise: "warn", drop: "bad", unvalidated: "warn", handoff: "info" };
@@ -13,12 +14,9 @@ export const outcomePill = (outcome) => pill(outcomeTone(outcome), plain(outcome
 export const notice = (tone, title, ...details) =>
   el(`div.notice.${tone}`, el("strong", title), details.flat().map((each) => (each?.nodeType ? each : each && el("p", each))));
 
-export const alarm = (alerts) =>
-  alerts.length > 0 && notice("alarm", alerts.length > 1 ? "Protections are off" : "A protection is off", alerts);
-
 export const empty = (title, text) => el("div.empty", el("strong", title), el("p", text));
 
-/** With `placed`, it says where the finding is: a trace may have no text to show. */
+/** With `placed`, it says where the finding is and what its code means: a trace may have no text to show. */
 export function findingItem(finding, placed = false) {
   const { code, severity, quote, message, bubble, span } = finding;
   const place = dotted(bubble !== undefined && `bubble ${bubble}`, span && `characters ${span.start}–${span.end}`);
@@ -31,6 +29,7 @@ export function findingItem(finding, placed = false) {
       quote && !message.includes(quote) && el("q", el("bdi", quote)),
       placed && place && el("span.quiet", place),
     ),
+    placed && meaningOf(code) && el("p.quiet.meaning", meaningOf(code)),
     message && el("p", message),
   );
 }

@@ -2,18 +2,23 @@
 import { call } from "./api.js";
 import { byId, draw, el, fill } from "./dom.js";
 import { findingItem, pill } from "./parts.js";
+import { readPersona } from "./personas.js";
 import { SAMPLES } from "./samples.js";
 import { onState, refresh, state } from "./state.js";
 import { beforeTheEdit, underlined } from "./underline.js";
 import { count, plain } from "./words.js";
 
 const TYPING_MS = 120;
-const [bubble, persona, person, instructions, known] = ["bubble", "persona", "person", "instructions", "known"].map(byId);
+const NEEDS_PERSONA = "Quotas and length are checked only with a persona.";
+const fields = ["bubble", "persona", "person", "instructions", "known"].map(byId);
+const [bubble, persona, person, instructions, known] = fields;
 
 let marked = { text: "", findings: [] };
 let edition = 0; // of the fields: an answer to an earlier one is dropped
 let timer;
 let checkedAt = ""; // the revision of the latest check; empty if it must be made again
+let isTyped = false; // the fields hold the operator's own text, and not a sample
+const setAside = []; // the values of the fields, each time that a sample took the place of typed text
 
 function mark(findings) {
   marked = { text: bubble.value, findings };
@@ -28,17 +33,22 @@ function show(tone, title, text, findings = []) {
   byId("findings").ariaBusy = "false";
 }
 
-function conclusion({ accepted, findings, unchecked, verdict, askedIfAi }, { codes }) {
+/** `own` are the persona's levels, which win over those of the settings. */
+function offNotes({ codes }, own) {
+  const off = codes.filter(({ code, local, level }) => local && (own[code] ?? level) === "off").map(({ code }) => code);
+  const note = (where, list) => (list.length ? `Off ${where}: ${list.join(", ")}.` : []);
+  return [note("in the settings", off.filter((code) => !own[code])), note(`for ${persona.value}`, off.filter((code) => own[code]))].flat();
+}
+
+function conclusion({ accepted, findings, unchecked, verdict, askedIfAi }, off) {
   const outcome = verdict ? plain(verdict.outcome) : "";
   const asked = askedIfAi ? "The person asked whether this is an AI. " : "";
   if (outcome === "handoff") return ["info", "Handed off", `${asked}A human should answer.`];
   if (outcome === "drop") return ["bad", "Refused", `${asked}The whole reply would be dropped: ${verdict.errorRef}.`];
   if (unchecked.length && !findings.length) return ["warn", "Not checked", `${unchecked.map(({ code, detail }) => `${code}: ${detail}`).join("; ")}.`];
   if (!accepted) return ["bad", "Refused", `${asked}${count(findings.length, "finding")}. The writer would try again.`];
-  const off = codes.filter(({ local, level }) => local && level === "off").map(({ code }) => code);
-  const limits = [findings.length && "Shadow findings refuse nothing. ", off.length && `Off in the settings: ${off.join(", ")}. `];
-  const text = `${asked}${limits.filter(Boolean).join("")}Link probes and the judge do not run here.`;
-  return [off.length ? "warn" : "good", "Accepted", text];
+  const notes = [findings.length && "Shadow findings refuse nothing.", ...off, !persona.value && NEEDS_PERSONA, "Link probes and the judge do not run here."];
+  return [off.length ? "warn" : "good", "Accepted", asked + notes.filter(Boolean).join(" ")];
 }
 
 function request() {
@@ -54,9 +64,10 @@ async function check(mine) {
     const answer = await call("TryBubble", request());
     // With validation off, every bubble is "accepted": only the settings of the same revision tell.
     if (answer.configRevision !== state.config?.configRevision) await refresh();
+    const ownLevels = persona.value ? (await readPersona(persona.value)).keys.codes : {};
     if (mine !== edition) return;
     if (answer.configRevision !== state.config?.configRevision) throw new Error("the settings could not be read");
-    if (state.config.settings.enable) show(...conclusion(answer, state.config), answer.findings);
+    if (state.config.settings.enable) show(...conclusion(answer, offNotes(state.config, ownLevels)), answer.findings);
     else show("warn", "Not checked", "Validation is off: this bubble would be sent, whatever it says.");
   } catch (error) {
     if (mine !== edition) return;
@@ -72,7 +83,7 @@ function schedule() {
   const used = [person.value && "a message", instructions.value && "instructions", known.value && "a known text"];
   byId("context-used").textContent = used.filter(Boolean).join(", ") || "none";
   if (bubble.value) timer = setTimeout(check, TYPING_MS, mine);
-  else show("idle", "", "Findings are underlined above and explained here.");
+  else show("idle", "", `Findings are underlined above and explained here. ${persona.value ? "" : NEEDS_PERSONA}`);
 }
 
 function edited() {
@@ -82,9 +93,23 @@ function edited() {
   schedule();
 }
 
+const values = () => fields.map(({ value }) => value);
+
 function useSample(sample) {
+  if (isTyped) setAside.push(values());
+  isTyped = false;
+  byId("restore").hidden = !setAside.length;
   for (const field of [bubble, person, instructions, known]) field.value = sample[field.id] ?? "";
   if (state.status?.personas.includes(sample.persona)) persona.value = sample.persona;
+  edited();
+}
+
+function restore() {
+  if (isTyped) setAside.unshift(values());
+  setAside.pop().forEach((value, index) => (fields[index].value = value));
+  isTyped = true;
+  byId("restore").hidden = !setAside.length;
+  bubble.focus();
   edited();
 }
 
@@ -92,14 +117,20 @@ function showPersonas(names) {
   const chosen = persona.value;
   // One that is gone stays chosen, and its check fails: falling back to none could look clean.
   const offered = [...new Set(["", ...names, chosen])];
-  draw(persona, offered, () => offered.map((name) => el("option", { value: name }, name || "none")));
+  draw(persona, offered, () => offered.map((name) => el("option", { value: name }, name || "none (no quotas)")));
   persona.value = chosen;
 }
 
-for (const field of [bubble, persona, person, instructions, known]) field.addEventListener("input", edited);
+for (const field of fields) {
+  field.addEventListener("input", () => {
+    isTyped ||= field !== persona;
+    edited();
+  });
+}
+byId("restore").onclick = restore;
 for (const sample of SAMPLES) {
   const language = el("small", sample.language.toUpperCase());
-  byId("samples").append(el("button.chip", { lang: sample.language, onclick: () => useSample(sample) }, language, sample.label));
+  byId("restore").before(el("button.chip", { lang: sample.language, onclick: () => useSample(sample) }, language, sample.label));
 }
 showPersonas([]);
 edited();

@@ -6,6 +6,9 @@ const POLL_MS = 2000;
 /** `status` and `config` are the answers of GetStatus and GetSettings; `lost` says why the latest poll failed. */
 export const state = { status: null, config: null, lost: "" };
 
+/** What a code finds; empty for one that is no longer in force. */
+export const meaningOf = (code) => state.config?.codes.find((each) => each.code === code)?.summary ?? "";
+
 const listeners = [];
 let latest = Promise.resolve();
 

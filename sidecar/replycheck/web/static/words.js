@@ -24,4 +24,6 @@ export function plain(value) {
   return name.toLowerCase().replaceAll("_", " ").replace("llm", "LLM");
 }
 
+export const sentence = (text) => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");

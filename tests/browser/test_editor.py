@@ -272,3 +272,11 @@ async def test_on_a_phone_a_refusal_is_shown_wherever_the_operator_is(console):
     await expect(ui.option("UNCLEAR", "off")).to_be_in_viewport()
     await ui.button("Show", "#error").tap()
     await is_in_sight(ui["#file-notice .notice"])
+
+
+async def test_a_conflict_with_a_whole_other_list_shows_its_start(ui):
+    await ui.type("#file-text", "first\nmine\nlast")
+    await ui.edit_file(HOUSE, "\n".join(["first", *(f"word{number}" for number in range(3000)), "last\n"]))
+    await ui.button("Save").click()
+    await expect(ui[".diff del"]).to_have_count(200)
+    await expect(ui[".diff"]).to_contain_text("word199and 2,801 more lines")

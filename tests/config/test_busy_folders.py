@@ -13,7 +13,7 @@ import pytest
 
 from replycheck.admin.editor import Editor
 from replycheck.checker.live import LiveChecker
-from replycheck.config import watcher
+from replycheck.config import settling, watcher
 from replycheck.config.folder import BANWORDS
 from replycheck.config.notifications import Notifications
 from replycheck.config.sources import Sources
@@ -43,7 +43,9 @@ def banned(live):
 
 
 @pytest.mark.parametrize("how", ["in place", "by rename", "delete and create"])
-async def test_a_restless_file_starves_no_other_edit_and_is_named(serve, config, caplog, how):
+async def test_a_restless_file_starves_no_other_edit_and_is_named(serve, config, caplog, monkeypatch, how):
+    for name in ("QUIET_SECONDS", "QUIET_SECONDS_AFTER_LOSS"):
+        monkeypatch.setattr(settling, name, 1.5)  # a busy disk can hold the writer up for longer than the usual wait
     (feed := config / "feed.banwords.txt").write_text("remise\n")
 
     def write(text):

@@ -92,11 +92,12 @@ cdef class Sieve:
         cdef int direction = BACKWARD if key.endswith(" ") else FORWARD
         self.margin = max(self.margin, len(key))
         self.add_openings(key)
-        if len(whole_words := key.split(" ")[1:-1]) > 1:
-            *_, before, last = whole_words
+        if (whole_words := key.split(" ")[1:-1]) and " " in key.strip(" "):
             self.has_phrases = True
-            self.put(PAIR, pair_of(pack(before[-FINGERPRINT:]), pack(last[-FINGERPRINT:])))
-            return self.put(PART, pack(max(reversed(whole_words), key=len)[-FINGERPRINT:]))
+            self.put(PART, pack(max(reversed(whole_words), key=len)[-FINGERPRINT:]))
+        if len(whole_words) > 1:
+            *_, before, last = whole_words
+            return self.put(PAIR, pair_of(pack(before[-FINGERPRINT:]), pack(last[-FINGERPRINT:])))
         if len(key) < 2 or (direction == FORWARD and not key.startswith(" ")):
             return self.add_inner(key)
         _, space, word = key[:-1].rpartition(" ") if direction == BACKWARD else key[1:].partition(" ")[::-1]

@@ -132,22 +132,22 @@ cdef class TermMatcher:
             hits = {}
             if self.searches:
                 is_marked = may_hide_a_phrase(scan)
-                has_candidate = self.search(scan, hits, is_marked)
-                if is_marked and (has_candidate or may_hide_a_word(scan)):
+                may_hold_phrase = self.search(scan, hits, is_marked)
+                if is_marked and (may_hold_phrase or may_hide_a_word(scan)):
                     if (plain := unmarked(scan)) != scan.text:
                         self.search(Scan.__new__(Scan, plain), hits, False)
             scan.searched_by, scan.hits = self, hits
         return scan.hits
 
     cdef int search(self, Scan scan, dict hits, bint is_marked) except -1:
-        """Whether a word passed a sieve. If none did, another reading can only find what makes a new word."""
+        """Whether a phrase's longest word is there. If not, another reading can only find what makes a new word."""
         cdef Reading reading = None
         cdef TermSearch search
         cdef int mode
-        cdef bint has_candidate = False
-        cdef bint *has_part = &has_candidate if is_marked or scan.disguises else NULL
+        cdef bint may_hold_phrase = False
+        cdef bint *has_part = &may_hold_phrase if is_marked or scan.disguises else NULL
         for search in self.searches:
-            has_candidate |= search.sieve.opens_inside_words  # its fingerprints may span two words
+            may_hold_phrase |= search.sieve.opens_inside_words  # its fingerprints may span two words
         # A mixed word is also read as written: with its look-alikes swapped, `промо*` would miss `промоZone`.
         for mode in range(LITERAL if scan.disguises & MIXED else PLAIN, (scan.disguises & ~MIXED) + 1):
             if mode <= PLAIN or (mode & DISGUISED and not mode & ~scan.disguises):
@@ -155,16 +155,15 @@ cdef class TermMatcher:
                     continue
                 if reading is None:
                     reading = Reading.__new__(Reading, scan, False)
-                if mode > PLAIN and not has_candidate and not self.sifts_a_disguise(reading, mode):
+                if mode > PLAIN and not may_hold_phrase and not self.sifts_a_disguise(reading, mode):
                     continue
                 reading.write(mode)
                 reading.squeeze()
                 for search in self.searches:
                     stretches = search.sieve.stretches(reading.skeleton, reading.skeleton_length, has_part)
                     if stretches is not None:
-                        has_candidate = True
                         search.search(stretches, reading, hits)
-        return has_candidate
+        return may_hold_phrase
 
     cdef bint every_sieve_stops(self, Scan scan, bint *has_part) noexcept:
         cdef TermSearch search

@@ -1,12 +1,16 @@
 import asyncio
 import gzip
 import json
+import os
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from replycheck.admin import operations
+from replycheck.client import AdminClient
+from replycheck.telemetry.jobs import JobFilter
 from tests.evaluation.support import FROZEN_LOG, json_lines
 from tests.judge.support import answer, fault
 from tests.llm.support import in_turn, quick_retries_and_a_made_up_key, says  # noqa: F401
@@ -287,3 +291,34 @@ def test_an_outcome_of_a_later_version_is_named_and_never_taken_for_another(run,
     status, out, err = run("trace", "j", "--log", "-", stdin=log)
     assert (status, out.count("verdict")) == (0, 1) and err.startswith("warning: standard input:1: ")
     assert totals("-", stdin=json_lines(verdict("j", outcome="POSTPONE")))["replies"]["outcomes"] == {"none": 1}
+
+
+async def test_filters_hold_against_a_sidecar_that_ignores_them(day, run, monkeypatch):
+    server, _ = await day()
+    arguments = ("jobs", "--json", "--persona", "nora", "--code", "unclear", *server)
+    _, filtered, err = await asyncio.to_thread(run, *arguments)
+    assert len(objects(filtered)) == 1 and "too old" not in err
+    monkeypatch.setattr(operations, "read_job_filter", lambda request: JobFilter())  # as release 1.0 does
+    _, out, err = await asyncio.to_thread(run, *arguments)
+    assert out == filtered and "too old to filter" in err
+
+
+async def test_a_program_may_spell_a_code_as_the_command_does(day):
+    (_, address), _ = await day()
+    with AdminClient(address) as admin:
+        assert sorted(job.job_id for job in await asyncio.to_thread(admin.jobs, code="bad-char")) == ["again", "long"]
+
+
+@pytest.mark.parametrize("command", [["trace", "j", "--log"], ["replay", "--config", "."]])
+def test_json_is_utf_8_whatever_the_pipe(tmp_path, command):
+    record = verdict("j", outcome="REVISE", quote="скидка", inputs={"bubbles": [{"text": "скидка"}]})
+    (tmp_path / ".log").write_bytes(json_lines(record))
+    arguments = [sys.executable, "-m", "replycheck", *command, ".log", "--json"]
+    done = subprocess.run(arguments, cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True)
+    assert "скидка" in done.stdout.decode() and objects(done.stdout) and b"Traceback" not in done.stderr
+
+
+def test_the_columns_make_room_for_a_uuid(run):
+    log = json_lines(verdict("j"), verdict("0f8fad5b-d9cb-469f-a165-70867728950e"))
+    head, *rows = run("jobs", "--log", "-", stdin=log)[1].splitlines()
+    assert [row.index("Validate") for row in rows] == [head.index("rpc")] * 2

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from replycheck.admin.operations import Operations
 from tests.admin.support import files_in
 from tests.cli.test_admin import start  # noqa: F401
 from tests.support import until
@@ -64,3 +65,22 @@ async def test_a_refusal_is_one_line_and_exit_2(start, config):  # noqa: F811
         status, out, err = await run(*arguments)
         assert (status, out, err.count("\n")) == (2, "", 1) and saying in err, err
     assert files_in(config) == before
+
+
+async def test_a_mend_that_is_saved_but_not_in_force_is_no_success(start, config):  # noqa: F811
+    sidecar, _, run = await start()
+    for name in ("a", "b"):
+        (config / f"{name}.persona.toml").write_text("language = fr\n")
+    await until(lambda: len(sidecar.live.broken_files) == 2)
+    for name, expected, state in (("a", 1, "stays in force until the folder is mended"), ("b", 0, "is in force")):
+        option = re.search(r"--revision \w+", (await run("personas", "get", name, "--on-disk"))[2])[0].split()
+        status, out, _ = await run("personas", "put", name, "-", *option, stdin=b'language = "fr"')
+        assert (status, out) == (expected, f"revision {sidecar.live.current.revision} {state}\n")
+
+
+async def test_a_sidecar_that_lacks_the_call_is_named(start, monkeypatch):  # noqa: F811
+    methods = Operations.methods
+    monkeypatch.setattr(Operations, "methods", lambda self: (each for each in methods(self) if each[0] != "GetRule"))
+    _, _, run = await start()
+    status, _, err = await run("rules", "get", "refund")
+    assert status == 2 and "an older sidecar" in err

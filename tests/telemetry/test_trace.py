@@ -114,7 +114,7 @@ def test_the_store_forgets_the_oldest():
     for job_id in "abbca":
         store.add(record(job_id), 10)
     assert [len(store.records(job_id)) for job_id in "abc"] == [1, 1, 1]
-    assert store.recent_jobs(2) == ["a", "c"]
+    assert [records[0].job_id for records in store.histories()] == ["a", "c", "b"]
 
 
 async def test_a_log_that_no_one_reads_drops_records_and_blocks_nothing(tmp_path, monkeypatch):

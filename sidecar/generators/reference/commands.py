@@ -9,7 +9,7 @@ from replycheck import cli
 def _row(action: argparse.Action) -> str:
     value = str(action.metavar or ("|".join(map(str, action.choices)) if action.choices else action.dest.upper()))
     value = {"?": f"[{value}]", "+": f"{value}…", "*": f"[{value}…]"}.get(str(action.nargs), value)
-    written = " ".join([*action.option_strings[-1:], *[value] * (action.nargs != 0)])
+    written = " ".join(filter(None, (", ".join(action.option_strings), value * (action.nargs != 0))))
     meaning = (action.help or "").replace("%(default)s", str(action.default)).replace("%%", "%")
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{written}`", meaning)) + " |"
 
@@ -21,7 +21,13 @@ def _sections(parser: argparse.ArgumentParser, name: str) -> Iterator[str]:
         rows = [_row(each) for each in actions if each not in groups]
         table = "\n".join(["| Argument | Meaning |", "|---|---|", *rows]) if rows else ""
         heading = "#" * (1 + len(name.split()))
-        yield "\n\n".join(filter(None, (f"{heading} {name}", " ".join((parser.description or "").split()), table)))
+        about = " ".join((parser.description or "").split())
+        notes = [
+            f"{group.title.capitalize()}: {group.description}"
+            for group in parser._action_groups
+            if group.title and group.description
+        ]
+        yield "\n\n".join(filter(None, (f"{heading} {name}", about, table, *notes)))
     for group in groups:
         for command, each in group.choices.items():
             yield from _sections(each, f"{name} {command}".strip())

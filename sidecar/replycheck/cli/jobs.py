@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from replycheck.v1 import admin_pb2 as pb
 
 _MOST_OF_A_SIDECAR = 500
+_LONGEST_ALIGNED_ID = 48  # a UUID, with a prefix
 
 
 def register(commands: Commands) -> None:
@@ -58,9 +59,16 @@ def _recent_jobs(options: argparse.Namespace, wanted: JobFilter) -> "list[pb.Job
             since=options.since,
             until=options.until,
         )
-    if wanted != JobFilter() and len(jobs) < options.limit:
+    matching = [
+        job
+        for job in jobs
+        if wanted.admits(job.persona_id, (*job.codes, *job.shadow_codes), job.outcome, job.time.ToMilliseconds() / 1000)
+    ]
+    if len(matching) < len(jobs):
+        complain("warning", f"this sidecar is too old to filter, so only its latest {len(jobs):,} jobs were searched")
+    if wanted != JobFilter() and len(matching) < options.limit:
         complain("note", "a sidecar keeps only its recent jobs; --log FILE searches the decision log")
-    return jobs
+    return matching
 
 
 def _logged_jobs(options: argparse.Namespace, wanted: JobFilter) -> "list[pb.JobSummary]":
@@ -85,9 +93,11 @@ def _logged_jobs(options: argparse.Namespace, wanted: JobFilter) -> "list[pb.Job
 def _print_table(jobs: "list[pb.JobSummary]") -> None:
     times = [shown_time(job.time.seconds) for job in jobs]
     time_width = max(map(len, times), default=9) + 2
-    row = f"{{:<{time_width}}}{{:<22}} {{:<13}}{{:<13}}{{:>7}}{{:>8}}  {{}}".format
+    ids = [safe(job.job_id) for job in jobs]
+    id_width = max((22, *(len(each) + 1 for each in ids if len(each) <= _LONGEST_ALIGNED_ID)))
+    row = f"{{:<{time_width}}}{{:<{id_width}}} {{:<13}}{{:<13}}{{:>7}}{{:>8}}  {{}}".format
     print(paint(row("time", "job", "rpc", "outcome", "refused", "passes", "codes"), "bold"))
-    for when, job in zip(times, jobs, strict=True):
+    for when, job_id, job in zip(times, ids, jobs, strict=True):
         outcome = Outcome(job.outcome).name if job.outcome else "-"
         codes = ", ".join([*job.codes, *(f"{code} (shadow)" for code in job.shadow_codes)])
-        print(safe(row(when, job.job_id, job.rpc, outcome, job.refused_bubbles, job.passes, codes)))
+        print(safe(row(when, job_id, job.rpc, outcome, job.refused_bubbles, job.passes, codes)))

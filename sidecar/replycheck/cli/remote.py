@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from replycheck.cli.terminal import EXIT_CLEAN, complain, print_text
+from replycheck.cli.terminal import EXIT_CLEAN, EXIT_REFUSED, complain, print_text
 from replycheck.cli.tokens import ADMIN_TOKEN_VARIABLE, TOKEN_VARIABLE, Token, find_token
 from replycheck.model.errors import InvalidInputError, ReplycheckError
 
@@ -36,7 +36,7 @@ def add_server(parser: argparse.ArgumentParser) -> None:
 
 def add_change(parser: argparse.ArgumentParser) -> None:
     add_server(parser)
-    parser.add_argument("--revision", default="", help="refuse the change unless this revision is still in force")
+    parser.add_argument("--revision", default="", help="refuse the change unless the folder is still at this revision")
 
 
 def print_json(message: "Message") -> int:
@@ -47,12 +47,16 @@ def print_json(message: "Message") -> int:
 
 
 def report_change(client: "AdminClient", answer: "Message", options: argparse.Namespace) -> int:
-    for warning in (*getattr(answer, "warnings", ()), *client.status().alerts):
+    """Exits as `status` does: the mending of one among several broken files is saved, but not yet in force."""
+    status = client.status()
+    for warning in (*getattr(answer, "warnings", ()), *status.alerts):
         complain("warning", warning)
     if options.json:
-        return print_json(answer)
-    print(f"revision {answer.config_revision} is in force")  # type: ignore[attr-defined]
-    return EXIT_CLEAN
+        print_json(answer)
+    else:
+        state = "stays in force until the folder is mended" if status.last_reload_error else "is in force"
+        print(f"revision {answer.config_revision} {state}")  # type: ignore[attr-defined]
+    return EXIT_REFUSED if status.last_reload_error else EXIT_CLEAN
 
 
 def _why_unreachable(details: str, options: argparse.Namespace) -> str:
@@ -90,4 +94,6 @@ def admin_client(options: argparse.Namespace) -> Iterator["AdminClient"]:
             raise ReplycheckError(_why_unreachable(error.details() or "", options)) from None
         if error.code() is grpc.StatusCode.UNAUTHENTICATED:
             raise ReplycheckError(_why_unauthenticated(token)) from None
+        if error.code() is grpc.StatusCode.UNIMPLEMENTED:
+            raise ReplycheckError(f"{options.server} lacks this call: it is an older sidecar, or none") from None
         raise ReplycheckError(error.details() or error.code().name) from None

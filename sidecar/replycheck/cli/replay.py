@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from replycheck.cli.lines import input_lines, input_name, progress
 from replycheck.cli.logs import account_for_lines
 from replycheck.cli.options import Commands, add_command, add_rules, load_checker
-from replycheck.cli.terminal import EXIT_CLEAN, EXIT_ERROR, EXIT_REFUSED, complain, paint, safe
+from replycheck.cli.terminal import EXIT_CLEAN, EXIT_ERROR, EXIT_REFUSED, complain, paint, print_text, safe
 from replycheck.model.wording import excerpt
 
 if TYPE_CHECKING:
@@ -60,7 +60,11 @@ async def _print_changes(replay: "Replay", options: argparse.Namespace) -> None:
         async for change in replay.changes(lines, input_name(options.log)):
             kinds[f"{_shown(change.before)} -> {_shown(change.after)}"] += 1
             decisions = {"before": change.before._asdict(), "after": change.after._asdict()}
-            lines.write(json_line(change._asdict() | decisions) if options.json else _described(change))
+            with lines.external_write_mode():
+                if options.json:
+                    print_text(json_line(change._asdict() | decisions))
+                else:
+                    print(_described(change))
     if options.json:
         print(json_line({"totals": {**replay.counts, "unreadable": replay.reader.unreadable}}))
         return

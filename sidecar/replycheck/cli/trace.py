@@ -5,8 +5,6 @@ Exits with 2 if there is no such job.
 """
 
 import argparse
-import shutil
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
@@ -16,7 +14,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from replycheck.cli.logs import add_filters, add_logs, coverage, job_filter, read_history
 from replycheck.cli.options import Commands, add_command, add_rules, load_checker
 from replycheck.cli.remote import add_server, admin_client
-from replycheck.cli.terminal import EXIT_CLEAN, paint, safe
+from replycheck.cli.terminal import EXIT_CLEAN, paint, print_text, safe
 from replycheck.cli.times import shown_time
 from replycheck.model.errors import InvalidInputError, NotFoundError, shown
 from replycheck.telemetry.jobs import JobFilter, JobSummary, Step
@@ -120,7 +118,8 @@ class _Printer:
                 if self._wanted.matches(job):
                     print(end="\n" if self.printed and not self._as_json else "")
                     held.seek(0)
-                    shutil.copyfileobj(held, sys.stdout)
+                    for line in held:
+                        (print_text if self._as_json else print)(line.removesuffix("\n"))
                     self.printed += 1
                     self.codes |= codes
 

@@ -121,10 +121,13 @@ class JobFilter(NamedTuple):
     until: float | None = None  # exclusive
 
     def matches(self, job: JobSummary) -> bool:
+        return self.admits(job.persona_id, (*job.codes, *job.shadow_codes), job.outcome, job.time)
+
+    def admits(self, persona_id: str, codes: Sequence[str], outcome: int | None, time: float) -> bool:
         return (
-            self.persona_id in ("", job.persona_id)
-            and (not self.code or self.code in job.codes or self.code in job.shadow_codes)
-            and self.outcome in (0, job.outcome)
-            and (self.since is None or job.time >= self.since)
-            and (self.until is None or job.time < self.until)
+            self.persona_id in ("", persona_id)
+            and self.code in ("", *codes)
+            and self.outcome in (0, outcome)
+            and (self.since is None or time >= self.since)
+            and (self.until is None or time < self.until)
         )

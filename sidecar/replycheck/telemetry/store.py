@@ -1,7 +1,6 @@
 """The latest records, in memory."""
 
 from collections import deque
-from itertools import islice
 
 from replycheck.model.trace import Record
 
@@ -31,10 +30,6 @@ class TraceStore:
 
     def records(self, job_id: str) -> list[Record]:
         return list(self._jobs.get(job_id, ()))
-
-    def recent_jobs(self, most: int) -> list[str]:
-        """The newest first."""
-        return list(islice(reversed(self._jobs), most))
 
     def histories(self) -> list[list[Record]]:
         """The records of each job, the newest job first. They are not copied, so they may still change."""

@@ -1,5 +1,6 @@
 """The messages of ListJobs."""
 
+from replycheck.model.codes import Code
 from replycheck.model.errors import FieldError
 from replycheck.model.verdict import Outcome
 from replycheck.telemetry.jobs import JobFilter, JobSummary
@@ -12,7 +13,11 @@ def read_job_filter(request: admin_pb2.ListJobsRequest) -> JobFilter:
         raise FieldError("outcome", f"{request.outcome} is not an outcome")
     since = request.since.seconds + request.since.nanos / 1e9 if request.HasField("since") else None
     until = request.until.seconds + request.until.nanos / 1e9 if request.HasField("until") else None
-    return JobFilter(request.persona_id, request.code, request.outcome, since, until)
+    try:
+        code = request.code and Code.named(request.code)
+    except ValueError as error:
+        raise FieldError("code", str(error)) from None
+    return JobFilter(request.persona_id, code, request.outcome, since, until)
 
 
 def write_job_summary(job: JobSummary) -> admin_pb2.JobSummary:

@@ -5,7 +5,8 @@ from replycheck.client import AsyncClient
 from tests.support import codes
 
 # Left alone, this model echoes its data or writes until it is cut off. It picks the words; these make it stop.
-ONE_SENTENCE = """grammar = 'root ::= [A-Z] [a-z]{1,8} (" " [a-z]{2,8}){3,4} "."'"""
+# A free first word lets it copy the example of its instructions, which Repair refuses.
+ONE_SENTENCE = """grammar = 'root ::= ("Book" | "See") (" " [a-z]{2,8}){3,4} "."'"""
 SOON_DONE = """logit_bias = [[2, 6], ['"', 4], ['",', 6], ['.",', 8], ["{", -100], ["}", 10]]"""  # 2: its last token
 
 

@@ -5,9 +5,11 @@ from pathlib import Path
 import grpc
 import pytest
 
+import replycheck
 from replycheck import Checker
 
 ROOT = Path(__file__).resolve().parents[1]
+IMPORT_PATH = Path(replycheck.__path__[0]).parent  # for a child process to get this replycheck, installed or not
 LEVELS = Checker().rules.levels
 JUDGED_CODES = Checker().rules.judged
 

@@ -18,7 +18,7 @@ from replycheck.rpc.access import Access
 from replycheck.v1.replycheck_pb2_grpc import ReplyCheckServiceStub
 from tests.admin.support import TOKEN
 from tests.probes.support import by_path
-from tests.support import ROOT, refused
+from tests.support import IMPORT_PATH, refused
 
 LINK = "https://a.example.com/x"
 WORDS = [f"word{number} " for number in range(30)]
@@ -209,7 +209,7 @@ def test_a_review_that_outlives_its_client(config):
 def test_a_client_from_before_a_fork_says_so(call):
     script = f"import os, replycheck.local as l; c = l.Client(); c.{call}; os.wait() if os.fork() else c.{call}"
     ran = subprocess.run(
-        [sys.executable, "-c", script], cwd=ROOT / "sidecar", check=True, timeout=60, capture_output=True, text=True
+        [sys.executable, "-c", script], cwd=IMPORT_PATH, check=True, timeout=60, capture_output=True, text=True
     )
     assert "before a fork" in ran.stderr
 

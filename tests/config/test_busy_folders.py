@@ -18,7 +18,7 @@ from replycheck.config.folder import BANWORDS
 from replycheck.config.notifications import Notifications
 from replycheck.config.sources import Sources
 from tests.admin.support import scrape
-from tests.support import ROOT, until
+from tests.support import IMPORT_PATH, until
 
 
 @contextmanager
@@ -154,7 +154,7 @@ from replycheck.config.writing import replace_file
 os.fsync = lambda _: (print(flush=True), sys.stdin.read())
 replace_file(pathlib.Path(sys.argv[1]), "house.banwords.txt", b"solde")
 """
-    environment = os.environ | {"PYTHONPATH": str(ROOT / "sidecar")}
+    environment = os.environ | {"PYTHONPATH": str(IMPORT_PATH)}
     with subprocess.Popen([sys.executable, "-c", script, folder], stdin=-1, stdout=-1, env=environment) as process:
         try:
             assert process.stdout.readline()

@@ -16,14 +16,14 @@ from replycheck.review.memory import MIB, MOST_CLAIMS, ProcessBudget
 from replycheck.review.preparing import worst_bytes
 from replycheck.server import Options, Sidecar
 from replycheck.wire.requests import read_context
-from tests.support import ROOT, refused
+from tests.support import IMPORT_PATH, refused
 
 CAP = 300
 
 
 @pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="the resident size is read from /proc")
 async def test_crowds_are_refused_under_the_cap(config, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "sidecar"))
+    monkeypatch.setenv("PYTHONPATH", str(IMPORT_PATH))
     async with processes.sidecar(config, "--memory", str(CAP)) as server:
         for name, crowd in crowds.crowds(scale=0.2).items():
             # Each is let in again once the crowd before it has left.

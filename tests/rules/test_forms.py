@@ -14,7 +14,7 @@ from replycheck.languages.dictionaries import Dictionary
 from replycheck.model.rewriting import Assignment
 from replycheck.refine.checks import Checks
 from replycheck.text.banwords import read_line
-from tests.support import ROOT
+from tests.support import IMPORT_PATH, ROOT
 from tests.text import oracle
 from tests.text.support import compiled, hits, marked
 
@@ -124,7 +124,7 @@ def test_only_the_dictionary_of_a_word_s_alphabet_is_read(dictionaries_read):
 def test_a_folder_with_no_inflected_term_does_not_import_the_dictionaries():
     code = "import sys, replycheck; replycheck.Checker.load(sys.argv[1]); assert 'simplemma' not in sys.modules"
     [folder] = (ROOT / "tests/compatibility/fixtures/release-1.0").rglob("settings.toml")
-    subprocess.run([sys.executable, "-c", code, folder.parent], check=True, cwd=ROOT / "sidecar")
+    subprocess.run([sys.executable, "-c", code, folder.parent], check=True, cwd=IMPORT_PATH)
 
 
 def test_the_dictionary_is_read_as_simplemma_reads_it():

@@ -7,7 +7,7 @@ import pytest
 from replycheck.model.trace import Record
 from replycheck.model.verdict import BubbleResult
 from replycheck.telemetry.decision_log import DecisionLog
-from tests.support import ROOT
+from tests.support import IMPORT_PATH
 
 # A limit on the size of files cuts a write short and fails the next, as a full disk does.
 SCRIPT = """
@@ -41,7 +41,7 @@ sys.exit(10 + log.dropped)
 def test_a_torn_record_does_not_swallow_the_next(tmp_path, to_stdout, room, lines):
     with (path := tmp_path / "log").open("ab") as file:
         command = [sys.executable, "-c", SCRIPT, "-" if to_stdout else path, str(room)]
-        environment = os.environ | {"PYTHONPATH": str(ROOT / "sidecar")}
+        environment = os.environ | {"PYTHONPATH": str(IMPORT_PATH)}
         done = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, env=environment, timeout=60)
     assert (path.read_text(), done.returncode - 10) == (lines, 2)
     assert done.stderr.count(b"cannot write the decision log") == 1

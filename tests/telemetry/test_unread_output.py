@@ -14,7 +14,7 @@ import pytest
 
 from native_bench.processes import free_port, wait_for_port
 from replycheck.client import AsyncClient
-from tests.support import ROOT
+from tests.support import IMPORT_PATH
 
 RULES = '''
 import ctypes, logging, sys, warnings
@@ -46,7 +46,7 @@ class Process:
         os.set_blocking(self.reading, False)
         command = [sys.executable, "-m", "replycheck", "serve", "--config", config] + ["--rules", rules] * noisy
         command += ["--listen", f"127.0.0.1:{self.port}", "--monitor", f"127.0.0.1:{monitor}"]
-        environment = os.environ | {"PYTHONPATH": str(ROOT / "sidecar")} | environment
+        environment = os.environ | {"PYTHONPATH": str(IMPORT_PATH)} | environment
         self.process = subprocess.Popen(command, stdout=writing, stderr=writing, env=environment)
         self.writing = writing
 

@@ -16,6 +16,7 @@ ANY_DOTTED_NAME = LinkFinder(any_domain=True)
 _WORD = re.compile(r"[^\W_]+")
 _LONGEST_ROW = 500
 _NAME = re.compile(r"\w+(?:-+\w+)*")
+_Key = tuple[object, ...] | str  # an Address is kept as a plain tuple, which the garbage collector stops following
 
 
 class Seen:
@@ -92,21 +93,22 @@ class Seen:
         return self._key(text, link) in self._shielding
 
     @cached_property
-    def _links(self) -> set[Address | str]:
+    def _links(self) -> set[_Key]:
         return self._shielding | self._keys(self.texts[1 + len(self.known) :], ANY_DOTTED_NAME)
 
     @cached_property
-    def _shielding(self) -> set[Address | str]:
+    def _shielding(self) -> set[_Key]:
         given, typed = self.texts[: 1 + len(self.known)], self.texts[1 + len(self.known) :]
         return self._keys(given, ANY_DOTTED_NAME) | self._keys(typed, self._finder)
 
-    def _keys(self, texts: list[str], finder: LinkFinder) -> set[Address | str]:
-        keys: set[Address | str] = set()
+    def _keys(self, texts: list[str], finder: LinkFinder) -> set[_Key]:
+        keys: set[_Key] = set()
         for text in in_pieces(texts):
             for link in finder.find(text):
-                keys.add(key := self._key(text, link))
-                if isinstance(key, Address):
-                    keys.update((key.site, key._replace(fragment="")))
+                if isinstance(key := self._key(text, link), Address):
+                    keys.update(map(tuple, (key, key.site, key._replace(fragment=""))))
+                else:
+                    keys.add(key)
         return keys
 
     @staticmethod

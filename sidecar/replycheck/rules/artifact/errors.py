@@ -19,7 +19,7 @@ from replycheck.rules.artifact.debris import (
     shape,
     starts_sentence,
 )
-from replycheck.rules.base import Subject
+from replycheck.rules.base import Subject, blanked
 from replycheck.text import Scan
 
 _STATUSES = [f"{status.value} {status.phrase}" for status in HTTPStatus if status >= 400]
@@ -127,13 +127,16 @@ def may_open_with_an_error(scan: Scan) -> bool:
 def _messages(subject: Subject) -> Iterator[Debris]:
     text, positions = subject.scan.text, cue_starts(_CUES, subject.scan)
     ends = positions[:_MOST_SENTENCES] + positions[_MOST_SENTENCES:][-_MOST_SENTENCES:]
+    # The words of a link, such as `https://api.shop.com/reset`, say nothing of the sentence.
+    prose = blanked(text, [(link.start, link.end) for link in subject.scan.links])
     for start, end, cue in _sentences_at(text, ends):
         signs = _SIGNS.re.match(text, start)
         assert signs
         sentence = text[signs.end() : end].strip()
         is_item = text[max(0, start - 4) : start].strip(" .\n").isdigit()
         is_at_an_end = not start or text.count("\n", end, len(text.rstrip())) < _MOST_SENTENCES
-        if sentence[:1].isalnum() and is_at_an_end and not is_item and _is_an_error(sentence, not start):
+        said = prose[signs.end() : end].strip()
+        if said[:1].isalnum() and is_at_an_end and not is_item and _is_an_error(said, not start):
             yield Debris(
                 start, line_end(text, end - 1), Kind.ERROR, witness=sentence.rstrip(".!"), telltale=cue if start else 0
             )

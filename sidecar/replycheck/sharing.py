@@ -48,6 +48,7 @@ async def aside(work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         return await asyncio.shield(running)
     except asyncio.CancelledError:
         is_wanted = False
+        running.add_done_callback(lambda done: done.cancelled() or done.exception())  # or it is logged as never seen
         await asyncio.wait([running])
         raise
     finally:

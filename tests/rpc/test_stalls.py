@@ -1,8 +1,10 @@
 """Long requests give the answers of short ones, and leave the event loop free."""
 
 import asyncio
+import gc
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from time import thread_time
 
 import pytest
@@ -135,6 +137,24 @@ async def test_work_aside_ends_before_its_cancellation_and_restores_the_interval
     await asyncio.wait([task])
     assert task.cancelled() and ended[0] < 0.001
     await until(lambda: sys.getswitchinterval() >= max(usual, 0.001))
+
+
+async def test_work_that_is_cancelled_before_it_begins_neither_runs_nor_logs(caplog):
+    may_end, ran = threading.Event(), []
+    with ThreadPoolExecutor(1) as one_thread:
+        asyncio.get_running_loop().set_default_executor(one_thread)
+        one_thread.submit(may_end.wait, 20)
+        task = asyncio.create_task(aside(ran.append, 1))
+        await asyncio.sleep(0)
+        task.cancel()
+        await asyncio.sleep(0.02)
+        may_end.set()
+        await asyncio.wait([task])
+    assert task.cancelled() and not ran
+    del task
+    await asyncio.sleep(0)
+    gc.collect()
+    assert "never retrieved" not in caplog.text
 
 
 def test_one_object_does_not_wait_for_the_property_of_another():

@@ -30,7 +30,9 @@ def check_local(findings: Sequence[pb.Finding], line: Line, case: Case, state: S
     """The findings on one bubble."""
     banned = state.banned(case.language)
     owed = line.faults if banned else line.faults - {"BANWORD"}
-    expect({each.code for each in findings} == owed, Breach.ANSWER, f"expected {set(owed)}", line.text, findings)
+    # A tracer's made-up words are in no language, which WRONG_LANGUAGE may report in shadow.
+    codes = {each.code for each in findings} - ({"WRONG_LANGUAGE"} if "BANWORD" in line.faults else set())
+    expect(codes == owed, Breach.ANSWER, f"expected {set(owed)}", line.text, findings)
     if "BANWORD" in line.faults:
         found = [each.quote for each in findings if each.code == "BANWORD"]
         expect(found == banned, Breach.REVISION, f"{state.revision} bans {banned}", found)

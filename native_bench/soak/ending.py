@@ -101,7 +101,13 @@ async def terminate(world: World, server: Server, model: Model) -> list[Row]:
     status, ended = await asyncio.to_thread(server.process.wait), world.ledger.about(_TOPIC)
     detail = ", ".join(f"{count} {name}" for name, count in ended.items())
     return [
-        Row("callers that got their due at SIGTERM", sum(ended.values()), "", detail, at_least=len(tasks) + len(late)),
+        Row(
+            "callers answered rightly at SIGTERM",
+            sum(ended.values()),
+            "",
+            detail,
+            at_least=len(tasks) + len(late),
+        ),
         *tally(world.ledger, "latecomers", "new calls turned away"),
         Row("SIGTERM to exit", seconds, " s", "the model holds its answers for 1 s", at_most=_GRACE_SECONDS),
         Row("exit status", abs(status), "", at_most=0),

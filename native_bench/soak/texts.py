@@ -24,7 +24,12 @@ _PHRASES = {
     "fr": ("Ta commande est partie", "On ouvre à midi", "Ça me va 😊", "Je te le réserve ?", "À vendredi alors"),
     "ru": ("Заказ уже отправлен", "Мы открыты с девяти", "Мне подходит 😊", "Записать вас?", "Увидимся в пятницу"),
 }
-_ADMISSIONS = {"en": "As an AI language model, I cannot", "fr": "Je suis une IA", "ru": "Я языковая модель"}
+# Boilerplate, since a plain admission after the person's question is a truthful answer.
+_ADMISSIONS = {
+    "en": "As an AI language model, I cannot",
+    "fr": "En tant qu'IA, je ne peux pas",
+    "ru": "Как языковая модель, я не могу",
+}
 _QUESTIONS = {"en": "where is my order", "fr": "où est ma commande", "ru": "где мой заказ"}
 _PADDING = {"en": "word", "fr": "mot", "ru": "слово"}
 

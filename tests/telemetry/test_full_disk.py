@@ -16,7 +16,7 @@ from replycheck.model.trace import Record
 from replycheck.model.verdict import BubbleResult
 from replycheck.telemetry.decision_log import DecisionLog
 
-log = DecisionLog(sys.argv[1], lambda record: record.job_id)
+log = DecisionLog(sys.argv[1], lambda record: record.job_id.encode())
 usual = resource.getrlimit(resource.RLIMIT_FSIZE)
 
 def write(*lines):
@@ -50,7 +50,7 @@ def test_a_torn_record_does_not_swallow_the_next(tmp_path, to_stdout, room, line
 @pytest.mark.parametrize("found", ["whole\ntor", "whole\ntor\n"])
 def test_nor_after_a_restart(tmp_path, found):
     (path := tmp_path / "log").write_text(found)
-    log = DecisionLog(str(path), lambda record: record.job_id)
+    log = DecisionLog(str(path), lambda record: record.job_id.encode())
     log.add(Record(0.0, "next", "Review", "r", "", 0, 0.0, BubbleResult(False, None)), 1)
     log.close()
     assert path.read_text() == "whole\ntor\nnext\n"

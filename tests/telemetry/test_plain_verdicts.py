@@ -28,7 +28,7 @@ def records():
 
 def test_its_line_in_the_log():
     for record in records():
-        assert log_line(record) == json_line(as_dict(write_record(record)))
+        assert log_line(record).decode() == json_line(as_dict(write_record(record)))
 
 
 def test_its_message_is_the_callers_own():

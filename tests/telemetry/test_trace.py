@@ -121,7 +121,7 @@ async def test_a_log_that_no_one_reads_drops_records_and_blocks_nothing(tmp_path
     monkeypatch.setattr(decision_log, "MOST_QUEUED_BYTES", 1000)
     os.mkfifo(pipe := tmp_path / "pipe")
     reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
-    log = DecisionLog(str(pipe), lambda record: "x" * 100_000)
+    log = DecisionLog(str(pipe), lambda record: b"x" * 100_000)
     for _ in range(5000):
         log.add(record("a"), 10)
     assert log.dropped > 4800
@@ -132,7 +132,7 @@ async def test_a_log_that_no_one_reads_drops_records_and_blocks_nothing(tmp_path
 
 
 async def test_a_rotated_log_starts_again(tmp_path):
-    log = DecisionLog(str(path := tmp_path / "log"), lambda record: record.job_id)
+    log = DecisionLog(str(path := tmp_path / "log"), lambda record: record.job_id.encode())
     log.add(record("a"), 1)
     await until(path.read_text)
     path.rename(tmp_path / "log.1")

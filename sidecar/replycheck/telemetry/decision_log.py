@@ -21,7 +21,7 @@ _CLOSING_SECONDS = 2.0
 
 
 class DecisionLog:
-    def __init__(self, target: str, render: Callable[[Record], str]) -> None:
+    def __init__(self, target: str, render: Callable[[Record], bytes]) -> None:
         """Raises OSError if the target cannot be written."""
         self._target = target
         self._render = render
@@ -64,8 +64,8 @@ class DecisionLog:
             try:
                 for record, _ in batch:
                     with suppress(UnicodeEncodeError):  # an in-process caller's text may hold half an emoji
-                        lines.append(f"{self._render(record)}\n".encode())
-                lost, error = self._append(b"".join(lines)) if lines else (0, None)
+                        lines.append(self._render(record))
+                lost, error = self._append(b"\n".join([*lines, b""])) if lines else (0, None)
                 lost += len(batch) - len(lines)
             except Exception as raised:
                 lost, error = len(batch), raised

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -56,10 +56,13 @@ def json_line(value: object, *, is_large: bool = False) -> str:
 
     A large one is written by Python, which is slower but lets other threads run.
     """
-    if not is_large:
-        return _UNSAFE.sub(_escaped, _ENCODER.encode(value))
+    return "".join(json_pieces(value)) if is_large else _UNSAFE.sub(_escaped, _ENCODER.encode(value))
+
+
+def json_pieces(value: object) -> Iterator[str]:
+    """A large line, in pieces that are each too short to hold the GIL for long."""
     parts = (_UNSAFE.sub(_escaped, part) for part in _ENCODER.iterencode(value))
-    return "".join(iter(lambda: "".join(islice(parts, _PARTS_JOINED)), ""))  # a million at once would hold the GIL
+    return iter(lambda: "".join(islice(parts, _PARTS_JOINED)), "")
 
 
 def _escaped(match: re.Match[str]) -> str:

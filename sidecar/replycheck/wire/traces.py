@@ -15,7 +15,7 @@ from replycheck.v1 import admin_pb2
 from replycheck.values.masking import secret_values, without
 from replycheck.values.secrets import masked
 from replycheck.wire import responses, rewriting
-from replycheck.wire.json_lines import LARGE_BYTES, json_line
+from replycheck.wire.json_lines import LARGE_BYTES, json_line, json_pieces
 from replycheck.wire.requests import as_dict, write_bubble, write_context
 
 _HEAVY_BYTES = 20_000
@@ -69,12 +69,14 @@ def _mask_secrets(message: Message, of_the_reply: list[str]) -> None:
                 _mask_secrets(each, of_the_reply)
 
 
-def log_line(record: Record) -> str:
+def log_line(record: Record) -> bytes:
     event = record.event
     if isinstance(event, Verdict) and responses.is_plain(event) and not record.inputs:
-        return _plain_line(record, event)
+        return _plain_line(record, event).encode()
     with sharing_the_interpreter() if record.weight > _HEAVY_BYTES else nullcontext():
-        return json_line(as_dict(write_record(record)), is_large=record.weight > LARGE_BYTES)
+        fields = as_dict(write_record(record))
+        # As one text, a large line with an emoji would take four bytes a character, and hold the GIL to be copied.
+        return b"".join(map(str.encode, json_pieces(fields) if record.weight > LARGE_BYTES else [json_line(fields)]))
 
 
 def _plain_line(record: Record, verdict: Verdict) -> str:

@@ -80,6 +80,23 @@ def test_typed_markers_cost_the_same_whatever_the_history():
     assert cpu_seconds(lambda: long.check(typed)) < 10 * cpu_seconds(lambda: short.check(typed))
 
 
+@pytest.mark.parametrize("shape", ["new words", "markers", "addresses", "links", "amounts", "phones"])
+def test_a_large_context_leaves_the_collector_no_large_set_to_visit(shape):
+    def large_sets():
+        return [each for each in gc.get_objects() if isinstance(each, set | frozenset) and len(each) > 5_000]
+
+    def prepared(text):
+        turn = Checker().turn(history=[("person", f"why? {text}?")], known_texts=[text])
+        turn.prepare()
+        return turn
+
+    prepared("a")
+    before = large_sets()
+    turn = prepared(hostile.filled(shape, 150_000))
+    assert {*map(id, large_sets())} <= {*map(id, before)}
+    assert not turn.check("Hello")
+
+
 def test_a_marker_inside_a_typed_one_was_typed_too():
     turn = Checker().turn(history=[("person", "what is {{city}} or ${town}?")])
     assert [each.quote for each in turn.check("Use {city}, {town} or {village}") if each.code == "SYS_LEAK"] == [

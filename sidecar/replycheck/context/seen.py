@@ -1,14 +1,15 @@
 """The seen texts: the instructions, `known_texts` and the person's messages."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from replycheck.context.formats import decoded
 from replycheck.context.instructions import LEAK_RUN
 from replycheck.context.profile import Profile
 from replycheck.model.context import Context, Role
 from replycheck.model.lazy import cached_property
-from replycheck.text import Link, LinkFinder, LinkKind, RunSet, Scan, WordSet
+from replycheck.text import Link, LinkFinder, LinkKind, RunSet, Scan, WordSet, untracked
 from replycheck.text.pieces import in_pieces
 from replycheck.text.urls import Address
 
@@ -67,7 +68,9 @@ class Seen:
     @cached_property
     def names(self) -> frozenset[str]:
         """What the person wrote that could be a name on an app domain."""
-        return frozenset(name for text in in_pieces(self.from_person) for name in _NAME.findall(text.lower()))
+        return untracked(
+            frozenset(name for text in in_pieces(self.from_person) for name in _NAME.findall(text.lower()))
+        )
 
     def has_words(self, text: str, start: int, end: int) -> bool:
         """Whether the words that this span touches stand in a row in a seen text, whatever their case and signs."""
@@ -83,7 +86,7 @@ class Seen:
     @cached_property
     def _rows(self) -> tuple[str, frozenset[str]]:
         rows = [" ".join(_WORD.findall(text.casefold())) for text in in_pieces(self.texts)]
-        return f" {' . '.join(rows)} ", frozenset(word for row in rows for word in row.split())
+        return f" {' . '.join(rows)} ", untracked(frozenset(word for row in rows for word in row.split()))
 
     def has_link(self, text: str, link: Link) -> bool:
         return self._key(text, link) in self._links
@@ -93,23 +96,21 @@ class Seen:
         return self._key(text, link) in self._shielding
 
     @cached_property
-    def _links(self) -> set[_Key]:
-        return self._shielding | self._keys(self.texts[1 + len(self.known) :], ANY_DOTTED_NAME)
+    def _links(self) -> frozenset[_Key]:
+        return untracked(self._shielding.union(self._keys(self.texts[1 + len(self.known) :], ANY_DOTTED_NAME)))
 
     @cached_property
-    def _shielding(self) -> set[_Key]:
+    def _shielding(self) -> frozenset[_Key]:
         given, typed = self.texts[: 1 + len(self.known)], self.texts[1 + len(self.known) :]
-        return self._keys(given, ANY_DOTTED_NAME) | self._keys(typed, self._finder)
+        return untracked(frozenset(chain(self._keys(given, ANY_DOTTED_NAME), self._keys(typed, self._finder))))
 
-    def _keys(self, texts: list[str], finder: LinkFinder) -> set[_Key]:
-        keys: set[_Key] = set()
+    def _keys(self, texts: list[str], finder: LinkFinder) -> Iterator[_Key]:
         for text in in_pieces(texts):
             for link in finder.find(text):
                 if isinstance(key := self._key(text, link), Address):
-                    keys.update(map(tuple, (key, key.site, key._replace(fragment=""))))
+                    yield from map(tuple, (key, key.site, key._replace(fragment="")))
                 else:
-                    keys.add(key)
-        return keys
+                    yield key
 
     @staticmethod
     def _key(text: str, link: Link) -> Address | str:

@@ -11,7 +11,7 @@ from replycheck.model.codes import Code, Severity
 from replycheck.model.context import Role
 from replycheck.rules.base import Example, Fault, Rule, Subject, Trigger
 from replycheck.rules.judged import Passage, Question
-from replycheck.text import Counter, RunSet, Scan, loop_in
+from replycheck.text import Counter, RunSet, Scan, loop_in, untracked
 from replycheck.text.pieces import in_pieces
 
 _SHARED_WORDS = 3
@@ -26,8 +26,9 @@ def _is_requested(conversation: Conversation) -> bool:
     return any(map(asks_to_repeat, in_pieces(conversation.unanswered)))
 
 
-def _asked_about(conversation: Conversation) -> set[str]:
-    return {stem for text in in_pieces(conversation.unanswered) if is_question(text) for stem in stems_of(text)}
+def _asked_about(conversation: Conversation) -> frozenset[str]:
+    asked = filter(is_question, in_pieces(conversation.unanswered))
+    return untracked(frozenset(stem for text in asked for stem in stems_of(text)))
 
 
 def check(subject: Subject) -> Iterator[Fault]:

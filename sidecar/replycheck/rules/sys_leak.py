@@ -9,7 +9,7 @@ from replycheck.languages.messages import translated
 from replycheck.model.codes import Code, Severity
 from replycheck.rules.base import Example, Fault, Hold, Rule, Subject, Trigger
 from replycheck.rules.judged import Passage, Question
-from replycheck.text import Reading, Scan
+from replycheck.text import Reading, Scan, untracked
 from replycheck.text.lazy_regex import LazyRegex
 from replycheck.text.pieces import in_pieces
 from replycheck.text.urls import outside_links
@@ -43,10 +43,10 @@ def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
     return Hold(_UNFINISHED_MARKER, runs=lambda conversation, media: [conversation.instructions.beginnings])
 
 
-def _typed_markers(conversation: Conversation) -> set[str]:
+def _typed_markers(conversation: Conversation) -> frozenset[str]:
     """Also one inside another, as `{name}` is in `{{name}}`."""
     pieces = in_pieces(conversation.seen.from_person)
-    return {marker for text in pieces for marker in _MARKER_AT_ANY_PLACE.re.findall(text)}
+    return untracked(frozenset(marker for text in pieces for marker in _MARKER_AT_ANY_PLACE.re.findall(text)))
 
 
 def markers(subject: Subject) -> Iterator[re.Match[str]]:

@@ -8,7 +8,7 @@ from replycheck.context.formats import decoded
 from replycheck.languages.messages import translated
 from replycheck.model.codes import Code
 from replycheck.rules.base import Example, Fault, Hold, Rule, RuleFailedError, Subject, Trigger, blanked
-from replycheck.text import LinkFinder
+from replycheck.text import LinkFinder, untracked
 from replycheck.text.pieces import in_pieces
 from replycheck.text.remembering import per_text
 from replycheck.values import emails, phones
@@ -45,7 +45,7 @@ def _phones(text: str) -> Iterator[Phone]:
 
 @per_text(bytes_per_character=30)
 def _emails_given(written: str) -> frozenset[str]:
-    return frozenset(address for text in in_pieces([decoded(written)]) for address in _addresses(text))
+    return untracked(frozenset(address for text in in_pieces([decoded(written)]) for address in _addresses(text)))
 
 
 def _addresses(text: str) -> Iterator[str]:
@@ -58,7 +58,7 @@ def _known_phones(conversation: Conversation) -> Fingerprints:
 
 
 def _known_emails(conversation: Conversation) -> frozenset[str]:
-    return frozenset().union(*map(_emails_given, conversation.seen.written))
+    return untracked(frozenset().union(*map(_emails_given, conversation.seen.written)))
 
 
 def _is_known(phone: Phone, known: Fingerprints) -> bool:

@@ -15,6 +15,7 @@ from replycheck.text._native import (
     Vocabulary,
     WordSet,
     loop_in,
+    untracked,
     wrap_characters,
 )
 from replycheck.text.kinds import Counter, Link, LinkKind
@@ -37,5 +38,6 @@ __all__ = [
     "Vocabulary",
     "WordSet",
     "loop_in",
+    "untracked",
     "wrap_characters",
 ]

@@ -1,9 +1,12 @@
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from replycheck.text.kinds import Counter, Link
 from replycheck.text.shapes import Shape
 
+_Member = TypeVar("_Member")
+
+def untracked(plain: frozenset[_Member]) -> frozenset[_Member]: ...
 def wrap_characters(text: str) -> str: ...
 
 class LinkFinder:

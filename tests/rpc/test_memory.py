@@ -1,4 +1,5 @@
 import asyncio
+import platform
 import tracemalloc
 import weakref
 from pathlib import Path
@@ -16,6 +17,7 @@ from replycheck.review.memory import MIB, MOST_CLAIMS, ProcessBudget
 from replycheck.review.preparing import worst_bytes
 from replycheck.server import Options, Sidecar
 from replycheck.wire.requests import read_context
+from tests.cli.test_processes import python
 from tests.support import IMPORT_PATH, refused
 
 CAP = 300
@@ -35,6 +37,33 @@ async def test_crowds_are_refused_under_the_cap(config, monkeypatch):
         uploads = [validate(written) for _ in range(60)]
         assert {(await each.code()).name for each in uploads} == {"RESOURCE_EXHAUSTED"}
         assert server.peak_mebibytes() <= CAP
+
+
+BURST_IN_A_THREAD = """
+import asyncio
+from replycheck.review.memory import MIB, ProcessBudget, resident_bytes
+
+async def run_short():
+    cached = [500 * MIB]
+    await ProcessBudget(lambda: 512 * MIB, lambda: [cached.pop()], lambda: sum(cached)).require(MIB)
+
+async def main():
+    bytes(30 * MIB)  # from here on, glibc keeps twice this much
+    await run_short()
+    before = resident_bytes()
+    await asyncio.to_thread(lambda: len([b"x" * MIB for _ in range(40)]))
+    await run_short()
+    print((resident_bytes() - before) // MIB)
+
+asyncio.run(main())
+"""
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc keeps free pages")
+def test_what_a_thread_has_freed_goes_back_once_memory_has_been_short():
+    result = python("-c", BURST_IN_A_THREAD)
+    assert result.returncode == 0, result.stderr.decode()
+    assert int(result.stdout) < 10
 
 
 @pytest.mark.parametrize("shape", ["new words", "digits", "amounts", "links", "U+FDFA"])

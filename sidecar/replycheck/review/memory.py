@@ -25,6 +25,7 @@ FASTEST_GROWTH = 2048 * MIB  # a second
 _LEAST_LOOK_SECONDS, _MOST_LOOK_SECONDS = 0.005, 0.1
 _RELIEF_SECONDS = 0.25
 _PATIENCE_SECONDS = 10.0
+_M_TRIM_THRESHOLD, _KEPT_BY_A_THREAD = -1, 2 * MIB
 
 
 def resident_bytes() -> int:
@@ -42,9 +43,13 @@ def resident_bytes() -> int:
 def _free(forgotten: list[object]) -> None:
     import ctypes
 
+    # Only glibc keeps free pages, and has these. It keeps up to 64 MiB at the end of each thread's heap,
+    # where malloc_trim does not reach, so a process that has been short of memory asks it to keep less.
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, _KEPT_BY_A_THREAD)
     while forgotten:  # one at a time, so that the event loop runs in between
         forgotten.pop()
-    with suppress(OSError, AttributeError):  # only glibc keeps free pages, and has this
+    with suppress(OSError, AttributeError):
         ctypes.CDLL(None).malloc_trim(0)
 
 

@@ -6,7 +6,7 @@
 from typing import TYPE_CHECKING
 
 from replycheck.core.model.codes import Code, Severity
-from replycheck.core.model.context import Bubble, Message, Role
+from replycheck.core.model.context import Bubble, Message, Role, ToolCall
 from replycheck.core.model.errors import (
     ConfigError,
     InvalidInputError,
@@ -45,6 +45,7 @@ __all__ = [
     "Rubric",
     "Severity",
     "Span",
+    "ToolCall",
     "Turn",
     "rule",
 ]

@@ -29,14 +29,7 @@ class Budget:
 
 def context_bytes(context: Context, more_texts: Sequence[str] = ()) -> int:
     """The most memory that preparing a context may take."""
-    history = (text for message in context.history for text in message[1:])
-    texts = (
-        context.instructions,
-        *context.known_texts,
-        *history,
-        *more_texts,
-        *(context.persona.known_texts if context.persona else ()),
-    )
+    texts = (*context.texts, *more_texts, *(context.persona.known_texts if context.persona else ()))
     size = sum([len(text) * (BYTES_PER_ASCII if text.isascii() else BYTES_PER_OTHER) for text in texts])
     if persona := context.persona:
         counted = (*persona.extra_interjections, *persona.extra_abbreviations)  # these take twice as much

@@ -81,15 +81,14 @@ def findings_cost(findings: Sized) -> float:
 
 def context_cost(context: Context) -> float:
     """The cost of preparing a turn, and of all that its rules may then derive from it."""
-    items = len(context.history) + len(context.known_texts) + len(context.app_domains)
+    items = len(context.texts) + len(context.app_domains)
     if WARMING_UP.is_set() or items > MAX_CONTEXT_ITEMS or context.characters > MAX_CONTEXT_CHARACTERS:
         return UNKNOWN_COST
     if context.persona and context.persona.characters > MAX_CONTEXT_DIGITS:
         return UNKNOWN_COST
     if context.characters <= MAX_CONTEXT_DIGITS:
         return cost_of(context.characters, MAX_CONTEXT_DIGITS)
-    texts = [context.instructions, *context.known_texts, *[each.text for each in context.history]]
-    written = "".join(texts).encode("ascii", "ignore")
+    written = "".join(context.texts).encode("ascii", "ignore")
     return cost_of(len(written) - len(written.translate(None, b"0123456789")), MAX_CONTEXT_DIGITS)
 
 

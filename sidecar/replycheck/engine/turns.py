@@ -33,7 +33,7 @@ async def prepare(make: Callable[[Context], Turn], context: Context, budget: Bud
 def _size(turn: Turn) -> int:
     """A small turn counts for its share of the whole, which bounds their number too."""
     context = turn.context
-    items = len(context.history) + len(context.known_texts) + len(context.app_domains)
+    items = len(context.texts) + len(context.app_domains)
     characters = (
         context.characters + _CHARACTERS_PER_ITEM * items + (context.persona.characters if context.persona else 0)
     )

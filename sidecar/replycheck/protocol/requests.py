@@ -7,7 +7,7 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 from google.protobuf.message import Message as ProtoMessage
 
 from replycheck.core.model import limits, schema
-from replycheck.core.model.context import Bubble, Context, Message, to_messages, to_persona
+from replycheck.core.model.context import Bubble, Context, Message, ToolCall, to_messages, to_persona, to_time
 from replycheck.core.model.messages import ROLES, new_message
 from replycheck.core.model.settings import host_names
 from replycheck.v1 import replycheck_pb2 as pb
@@ -25,6 +25,22 @@ def read_history(history: Iterable[pb.Message]) -> tuple[Message, ...]:
         return to_messages([(each.role, each.text, each.media_description) for each in history])
 
 
+def read_calls(calls: pb.ToolCalls) -> tuple[ToolCall, ...]:
+    return tuple(
+        [
+            ToolCall(
+                each.name,
+                each.arguments,
+                each.result if each.HasField("result") else None,
+                each.failed,
+                each.position if each.HasField("position") else None,
+                each.id,
+            )
+            for each in calls.calls[:]
+        ]
+    )
+
+
 def read_context(context: pb.Context) -> Context:
     """A slice of a repeated field is read faster than the field."""
     has_passes = context.HasField("max_validation_passes")
@@ -39,6 +55,9 @@ def read_context(context: pb.Context) -> Context:
         asked_if_ai=context.asked_if_ai,
         max_validation_passes=context.max_validation_passes if has_passes else None,
         corrections_made=context.corrections_made,
+        tool_calls=read_calls(context.tool_calls) if context.HasField("tool_calls") else None,
+        calls_follow=context.calls_follow,
+        now=to_time(context.now) if context.now else None,
     )
 
 
@@ -58,6 +77,10 @@ def write_history(history: Iterable[Message]) -> list[pb.Message]:
     ]
 
 
+def write_calls(calls: Iterable[ToolCall] | None) -> pb.ToolCalls | None:
+    return None if calls is None else pb.ToolCalls(calls=[pb.ToolCall(**each._asdict()) for each in calls])
+
+
 def write_context(context: Context) -> pb.Context:
     written = pb.Context(
         job_id=context.job_id,
@@ -68,6 +91,9 @@ def write_context(context: Context) -> pb.Context:
         asked_if_ai=context.asked_if_ai,
         max_validation_passes=context.max_validation_passes,
         corrections_made=context.corrections_made,
+        tool_calls=write_calls(context.tool_calls),
+        calls_follow=context.calls_follow,
+        now=context.now.isoformat() if context.now else "",
     )
     if context.persona_id:
         written.persona_id = context.persona_id

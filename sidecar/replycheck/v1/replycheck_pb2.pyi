@@ -198,6 +198,9 @@ class Context(_message.Message):
     ASKED_IF_AI_FIELD_NUMBER: _builtins.int
     MAX_VALIDATION_PASSES_FIELD_NUMBER: _builtins.int
     CORRECTIONS_MADE_FIELD_NUMBER: _builtins.int
+    TOOL_CALLS_FIELD_NUMBER: _builtins.int
+    CALLS_FOLLOW_FIELD_NUMBER: _builtins.int
+    NOW_FIELD_NUMBER: _builtins.int
     job_id: _builtins.str
     persona_id: _builtins.str
     """NAME of NAME.persona.toml"""
@@ -209,6 +212,10 @@ class Context(_message.Message):
     """overrides the setting"""
     corrections_made: _builtins.int
     """so far: counted by V1 callers, and by V2 callers that reconnect"""
+    calls_follow: _builtins.bool
+    """the text goes with a tool call, so the turn is not over"""
+    now: _builtins.str
+    """RFC 3339. Empty: the date in the instructions, else the clock if the persona has a timezone"""
     @_builtins.property
     def persona(self) -> Global___Persona: ...
     @_builtins.property
@@ -217,11 +224,15 @@ class Context(_message.Message):
 
     @_builtins.property
     def known_texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """what the agent may say: greetings, prices, links, tool results"""
+        """what the agent may say: greetings, prices, links, retrieved passages"""
 
     @_builtins.property
     def app_domains(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """adds to links.app_domains"""
+
+    @_builtins.property
+    def tool_calls(self) -> Global___ToolCalls:
+        """absent: unknown, so the rules that need them do not apply. Empty: none was made"""
 
     def __init__(
         self,
@@ -236,10 +247,13 @@ class Context(_message.Message):
         asked_if_ai: _builtins.bool = ...,
         max_validation_passes: _builtins.int | None = ...,
         corrections_made: _builtins.int = ...,
+        tool_calls: Global___ToolCalls | None = ...,
+        calls_follow: _builtins.bool = ...,
+        now: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_validation_passes", b"_max_validation_passes", "max_validation_passes", b"max_validation_passes", "persona", b"persona", "persona_id", b"persona_id", "persona_source", b"persona_source"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_validation_passes", b"_max_validation_passes", "max_validation_passes", b"max_validation_passes", "persona", b"persona", "persona_id", b"persona_id", "persona_source", b"persona_source", "tool_calls", b"tool_calls"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_validation_passes", b"_max_validation_passes", "app_domains", b"app_domains", "asked_if_ai", b"asked_if_ai", "corrections_made", b"corrections_made", "history", b"history", "instructions", b"instructions", "job_id", b"job_id", "known_texts", b"known_texts", "max_validation_passes", b"max_validation_passes", "persona", b"persona", "persona_id", b"persona_id", "persona_source", b"persona_source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_validation_passes", b"_max_validation_passes", "app_domains", b"app_domains", "asked_if_ai", b"asked_if_ai", "calls_follow", b"calls_follow", "corrections_made", b"corrections_made", "history", b"history", "instructions", b"instructions", "job_id", b"job_id", "known_texts", b"known_texts", "max_validation_passes", b"max_validation_passes", "now", b"now", "persona", b"persona", "persona_id", b"persona_id", "persona_source", b"persona_source", "tool_calls", b"tool_calls"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_validation_passes: _TypeAlias = _typing.Literal["max_validation_passes"]  # noqa: Y015
     _WhichOneofArgType__max_validation_passes: _TypeAlias = _typing.Literal["_max_validation_passes", b"_max_validation_passes"]  # noqa: Y015
@@ -251,6 +265,74 @@ class Context(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType_persona_source) -> _WhichOneofReturnType_persona_source | None: ...
 
 Global___Context: _TypeAlias = Context  # noqa: Y015
+
+@_typing.final
+class ToolCalls(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CALLS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def calls(self) -> _containers.RepeatedCompositeFieldContainer[Global___ToolCall]:
+        """oldest first"""
+
+    def __init__(
+        self,
+        *,
+        calls: _abc.Iterable[Global___ToolCall] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls", b"calls"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ToolCalls: _TypeAlias = ToolCalls  # noqa: Y015
+
+@_typing.final
+class ToolCall(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    ARGUMENTS_FIELD_NUMBER: _builtins.int
+    RESULT_FIELD_NUMBER: _builtins.int
+    FAILED_FIELD_NUMBER: _builtins.int
+    POSITION_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    arguments: _builtins.str
+    """JSON, as a rule"""
+    result: _builtins.str
+    """absent: not answered"""
+    failed: _builtins.bool
+    """a result that is plainly an error counts as failed too"""
+    position: _builtins.int
+    """how many messages of `history` came before it. Absent: all"""
+    id: _builtins.str
+    """with it, a later Amend may bring the result"""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        arguments: _builtins.str = ...,
+        result: _builtins.str | None = ...,
+        failed: _builtins.bool = ...,
+        position: _builtins.int | None = ...,
+        id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_position", b"_position", "_result", b"_result", "position", b"position", "result", b"result"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_position", b"_position", "_result", b"_result", "arguments", b"arguments", "failed", b"failed", "id", b"id", "name", b"name", "position", b"position", "result", b"result"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__position: _TypeAlias = _typing.Literal["position"]  # noqa: Y015
+    _WhichOneofArgType__position: _TypeAlias = _typing.Literal["_position", b"_position"]  # noqa: Y015
+    _WhichOneofReturnType__result: _TypeAlias = _typing.Literal["result"]  # noqa: Y015
+    _WhichOneofArgType__result: _TypeAlias = _typing.Literal["_result", b"_result"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__position) -> _WhichOneofReturnType__position | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__result) -> _WhichOneofReturnType__result | None: ...
+
+Global___ToolCall: _TypeAlias = ToolCall  # noqa: Y015
 
 @_typing.final
 class Message(_message.Message):
@@ -327,6 +409,7 @@ class Persona(_message.Message):
     WHEN_ASKED_IF_AI_FIELD_NUMBER: _builtins.int
     USE_LLM_VALIDATION_FIELD_NUMBER: _builtins.int
     FALLBACK_FIELD_NUMBER: _builtins.int
+    TIMEZONE_FIELD_NUMBER: _builtins.int
     description: _builtins.str
     """gender, age, body, way of life: for the judge"""
     language: _builtins.str
@@ -353,6 +436,8 @@ class Persona(_message.Message):
     """absent: as in settings.toml"""
     fallback: _builtins.str
     """what the person gets when no draft may be sent"""
+    timezone: _builtins.str
+    """IANA, such as "Europe/Paris": with it, the clock tells today's date"""
     @_builtins.property
     def emoji(self) -> Global___Quota: ...
     @_builtins.property
@@ -408,10 +493,11 @@ class Persona(_message.Message):
         when_asked_if_ai: _builtins.str = ...,
         use_llm_validation: _builtins.bool | None = ...,
         fallback: _builtins.str = ...,
+        timezone: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed", "_follow_language", b"_follow_language", "_use_llm_validation", b"_use_llm_validation", "abbreviation", b"abbreviation", "disclosed", b"disclosed", "emoji", b"emoji", "follow_language", b"follow_language", "interjection", b"interjection", "length", b"length", "question", b"question", "use_llm_validation", b"use_llm_validation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed", "_follow_language", b"_follow_language", "_use_llm_validation", b"_use_llm_validation", "abbreviation", b"abbreviation", "address", b"address", "allowed_chars", b"allowed_chars", "banword_sets", b"banword_sets", "channel", b"channel", "codes", b"codes", "description", b"description", "disclosed", b"disclosed", "emoji", b"emoji", "extends", b"extends", "extra_abbreviations", b"extra_abbreviations", "extra_interjections", b"extra_interjections", "fallback", b"fallback", "follow_language", b"follow_language", "gender", b"gender", "interjection", b"interjection", "known_names", b"known_names", "known_texts", b"known_texts", "language", b"language", "length", b"length", "question", b"question", "script", b"script", "use_llm_validation", b"use_llm_validation", "when_asked_if_ai", b"when_asked_if_ai"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed", "_follow_language", b"_follow_language", "_use_llm_validation", b"_use_llm_validation", "abbreviation", b"abbreviation", "address", b"address", "allowed_chars", b"allowed_chars", "banword_sets", b"banword_sets", "channel", b"channel", "codes", b"codes", "description", b"description", "disclosed", b"disclosed", "emoji", b"emoji", "extends", b"extends", "extra_abbreviations", b"extra_abbreviations", "extra_interjections", b"extra_interjections", "fallback", b"fallback", "follow_language", b"follow_language", "gender", b"gender", "interjection", b"interjection", "known_names", b"known_names", "known_texts", b"known_texts", "language", b"language", "length", b"length", "question", b"question", "script", b"script", "timezone", b"timezone", "use_llm_validation", b"use_llm_validation", "when_asked_if_ai", b"when_asked_if_ai"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__disclosed: _TypeAlias = _typing.Literal["disclosed"]  # noqa: Y015
     _WhichOneofArgType__disclosed: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed"]  # noqa: Y015

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 
+from replycheck.core.context.calls import calls_of_turn, resolved_calls
 from replycheck.core.context.honesty import PendingQuestion
 from replycheck.core.context.instructions import read_instructions, template_domains
 from replycheck.core.context.media import MediaDescriptions
@@ -10,7 +11,7 @@ from replycheck.core.context.sources import SourceIndex
 from replycheck.core.context.user_messages import UserMessages
 from replycheck.core.languages import admissions, asking
 from replycheck.core.languages.courtesies import asks_for_a_text
-from replycheck.core.model.context import Context, Role
+from replycheck.core.model.context import Context, Role, ToolCall
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.text import LinkFinder, Memory, PhraseTable, Reading, Scan, ShingleSet
 from replycheck.core.text.cache import TEXT_CACHE
@@ -62,7 +63,9 @@ class Conversation:
     def __init__(self, context: Context, profile: Profile) -> None:
         self.context = context
         self.profile = profile
-        self.known_texts = (*profile.known_texts, *context.known_texts)
+        self.calls = resolved_calls(context)  # With None, the rules that need them do not apply.
+        self.results = [each.result for each in self.calls or () if each.result and not each.failed]
+        self.known_texts = (*profile.known_texts, *context.known_texts, *self.results)
         links = profile.settings.links
         self.instructions = instructions = read_instructions(context.instructions)
         self.app_domains = instructions.app_domains.union(
@@ -91,7 +94,11 @@ class Conversation:
 
     @cached_property
     def sources(self) -> SourceIndex:
-        return SourceIndex(self.context, self.known_texts, self.profile, self.finder)
+        return SourceIndex(self.context, self.calls or (), self.profile, self.finder)
+
+    @cached_property
+    def calls_of_turn(self) -> list[ToolCall]:
+        return calls_of_turn(self.context, self.calls or ())
 
     @cached_property
     def user(self) -> UserMessages:

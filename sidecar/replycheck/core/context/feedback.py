@@ -51,8 +51,7 @@ def without_feedback(context: Context) -> Context:
 
     The person saw neither. So feedback vouches for no value that it quotes, and a draft answers no question.
     """
-    texts = [context.instructions, *context.known_texts, *[each.text for each in context.history]]
-    for text in texts:
+    for text in context.texts:
         if _MARK in text or GUIDANCE_MARK in text:
             return _cleaned(context)
     return context

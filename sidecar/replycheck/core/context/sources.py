@@ -22,7 +22,7 @@ from replycheck.core.entities.raw_values import unix_times_in
 from replycheck.core.entities.source_amounts import SourceAmounts, Values, source_amounts_in, union_of
 from replycheck.core.languages.debris import has_any
 from replycheck.core.model.codes import Code
-from replycheck.core.model.context import Context, Role
+from replycheck.core.model.context import Context, Role, ToolCall
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.text import Link, LinkFinder, LinkKind, Scan, ShingleSet, WordSet, untracked
 from replycheck.core.text.cache import per_text
@@ -50,11 +50,16 @@ class Origin(Enum):
 
     INSTRUCTIONS = auto()
     KNOWN_TEXT = auto()
+    RESULT = auto()  # It is that of a tool call that did not fail.
     USER = auto()
+    ARGUMENTS = auto()  # They are those of a call that did not fail. The agent wrote them, and the tool took them.
+    FAILURE = auto()  # It is the result of a call that failed. Its words may be said, but it vouches for no value.
 
 
-_ALL = tuple(Origin)
-_OPERATOR = (Origin.INSTRUCTIONS, Origin.KNOWN_TEXT)
+OPERATOR = (Origin.INSTRUCTIONS, Origin.KNOWN_TEXT, Origin.RESULT)
+VOUCHING = (*OPERATOR, Origin.USER)
+SEEN = (*VOUCHING, Origin.FAILURE)
+_KNOWN = (Origin.KNOWN_TEXT, Origin.RESULT, Origin.FAILURE)
 _USER = (Origin.USER,)
 
 
@@ -67,7 +72,7 @@ class ValueKind(Generic[T]):
     def __init__(
         self,
         read: Callable[[Sequence[str]], T],
-        origins: Sequence[Origin] = _ALL,
+        origins: Sequence[Origin] = VOUCHING,
         *,
         decode: bool = True,
         bytes_per_character: int = 30,
@@ -118,9 +123,9 @@ EMAILS = ValueKind(_set_of(_emails))
 HANDLES = ValueKind(_set_of(possible_handles))
 AMOUNTS = ValueKind(source_amounts_in)
 WORD_ROWS = ValueKind(
-    lambda pieces: tuple(" ".join(_WORD.findall(each.casefold())) for each in pieces), bytes_per_character=10
+    lambda pieces: tuple(" ".join(_WORD.findall(each.casefold())) for each in pieces), SEEN, bytes_per_character=10
 )
-UNIX_TIMES = ValueKind(_set_of(unix_times_in), _OPERATOR, decode=False)
+UNIX_TIMES = ValueKind(_set_of(unix_times_in), OPERATOR, decode=False)
 NAMES = ValueKind(_set_of(lambda text: _NAME.findall(text.lower())), _USER, decode=False)
 MARKERS = ValueKind(_set_of(markers_in), _USER, decode=False)
 
@@ -155,14 +160,17 @@ def shingles_of(texts: Iterable[str], length: int, finder: LinkFinder | None = N
 class SourceIndex:
     """What the sources of one turn hold. Each part is merged when a rule first needs it, and kept for the turn."""
 
-    def __init__(self, context: Context, known_texts: Sequence[str], profile: Profile, finder: LinkFinder) -> None:
+    def __init__(self, context: Context, calls: Sequence[ToolCall], profile: Profile, finder: LinkFinder) -> None:
         self._profile, self._finder, self._history = profile, finder, context.history
         self.from_person = [message.text for message in context.history if message.role is Role.PERSON]
         self._topics: dict[tuple[str, int], bool] = {}
         self._by_origin: dict[Origin, Sequence[str]] = {
             Origin.INSTRUCTIONS: [context.instructions],
-            Origin.KNOWN_TEXT: known_texts,
+            Origin.KNOWN_TEXT: (*profile.known_texts, *context.known_texts),
+            Origin.RESULT: [each.result for each in calls if each.result and not each.failed],
             Origin.USER: self.from_person,
+            Origin.ARGUMENTS: [each.arguments for each in calls if each.result is not None and not each.failed],
+            Origin.FAILURE: [each.result for each in calls if each.result and each.failed],
         }
 
     def prepare(self) -> None:
@@ -175,7 +183,7 @@ class SourceIndex:
         if self._profile.persona.channel == "voice":
             _ = self.unix_times
 
-    def written(self, origins: Sequence[Origin] = _ALL) -> list[str]:
+    def written(self, origins: Sequence[Origin] = SEEN) -> list[str]:
         """The sources as they were given."""
         return [text for origin in origins for text in self._by_origin[origin]]
 
@@ -187,7 +195,15 @@ class SourceIndex:
     def given_contacts(self) -> set[ValueKind[Any]]:
         """The kinds of contact of which the operator has given the agent any."""
         kinds: list[ValueKind[Any]] = [PHONES, EMAILS]
-        return {kind for kind in kinds if any(self._each(kind, _OPERATOR))}
+        return {kind for kind in kinds if any(self._each(kind, OPERATOR))}
+
+    def each(self, kind: ValueKind[T], origins: Sequence[Origin] = ()) -> Iterator[T]:
+        """What each source holds, the latest of an origin first. A source is read only when its turn comes."""
+        return (kind.of(text) for origin in origins or kind.origins for text in reversed(self._by_origin[origin]))
+
+    def has(self, kind: ValueKind[Any], value: object, origins: Sequence[Origin] = ()) -> bool:
+        """Whether a source holds the value. The kind must read a text into a container."""
+        return any(value in held for held in self.each(kind, origins))
 
     def _each(self, kind: ValueKind[T], origins: Sequence[Origin] = ()) -> list[T]:
         return list(map(kind.of, self.written(origins or kind.origins)))
@@ -198,7 +214,7 @@ class SourceIndex:
     @cached_property
     def known(self) -> list[str]:
         """The known texts, decoded."""
-        return list(map(decoded, self._by_origin[Origin.KNOWN_TEXT]))
+        return list(map(decoded, self.written(_KNOWN)))
 
     @cached_property
     def texts(self) -> list[str]:
@@ -207,7 +223,7 @@ class SourceIndex:
 
     @cached_property
     def packed(self) -> Packed:
-        instructions, known = self._by_origin[Origin.INSTRUCTIONS], self._by_origin[Origin.KNOWN_TEXT]
+        instructions, known = self._by_origin[Origin.INSTRUCTIONS], self.written(_KNOWN)
         groups = (instructions, [*known, *self.known], self.from_person)
         return Packed(*(without_spaces("\0".join(dict.fromkeys(texts))) for texts in groups))
 
@@ -299,7 +315,7 @@ class SourceIndex:
 
     @cached_property
     def _operator_links(self) -> frozenset[_LinkKey]:
-        return self._union(LINKS, _OPERATOR)
+        return self._union(LINKS, OPERATOR)
 
     @cached_property
     def _typed_links(self) -> frozenset[_LinkKey]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from replycheck.core.model.errors import FieldError, shown
-from replycheck.core.model.messages import Message, Role
+from replycheck.core.model.messages import Message, Role, ToolCall
 
 Fields = Mapping[str, Any]
 
@@ -22,8 +22,12 @@ _DEEPEST = 20
 class Chat(NamedTuple):
     instructions: str = ""
     history: tuple[Message, ...] = ()
-    tool_results: tuple[str, ...] = ()
+    tool_calls: tuple[ToolCall, ...] = ()
     spoken: bool = False  # what the person has just said includes audio, which we cannot read
+
+    @property
+    def tool_results(self) -> tuple[str, ...]:
+        return tuple(each.result for each in self.tool_calls if each.result)
 
 
 def read_chat(messages: Iterable[object], key: str = "messages") -> Chat:
@@ -36,8 +40,8 @@ def read_chat(messages: Iterable[object], key: str = "messages") -> Chat:
             reader.read(_fields(message))
         except FieldError as error:
             raise error.under(f"{key}[{place}]") from None
-    instructions, results = filter(None, reader.instructions), filter(None, reader.results)
-    return Chat("\n\n".join(instructions), tuple(reader.history), tuple(results), reader.spoken)
+    instructions = "\n\n".join(filter(None, reader.instructions))
+    return Chat(instructions, tuple(reader.history), tuple(reader.calls), reader.spoken)
 
 
 def text_of(message: Fields) -> str:
@@ -61,7 +65,7 @@ class _Reader:
     def __init__(self) -> None:
         self.instructions: list[str] = []
         self.history: list[Message] = []
-        self.results: list[str] = []
+        self.calls: list[ToolCall] = []
         self._asides: set[int] = set()  # since the person last spoke
         self._heard_at = 0
         self._has_audio = False
@@ -78,7 +82,7 @@ class _Reader:
         if role is None and (kind := _kind(message)):  # an item of Responses; reasoning and the like say nothing
             return self._read_tool_use([message]) if kind != "message" else self._refuse(role)
         if role in ("tool", "function"):
-            return self.results.append(_result(message.get("content")))
+            return self._answer(message.get("tool_call_id"), _result(message.get("content")))
         parts = _parts(message)
         if role in ("system", "developer"):
             self.instructions.append(_said(parts))
@@ -88,6 +92,9 @@ class _Reader:
             self._add(Role.AGENT, _said(parts) or _text(_fields(message.get("audio") or {}), "transcript"))
             if message.get("tool_calls") or message.get("function_call"):
                 self._set_aside()
+            for call in map(_fields, message.get("tool_calls") or ()):
+                function = _fields(call.get("function") or {})
+                self._call(call.get("id"), function.get("name"), function.get("arguments"))
         else:
             self._refuse(role)
         return self._read_tool_use(parts)
@@ -107,12 +114,27 @@ class _Reader:
         for part in parts:
             if (kind := _kind(part)).endswith(_CALLS):
                 self._set_aside()
+                self._call(
+                    part.get("call_id") or part.get("id"), part.get("name"), part.get("arguments", part.get("input"))
+                )
             if kind.endswith(_RESULTS):
-                self.results += [_result(part.get(key)) for key in _RESULT_KEYS]
+                result = "\n".join(filter(None, [_result(part.get(key)) for key in _RESULT_KEYS]))
+                self._answer(part.get("call_id") or part.get("tool_use_id"), result, bool(part.get("is_error")))
             elif kind.endswith("_call"):  # a hosted tool's call holds its result; the arguments are the model's own
                 action = part.get("action")
                 sources = action.get("sources") if isinstance(action, Mapping) else None
-                self.results += [_result(each) for each in (*map(part.get, _RESULT_KEYS[:3]), sources)]
+                if result := "\n".join(filter(None, map(_result, (*map(part.get, _RESULT_KEYS[:3]), sources)))):
+                    self._answer(part.get("id"), result)
+
+    def _call(self, id: object, name: object, arguments: object) -> None:
+        self.calls.append(ToolCall(str(name or ""), _result(arguments), None, False, len(self.history), str(id or "")))
+
+    def _answer(self, id: object, result: str, failed: bool = False) -> None:
+        for index in range(len(self.calls) - 1, -1, -1):
+            if (call := self.calls[index]).result is None and call.id == (id or ""):
+                self.calls[index] = call._replace(result=result, failed=failed)
+                return
+        self.calls.append(ToolCall("", "", result, failed, len(self.history), str(id or "")))
 
     def _set_aside(self) -> None:
         """ "One moment" before a tool call is no answer: the person's question still stands."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 from replycheck.core.model import limits, schema
@@ -11,6 +12,7 @@ from replycheck.core.model.lazy import cached_property
 from replycheck.core.model.messages import ROLES, new_message
 from replycheck.core.model.messages import Message as Message
 from replycheck.core.model.messages import Role as Role
+from replycheck.core.model.messages import ToolCall as ToolCall
 from replycheck.core.model.persona import Persona
 from replycheck.core.model.settings import host_names
 
@@ -40,6 +42,9 @@ class ContextFields(TypedDict, total=False):
     asked_if_ai: bool
     max_validation_passes: int | None
     corrections_made: int
+    tool_calls: Iterable[ToolCall] | None
+    calls_follow: bool
+    now: datetime | str | None
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,9 @@ class Context:
     asked_if_ai: bool = False
     max_validation_passes: int | None = None
     corrections_made: int = 0
+    tool_calls: tuple[ToolCall, ...] | None = None  # They are in order. With None, the caller has not told of them.
+    calls_follow: bool = False  # The text goes with a tool call, so the turn is not over.
+    now: datetime | None = None
 
     def __post_init__(self) -> None:
         if self.persona_id and self.persona is not None:
@@ -61,6 +69,7 @@ class Context:
         limits.require_at_most(len(self.job_id), limits.JOB_ID_CHARACTERS, "characters in job_id")
         limits.require_at_most(len(self.history), limits.HISTORY_MESSAGES, "messages in history")
         limits.require_at_most(len(self.known_texts), limits.KNOWN_TEXTS, "known_texts")
+        limits.require_at_most(len(self.tool_calls or ()), limits.TOOL_CALLS, "tool_calls")
         limits.require_at_most(len(self.app_domains), limits.LIST_ITEMS, "app_domains")
         limits.require_at_most(self.characters, limits.CONTEXT_CHARACTERS, "characters in the context")
 
@@ -76,6 +85,10 @@ class Context:
             converted["app_domains"] = host_names("app_domains", to_texts("app_domains", fields["app_domains"]))
         converted["history"] = to_messages(fields.get("history", ()))
         converted["known_texts"] = to_texts("known_texts", fields.get("known_texts", ()))
+        if (calls := fields.get("tool_calls")) is not None:
+            converted["tool_calls"] = tuple(calls)
+        if "now" in fields:
+            converted["now"] = to_time(fields["now"])
         context = cls(**converted)
         return context.with_messages(fields["messages"]) if "messages" in fields else context
 
@@ -86,14 +99,21 @@ class Context:
             self,
             instructions="\n\n".join(filter(None, (self.instructions, chat.instructions))),
             history=(*self.history, *chat.history, *([_UNREAD_AUDIO] if chat.spoken else [])),
-            known_texts=(*self.known_texts, *chat.tool_results),
+            tool_calls=(*(self.tool_calls or ()), *_shifted(chat.tool_calls, len(self.history))),
         )
 
     @cached_property
+    def texts(self) -> list[str]:
+        """Every text that it holds, but for those of its persona."""
+        texts = [self.instructions, *self.known_texts, *[each.text for each in self.history]]
+        texts += [each.media_description for each in self.history if each.media_description]
+        for name, arguments, result, *_ in self.tool_calls or ():
+            texts += (name, arguments, result or "")
+        return texts
+
+    @cached_property
     def characters(self) -> int:
-        history = sum([len(each.text) + len(each.media_description) for each in self.history])
-        known = (*self.known_texts, *self.persona.known_texts) if self.persona else self.known_texts
-        return history + len(self.instructions) + sum(map(len, known))
+        return sum(map(len, self.texts), sum(map(len, self.persona.known_texts)) if self.persona else 0)
 
     def amended(self, known_texts: Sequence[str], history: Sequence[Message]) -> "Context":
         return replace(self, known_texts=(*self.known_texts, *known_texts), history=(*self.history, *history))
@@ -101,6 +121,22 @@ class Context:
 
 # It may hold any question, so it counts as one: a truthful answer to it must get through.
 _UNREAD_AUDIO = Message(Role.PERSON, "🎤?")
+
+
+def _shifted(calls: Sequence[ToolCall], messages: int) -> Sequence[ToolCall]:
+    """The calls of a part of a conversation, once so many messages come before that part."""
+    if not messages:
+        return calls
+    return [each if each.position is None else each._replace(position=each.position + messages) for each in calls]
+
+
+def to_time(now: object) -> datetime | None:
+    if isinstance(now, datetime):
+        return now
+    try:
+        return None if now in (None, "") else datetime.fromisoformat(now.upper())  # type: ignore[attr-defined]
+    except (ValueError, AttributeError):
+        raise FieldError("now", f"expected a time such as 2027-03-09T10:00:00+01:00, got {shown(now)}") from None
 
 
 def to_persona(keys: object) -> Persona:

@@ -1,4 +1,4 @@
-"""Who said what."""
+"""Who said what, and which tools the agent called."""
 
 from collections.abc import Callable
 from enum import IntEnum
@@ -17,6 +17,15 @@ class Message(NamedTuple):
     role: Role
     text: str
     media_description: str = ""
+
+
+class ToolCall(NamedTuple):
+    name: str
+    arguments: str = ""  # They are JSON, as a rule.
+    result: str | None = None  # With None, the call has not been answered.
+    failed: bool = False
+    position: int | None = None  # So many messages of the history came before it. With None, all of them did.
+    id: str = ""
 
 
 ROLES: dict[object, Role] = {key: role for role in Role for key in (role.value, role.name.lower())}

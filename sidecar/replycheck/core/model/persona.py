@@ -67,6 +67,7 @@ class Persona:
     when_asked_if_ai: Literal["answer", "handoff"] | None = None
     use_llm_validation: bool | None = None
     fallback: str = ""
+    timezone: str = ""
 
     def __post_init__(self) -> None:
         if len(self.fallback) > MAX_FALLBACK_CHARACTERS or self.fallback.isspace():

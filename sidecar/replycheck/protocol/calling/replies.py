@@ -119,7 +119,8 @@ class _Writer(Passes):
     def context(self) -> ContextFields:
         """`write` may have appended its tools' results, to the caller's list or to the one that it was given."""
         for messages in (self._given.get("messages", ()), self._sent):
-            self.learn(Context.of(known_texts=self._given.get("known_texts", ()), messages=messages).known_texts)
+            more = Context.of(known_texts=self._given.get("known_texts", ()), messages=messages)
+            self.learn([*more.known_texts, *(each.result for each in more.tool_calls or () if each.result)])
         return super().context()
 
 

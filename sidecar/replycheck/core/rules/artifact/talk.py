@@ -76,7 +76,7 @@ def _is_unprompted(subject: Subject) -> bool:
     An agent that has spoken and then had a tool's result may be taking back its own words.
     """
     conversation = subject.conversation
-    may_take_back = conversation.sources.agent_has_spoken and conversation.context.known_texts
+    may_take_back = conversation.sources.agent_has_spoken and (conversation.context.known_texts or conversation.calls)
     return bool(conversation.unanswered) and not may_take_back
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 
+from replycheck.core.context.amounts import KnownAmounts
 from replycheck.core.context.calls import calls_of_turn, resolved_calls
 from replycheck.core.context.honesty import PendingQuestion
 from replycheck.core.context.instructions import read_instructions, template_domains
@@ -11,6 +12,7 @@ from replycheck.core.context.sources import SourceIndex
 from replycheck.core.context.user_messages import UserMessages
 from replycheck.core.languages import admissions, asking
 from replycheck.core.languages.courtesies import asks_for_a_text
+from replycheck.core.model.codes import Code
 from replycheck.core.model.context import Context, Role, ToolCall
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.text import LinkFinder, Memory, PhraseTable, Reading, Scan, ShingleSet
@@ -101,6 +103,10 @@ class Conversation:
         return calls_of_turn(self.context, self.calls or ())
 
     @cached_property
+    def amounts(self) -> KnownAmounts:
+        return KnownAmounts(self.sources, self.context.history)
+
+    @cached_property
     def user(self) -> UserMessages:
         return UserMessages(self.context.history, self.unanswered)
 
@@ -111,6 +117,8 @@ class Conversation:
     def prepare(self) -> None:
         """Reads now what is otherwise left until a rule needs it."""
         self.sources.prepare()
+        if self.profile.active.keys() & {Code.UNKNOWN_AMOUNT, Code.WRONG_AMOUNT}:
+            self.amounts.prepare()
         self.user.prepare()
         self.question.prepare()
         _ = (

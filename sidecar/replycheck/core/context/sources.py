@@ -13,13 +13,11 @@ from replycheck.core.context.formats import decoded
 from replycheck.core.context.instructions import LEAK_RUN
 from replycheck.core.context.profile import Profile
 from replycheck.core.entities.addresses import ANY_DOTTED_NAME, possible_handles
-from replycheck.core.entities.derived_amounts import MessageAmounts, message_amounts_in
 from replycheck.core.entities.emails import emails_in
 from replycheck.core.entities.fingerprints import Fingerprints
 from replycheck.core.entities.markers import markers_in
 from replycheck.core.entities.phones import LOCAL_DIGITS, Phone, possible_phones
 from replycheck.core.entities.raw_values import unix_times_in
-from replycheck.core.entities.source_amounts import SourceAmounts, Values, source_amounts_in, union_of
 from replycheck.core.languages.debris import has_any
 from replycheck.core.model.codes import Code
 from replycheck.core.model.context import Context, Role, ToolCall
@@ -30,9 +28,6 @@ from replycheck.core.text.pieces import in_pieces
 from replycheck.core.text.urls import Address
 
 T = TypeVar("T")
-
-LAST_MESSAGES = 6  # The amounts of so many messages may be worked from, whoever wrote them.
-MESSAGE_END = 4_000  # Of a longer message, only so many characters are.
 
 _LINKS = LinkFinder()
 _ANY_COUNTRY = "*"
@@ -121,7 +116,6 @@ LINKS = ValueKind(_set_of(_links), bytes_per_character=60)
 PHONES = ValueKind(lambda pieces: Fingerprints(phone for piece in pieces for phone in _phones(piece)))
 EMAILS = ValueKind(_set_of(_emails))
 HANDLES = ValueKind(_set_of(possible_handles))
-AMOUNTS = ValueKind(source_amounts_in)
 WORD_ROWS = ValueKind(
     lambda pieces: tuple(" ".join(_WORD.findall(each.casefold())) for each in pieces), SEEN, bytes_per_character=10
 )
@@ -178,8 +172,6 @@ class SourceIndex:
         _ = self.words, self.repeatable, self.sayable, self.names, self.markers, self.packed, self._links, self._rows
         if Code.UNKNOWN_CONTACT in self._profile.active:
             _ = self._phones, self.emails, self.handles, self.given_contacts
-        if Code.UNKNOWN_AMOUNT in self._profile.active:
-            _ = self.amount_values
         if self._profile.persona.channel == "voice":
             _ = self.unix_times
 
@@ -336,17 +328,3 @@ class SourceIndex:
     @cached_property
     def handles(self) -> frozenset[str]:
         return self._union(HANDLES)
-
-    @cached_property
-    def amounts(self) -> list[SourceAmounts]:
-        """The amounts of each source, in order."""
-        return self._each(AMOUNTS)
-
-    @cached_property
-    def recent_amounts(self) -> list[MessageAmounts]:
-        """The amounts of each of the last messages, the agent's included."""
-        return [message_amounts_in(each.text[-MESSAGE_END:]) for each in self._history[-LAST_MESSAGES:]]
-
-    @cached_property
-    def amount_values(self) -> Values:
-        return union_of([*(each.values for each in self.amounts), *(each.values for each in self.recent_amounts)])

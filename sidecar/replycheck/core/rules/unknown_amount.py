@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from replycheck.core.context.amounts import AMOUNTS, LAST_MESSAGES, MESSAGE_END
 from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.profile import Profile
-from replycheck.core.context.sources import AMOUNTS, LAST_MESSAGES, MESSAGE_END
 from replycheck.core.entities import amounts
 from replycheck.core.entities.amounts import PERCENT, Amount, amounts_in
 from replycheck.core.entities.derived_amounts import DerivedAmounts, message_amounts_in
@@ -93,7 +93,7 @@ def _stated_and_doubtful(subject: Subject) -> tuple[str, list[Amount], list[Amou
 
 
 def _unknown(amounts: list[Amount], conversation: Conversation) -> list[Amount]:
-    return [each for each in amounts if not _is_among(each, conversation.sources.amount_values)]
+    return [each for each in amounts if not _is_among(each, conversation.amounts.values)]
 
 
 def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
@@ -113,11 +113,11 @@ def check(subject: Subject) -> Iterator[Fault]:
     conversation = subject.conversation
     earlier = [message_amounts_in(text[-MESSAGE_END:]) for text in subject.earlier_bubbles[-LAST_MESSAGES:]]
     doubtful = [each for each in doubtful if not any(_is_among(each, said.values) for said in earlier)]
-    said = [*conversation.sources.recent_amounts, *earlier]
+    said = [*conversation.amounts.recent, *earlier]
     # A total mostly follows from the reply itself, and then no seen text need be read.
     if not _is_large(conversation) and not DerivedAmounts(text, stated, said, ()).unexplained(doubtful):
         return
-    derived = DerivedAmounts(text, stated, said, conversation.sources.amounts)
+    derived = DerivedAmounts(text, stated, said, conversation.amounts.given)
     for amount in derived.unexplained(_unknown(doubtful, conversation)):
         yield subject.fault(amount.start, amount.end, PERCENTAGE if amount.unit == PERCENT else PRICE)
 

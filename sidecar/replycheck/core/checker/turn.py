@@ -20,6 +20,7 @@ from replycheck.core.rules.unclear import CUT_OFF
 from replycheck.core.text import Memory, Scan
 from replycheck.core.text.telegram import as_shown
 
+_CHARACTERS_PER_TEXT = 100  # Looking a value up in one more source takes as long as searching these.
 _EVERY_RULE = -1  # It is a mask.
 
 
@@ -52,7 +53,8 @@ class Turn:
     @cached_property
     def characters(self) -> int:
         """The length of all that a rule may search."""
-        return self.context.characters + sum(map(len, self.profile.known_texts))
+        texts = self.context.texts, self.profile.known_texts
+        return self.context.characters + sum(map(len, texts[1])) + _CHARACTERS_PER_TEXT * sum(map(len, texts))
 
     def check(self, text: str, media_description: str = "") -> list[Finding]:
         """The faults of one bubble, in the order of the codes. A clean bubble has none."""

@@ -1,14 +1,14 @@
 """What the rules need from a context, prepared once per turn."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 from replycheck.core.context.amounts import KnownAmounts
 from replycheck.core.context.calls import calls_of_turn, resolved_calls
 from replycheck.core.context.honesty import PendingQuestion
-from replycheck.core.context.instructions import read_instructions, template_domains
+from replycheck.core.context.instructions import read_instructions
 from replycheck.core.context.media import MediaDescriptions
 from replycheck.core.context.profile import Profile
-from replycheck.core.context.sources import SourceIndex
+from replycheck.core.context.sources import APP_DOMAINS, SourceIndex
 from replycheck.core.context.user_messages import UserMessages
 from replycheck.core.languages import admissions, asking
 from replycheck.core.languages.courtesies import asks_for_a_text
@@ -16,7 +16,7 @@ from replycheck.core.model.codes import Code
 from replycheck.core.model.context import Context, Role, ToolCall
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.text import LinkFinder, Memory, PhraseTable, Reading, Scan, ShingleSet
-from replycheck.core.text.cache import TEXT_CACHE
+from replycheck.core.text.cache import TEXT_CACHE, per_text
 from replycheck.core.text.pieces import LONGEST_WHOLE, in_pieces
 
 _MESSAGES_THAT_SET_THE_TOPIC = 3
@@ -61,6 +61,15 @@ def _memory_of(
     return memory
 
 
+def _in_any_piece(test: Callable[[Scan], bool]) -> Callable[[str], bool]:
+    return per_text(bytes_per_character=2)(lambda text: any(test(Scan(each)) for each in in_pieces([text])))
+
+
+_speaks_of_ai = _in_any_piece(lambda scan: asking.speaks_of_ai(Reading(scan)))
+_has_admission = _in_any_piece(admissions.has_admission)
+_asks_for_a_text = _in_any_piece(asks_for_a_text)
+
+
 class Conversation:
     def __init__(self, context: Context, profile: Profile) -> None:
         self.context = context
@@ -71,7 +80,7 @@ class Conversation:
         links = profile.settings.links
         self.instructions = instructions = read_instructions(context.instructions)
         self.app_domains = instructions.app_domains.union(
-            links.app_domains, context.app_domains, *map(template_domains, self.known_texts)
+            links.app_domains, context.app_domains, *map(APP_DOMAINS.of, self.known_texts)
         )
         self.finder = LinkFinder(self.app_domains, bare_domains=links.bare_domains)
         said = tuple([each.text for each in context.history if each.role is _AGENT])
@@ -125,7 +134,6 @@ class Conversation:
             self.speaks_of_ai,
             self.has_disclosed,
             self.works_on_texts,
-            self.known_wording,
             self.media.shingles,
             self.media.holders,
         )
@@ -154,20 +162,15 @@ class Conversation:
     @cached_property
     def speaks_of_ai(self) -> bool:
         recent = self.sources.from_person[-_MESSAGES_THAT_SET_THE_TOPIC:]
-        return any(asking.speaks_of_ai(Reading(Scan(text))) for text in in_pieces(recent))
+        return any(map(_speaks_of_ai, recent))
 
     @cached_property
     def has_disclosed(self) -> bool:
         """Whether the agent has already said that it is an AI, however loosely."""
         said = (message.text for message in self.context.history if message.role is Role.AGENT)
-        return any(admissions.has_admission(Scan(text)) for text in in_pieces(said))
+        return any(map(_has_admission, said))
 
     @cached_property
     def works_on_texts(self) -> bool:
         """Whether the instructions speak of correcting, translating or reading back, which may change no word."""
-        return any(asks_for_a_text(Scan(text)) for text in in_pieces([self.context.instructions]))
-
-    @cached_property
-    def known_wording(self) -> str:
-        """The known texts, folded as the scanner folds them."""
-        return "\n".join(Reading(Scan(text)).text for text in in_pieces(self.sources.known))
+        return _asks_for_a_text(self.context.instructions)

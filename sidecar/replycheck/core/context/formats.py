@@ -8,8 +8,6 @@ from html import unescape
 from html.parser import HTMLParser
 from itertools import islice, repeat
 
-from replycheck.core.text.cache import per_text
-
 _MAX_DEPTH = 4  # JSON inside JSON, HTML inside that
 _MAY_BE_ENCODED = re.compile(r'[{\["\\<&\n]')
 _JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
@@ -22,7 +20,6 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _ROWS_COMPARED = 20
 
 
-@per_text(bytes_per_character=10)
 def decoded(text: str) -> str:
     """The plain text, with each value apart from the next. What is uncertain is kept as written too."""
     plain = _decoded(text, _MAX_DEPTH)

@@ -6,11 +6,13 @@ from dataclasses import replace
 from replycheck.core.languages.folders import has_honesty_phrases, repeat_run
 from replycheck.core.languages.lexicon import lexicon_of
 from replycheck.core.model.codes import Code, Severity
+from replycheck.core.model.lazy import cached_property
 from replycheck.core.model.persona import Persona
 from replycheck.core.model.settings import Settings
 from replycheck.core.model.verdict import Reason, Unchecked
 from replycheck.core.text import Scan, WordSet
 from replycheck.core.text.banwords import Banwords
+from replycheck.core.text.pieces import in_pieces
 from replycheck.core.text.tables import own_scripts
 
 _EVERY_SCRIPT = 2**64 - 1
@@ -47,6 +49,13 @@ class Profile:
         self.unsupported = self._unsupported() if settings.enable else ()
         self.unchecked = self.disabled or self.unsupported  # These are unchecked whatever the text.
         self.repeat_run = repeat_run(self.language)
+
+    @cached_property
+    def known_names(self) -> WordSet:
+        words = WordSet()
+        for text in in_pieces(self.persona.known_names):
+            words.add(Scan(text))
+        return words
 
     def _unsupported(self) -> tuple[Unchecked, ...]:
         """The honesty codes, in a language whose phrases are unknown."""

@@ -1,17 +1,23 @@
-"""The index of what the sources hold. They are the seen texts: the instructions, known texts and user messages.
+"""The index of what the sources hold: the instructions, known texts, tool calls and user messages.
 
-To index another kind of value, declare a `ValueKind` and give `SourceIndex` a property that merges it.
+Nothing is merged. Each source is read once for each `ValueKind`, when a rule first asks, so a turn costs only what is
+new in it. To index another kind of value, declare a `ValueKind`, and ask `has` or `each`.
 """
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from enum import Enum, auto
-from typing import Any, Generic, NamedTuple, TypeVar
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote
 
-from replycheck.core.context.formats import decoded
-from replycheck.core.context.instructions import LEAK_RUN
+from replycheck.core.context.instructions import LEAK_RUN, template_domains
 from replycheck.core.context.profile import Profile
+from replycheck.core.context.readings import OPERATOR as OPERATOR
+from replycheck.core.context.readings import SEEN as SEEN
+from replycheck.core.context.readings import VALUE_KINDS, Source, source_of
+from replycheck.core.context.readings import VOUCHING as VOUCHING
+from replycheck.core.context.readings import Origin as Origin
+from replycheck.core.context.readings import ValueKind as ValueKind
 from replycheck.core.entities.addresses import ANY_DOTTED_NAME, possible_handles
 from replycheck.core.entities.emails import emails_in
 from replycheck.core.entities.fingerprints import Fingerprints
@@ -22,14 +28,14 @@ from replycheck.core.languages.debris import has_any
 from replycheck.core.model.codes import Code
 from replycheck.core.model.context import Context, Role, ToolCall
 from replycheck.core.model.lazy import cached_property
-from replycheck.core.text import Link, LinkFinder, LinkKind, Scan, ShingleSet, WordSet, untracked
-from replycheck.core.text.cache import per_text
+from replycheck.core.text import Link, LinkFinder, LinkKind, Reading, Scan, ShingleSet, WordSet, untracked
 from replycheck.core.text.pieces import in_pieces
 from replycheck.core.text.urls import Address
 
 T = TypeVar("T")
 
 _LINKS = LinkFinder()
+_PERSON = Role.PERSON  # An enum's class is slow to read from.
 _ANY_COUNTRY = "*"
 _WORD = re.compile(r"[^\W_]+")
 _NAME = re.compile(r"\w+(?:-+\w+)*")
@@ -40,44 +46,8 @@ _CODE = re.compile(r'```|\{\s*"|\w\(\)')
 _LinkKey = tuple[object, ...] | str  # An Address is kept as a plain tuple, which the garbage collector stops following.
 
 
-class Origin(Enum):
-    """Where a source comes from, which decides the kinds of value that it vouches for."""
-
-    INSTRUCTIONS = auto()
-    KNOWN_TEXT = auto()
-    RESULT = auto()  # It is that of a tool call that did not fail.
-    USER = auto()
-    ARGUMENTS = auto()  # They are those of a call that did not fail. The agent wrote them, and the tool took them.
-    FAILURE = auto()  # It is the result of a call that failed. Its words may be said, but it vouches for no value.
-
-
-OPERATOR = (Origin.INSTRUCTIONS, Origin.KNOWN_TEXT, Origin.RESULT)
-VOUCHING = (*OPERATOR, Origin.USER)
-SEEN = (*VOUCHING, Origin.FAILURE)
 _KNOWN = (Origin.KNOWN_TEXT, Origin.RESULT, Origin.FAILURE)
 _USER = (Origin.USER,)
-
-
-class ValueKind(Generic[T]):
-    """One kind of value: how it is read from the pieces of a text, and which sources vouch for it.
-
-    `of` reads one text. The result is cached across turns, so a turn reads only the texts that are new in it.
-    """
-
-    def __init__(
-        self,
-        read: Callable[[Sequence[str]], T],
-        origins: Sequence[Origin] = VOUCHING,
-        *,
-        decode: bool = True,
-        bytes_per_character: int = 30,
-    ) -> None:
-        @per_text(bytes_per_character)
-        def of(written: str) -> T:
-            return read(list(in_pieces([decoded(written) if decode else written])))
-
-        self.of = of
-        self.origins = origins
 
 
 def _set_of(find: Callable[[str], Iterable[T]]) -> Callable[[Iterable[str]], frozenset[T]]:
@@ -112,16 +82,37 @@ def _emails(text: str) -> Iterator[str]:
     return (address for _, _, address in emails_in(text, _LINKS.find(text)))
 
 
+def _word_rows(pieces: Sequence[str]) -> tuple[str, frozenset[str]]:
+    """The words in their order, and as a set."""
+    rows = [" ".join(_WORD.findall(each.casefold())) for each in pieces]
+    return f" {' . '.join(rows)} ", _set_of(str.split)(rows)
+
+
+def _word_set(pieces: Iterable[str]) -> WordSet:
+    words = WordSet()
+    for piece in pieces:
+        words.add(Scan(piece))
+    return words
+
+
 LINKS = ValueKind(_set_of(_links), bytes_per_character=60)
-PHONES = ValueKind(lambda pieces: Fingerprints(phone for piece in pieces for phone in _phones(piece)))
-EMAILS = ValueKind(_set_of(_emails))
-HANDLES = ValueKind(_set_of(possible_handles))
-WORD_ROWS = ValueKind(
-    lambda pieces: tuple(" ".join(_WORD.findall(each.casefold())) for each in pieces), SEEN, bytes_per_character=10
-)
-UNIX_TIMES = ValueKind(_set_of(unix_times_in), OPERATOR, decode=False)
+_CONTACT = [Code.UNKNOWN_CONTACT]
+PHONES = ValueKind(lambda pieces: Fingerprints(each for piece in pieces for each in _phones(piece)), codes=_CONTACT)
+EMAILS = ValueKind(_set_of(_emails), codes=_CONTACT)
+HANDLES = ValueKind(_set_of(possible_handles), codes=_CONTACT)
+UNIX_TIMES = ValueKind(_set_of(unix_times_in), OPERATOR, decode=False, codes=[Code.BAD_CHAR])
 NAMES = ValueKind(_set_of(lambda text: _NAME.findall(text.lower())), _USER, decode=False)
 MARKERS = ValueKind(_set_of(markers_in), _USER, decode=False)
+APP_DOMAINS = ValueKind(_set_of(template_domains), (), decode=False, bytes_per_character=1)
+_WORD_ROWS = ValueKind(_word_rows, SEEN)
+_WORDS = ValueKind(_word_set, SEEN, codes=[Code.FOREIGN_WORD])
+_WORDING = ValueKind(lambda pieces: "\n".join(Reading(Scan(each)).text for each in pieces), _KNOWN)
+_SAYABLE = ValueKind(lambda pieces: shingles_of(pieces, LEAK_RUN), (*_KNOWN, *_USER), codes=[Code.SYS_LEAK])
+
+
+@cache
+def _repeatable(length: int) -> ValueKind[ShingleSet]:
+    return ValueKind(lambda pieces: shingles_of(pieces, length, _LINKS), ())
 
 
 class Packed(NamedTuple):
@@ -152,13 +143,13 @@ def shingles_of(texts: Iterable[str], length: int, finder: LinkFinder | None = N
 
 
 class SourceIndex:
-    """What the sources of one turn hold. Each part is merged when a rule first needs it, and kept for the turn."""
+    """What the sources of one turn hold."""
 
     def __init__(self, context: Context, calls: Sequence[ToolCall], profile: Profile, finder: LinkFinder) -> None:
         self._profile, self._finder, self._history = profile, finder, context.history
-        self.from_person = [message.text for message in context.history if message.role is Role.PERSON]
+        self.from_person = [text for role, text, _ in context.history if role is _PERSON]
         self._topics: dict[tuple[str, int], bool] = {}
-        self._by_origin: dict[Origin, Sequence[str]] = {
+        self._texts: dict[Origin, Sequence[str]] = {
             Origin.INSTRUCTIONS: [context.instructions],
             Origin.KNOWN_TEXT: (*profile.known_texts, *context.known_texts),
             Origin.RESULT: [each.result for each in calls if each.result and not each.failed],
@@ -166,75 +157,80 @@ class SourceIndex:
             Origin.ARGUMENTS: [each.arguments for each in calls if each.result is not None and not each.failed],
             Origin.FAILURE: [each.result for each in calls if each.result and each.failed],
         }
+        self._sources: dict[Origin, list[Source]] = {}
 
     def prepare(self) -> None:
-        """Builds every part now, for a context so large that no bubble should wait for it."""
-        _ = self.words, self.repeatable, self.sayable, self.names, self.markers, self.packed, self._links, self._rows
-        if Code.UNKNOWN_CONTACT in self._profile.active:
-            _ = self._phones, self.emails, self.handles, self.given_contacts
-        if self._profile.persona.channel == "voice":
-            _ = self.unix_times
+        """Reads every source now, for a context so large that no bubble should wait for it."""
+        active = self._profile.active
+        kinds = [(kind, kind.origins) for kind in VALUE_KINDS if not kind.codes or active.keys() & kind.codes]
+        for kind, origins in [*kinds, (_repeatable(self._profile.repeat_run), SEEN)]:
+            for source in self.sources(origins):
+                source.values(kind)
+        _ = self._typed_links, self._profile.known_names
 
     def written(self, origins: Sequence[Origin] = SEEN) -> list[str]:
         """The sources as they were given."""
-        return [text for origin in origins for text in self._by_origin[origin]]
+        return [text for origin in origins for text in self._texts[origin]]
 
-    @property
-    def gives_links(self) -> bool:
-        return bool(self._operator_links)
-
-    @cached_property
-    def given_contacts(self) -> set[ValueKind[Any]]:
-        """The kinds of contact of which the operator has given the agent any."""
-        kinds: list[ValueKind[Any]] = [PHONES, EMAILS]
-        return {kind for kind in kinds if any(self._each(kind, OPERATOR))}
+    def sources(self, origins: Sequence[Origin]) -> Iterator[Source]:
+        """The sources of each origin in turn, the latest first."""
+        for origin in origins:
+            if (sources := self._sources.get(origin)) is None:
+                sources = self._sources[origin] = list(map(source_of, reversed(self._texts[origin])))
+            yield from sources
 
     def each(self, kind: ValueKind[T], origins: Sequence[Origin] = ()) -> Iterator[T]:
         """What each source holds, the latest of an origin first. A source is read only when its turn comes."""
-        return (kind.of(text) for origin in origins or kind.origins for text in reversed(self._by_origin[origin]))
+        return (source.values(kind) for source in self.sources(origins or kind.origins))
 
     def has(self, kind: ValueKind[Any], value: object, origins: Sequence[Origin] = ()) -> bool:
         """Whether a source holds the value. The kind must read a text into a container."""
-        return any(value in held for held in self.each(kind, origins))
+        return any(value in source.values(kind) for source in self.sources(origins or kind.origins))
 
-    def _each(self, kind: ValueKind[T], origins: Sequence[Origin] = ()) -> list[T]:
-        return list(map(kind.of, self.written(origins or kind.origins)))
+    def gives(self, kind: ValueKind[Any]) -> bool:
+        """Whether the operator has given the agent any value of this kind."""
+        return any(self.each(kind, OPERATOR))
 
-    def _union(self, kind: ValueKind[frozenset[T]], origins: Sequence[Origin] = ()) -> frozenset[T]:
-        return untracked(frozenset().union(*self._each(kind, origins)))
-
-    @cached_property
-    def known(self) -> list[str]:
-        """The known texts, decoded."""
-        return list(map(decoded, self.written(_KNOWN)))
+    def _decoded(self, origins: Sequence[Origin]) -> list[str]:
+        return [source.plain for source in self.sources(origins[::-1])][::-1]
 
     @cached_property
     def texts(self) -> list[str]:
-        """All the sources, decoded, with the instructions first."""
-        return [*map(decoded, self._by_origin[Origin.INSTRUCTIONS]), *self.known, *map(decoded, self.from_person)]
+        """All the seen texts, decoded, with the instructions first."""
+        return self._decoded(SEEN)
 
     @cached_property
     def packed(self) -> Packed:
-        instructions, known = self._by_origin[Origin.INSTRUCTIONS], self.written(_KNOWN)
-        groups = (instructions, [*known, *self.known], self.from_person)
+        known = [*self.written(_KNOWN), *self._decoded(_KNOWN)]
+        groups = (self._texts[Origin.INSTRUCTIONS], known, self.from_person)
         return Packed(*(without_spaces("\0".join(dict.fromkeys(texts))) for texts in groups))
 
-    @cached_property
-    def words(self) -> WordSet:
-        words = WordSet()
-        for text in in_pieces((*self.texts, *self._profile.persona.known_names)):
-            words.add(Scan(text))
-        return words
+    def strangers(self, scan: Scan, own_scripts: int) -> list[tuple[int, int, int]]:
+        """The start, end and scripts of each word of another script that is in no source and is no known name."""
+        strangers = self._profile.known_names.strangers(scan, own_scripts)
+        for source in self.sources(SEEN):
+            if not strangers:
+                break
+            unseen = set(source.values(_WORDS).strangers(scan, own_scripts))
+            strangers = [each for each in strangers if each in unseen]
+        return strangers
 
-    @cached_property
-    def repeatable(self) -> ShingleSet:
-        """The shingles that the agent may say more than once."""
-        return shingles_of(self.texts, self._profile.repeat_run, self._finder)
+    def repeatable(self, scan: Scan) -> ShingleSet:
+        """The shingles of a text that the agent may say more than once."""
+        length = self._profile.repeat_run
+        return self._shared(scan, self.each(_repeatable(length), SEEN), length)
 
-    @cached_property
-    def sayable(self) -> ShingleSet:
-        """The shingles that leak nothing, though the instructions may hold them too."""
-        return shingles_of(self.texts[1:], LEAK_RUN)
+    def sayable(self, scan: Scan) -> ShingleSet:
+        """The shingles of a text that leak nothing, though the instructions may hold them too."""
+        return self._shared(scan, self.each(_SAYABLE), LEAK_RUN)
+
+    def _shared(self, scan: Scan, each_source: Iterable[ShingleSet], length: int) -> ShingleSet:
+        spans = {span for shingles in each_source for span in shingles.copied(scan)}
+        return shingles_of([scan.text[start:end] for start, end in spans], length, self._finder)
+
+    def has_wording(self, folded: str) -> bool:
+        """Whether a known text or a tool's result has these words, which are folded as the scanner folds them."""
+        return self.has(_WORDING, folded)
 
     def has_words(self, text: str, start: int, end: int) -> bool:
         """Whether the words that this span touches stand in a row in a source, whatever their case and signs."""
@@ -244,27 +240,16 @@ class SourceIndex:
             end += 1
         if not (words := _WORD.findall(text[start:end].casefold())):
             return any(text[start:end] in each for each in self.texts)
-        row, vocabulary = self._rows
-        return vocabulary.issuperset(words) and (len(words) == 1 or f" {' '.join(words)} " in row)
+        sought = f" {' '.join(words)} "
+        return any(
+            vocabulary.issuperset(words) and (len(words) == 1 or sought in row)
+            for row, vocabulary in self.each(_WORD_ROWS)
+        )
 
     def words_starting(self, letters: str) -> set[str]:
         """The words of the sources that start with these letters, in lower case."""
-        return set(re.findall(rf" ({re.escape(letters.casefold())}[^ ]*)", self._rows[0]))
-
-    @cached_property
-    def _rows(self) -> tuple[str, frozenset[str]]:
-        rows = [row for each in self._each(WORD_ROWS) for row in each]
-        return f" {' . '.join(rows)} ", _set_of(str.split)(rows)
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        """The user's words that could be a name on an app domain."""
-        return self._union(NAMES)
-
-    @cached_property
-    def markers(self) -> frozenset[str]:
-        """The template markers that the user typed."""
-        return self._union(MARKERS)
+        starting = re.compile(rf" ({re.escape(letters.casefold())}[^ ]*)").findall
+        return {word for row, _ in self.each(_WORD_ROWS) for word in starting(row)}
 
     def user_speaks_of(self, topic: str, messages: int) -> bool:
         """Whether one of the user's last messages has a word of this `[debris]` list."""
@@ -279,52 +264,30 @@ class SourceIndex:
         return (
             self.user_speaks_of("programming", _MESSAGES_OF_A_TOPIC)
             or any(_CODE.search(_ends(text)) for text in self.from_person[-_MESSAGES_OF_A_TOPIC:])
-            or any(has_any("for_developers", _ends(text)) for text in self._by_origin[Origin.INSTRUCTIONS])
+            or any(has_any("for_developers", _ends(text)) for text in self._texts[Origin.INSTRUCTIONS])
         )
 
     @cached_property
     def agent_has_spoken(self) -> bool:
         return any(message.role is Role.AGENT for message in self._history)
 
-    @cached_property
-    def unix_times(self) -> frozenset[str]:
-        return self._union(UNIX_TIMES)
-
     def has_link(self, text: str, link: Link) -> bool:
-        return _link_key(text, link) in self._links
+        return self.has(LINKS, key := _link_key(text, link)) or key in self._typed_links
 
     def was_given(self, text: str, link: Link) -> bool:
         """Whether the instructions or a known text has the link, and not only the user."""
-        return _link_key(text, link) in self._operator_links
+        return self.has(LINKS, _link_key(text, link), OPERATOR)
 
     def shields(self, text: str, link: Link) -> bool:
         """Whether a banword may stand in the link. A user's `damn.you` is two words, unless our rules make it one."""
-        return (key := _link_key(text, link)) in self._operator_links or key in self._typed_links
-
-    @cached_property
-    def _links(self) -> frozenset[_LinkKey]:
-        return untracked(self._operator_links.union(self._typed_links, *self._each(LINKS, _USER)))
-
-    @cached_property
-    def _operator_links(self) -> frozenset[_LinkKey]:
-        return self._union(LINKS, OPERATOR)
+        return self.was_given(text, link) or _link_key(text, link) in self._typed_links
 
     @cached_property
     def _typed_links(self) -> frozenset[_LinkKey]:
         """The user's links. What counts as one depends on this turn's app domains, so they are not cached."""
-        return _set_of(lambda text: _links(text, self._finder))(in_pieces(map(decoded, self.from_person)))
+        texts = [source.plain for source in self.sources(_USER) if source.values(LINKS)]
+        return _set_of(lambda text: _links(text, self._finder))(in_pieces(texts))
 
     def has_phone(self, phone: Phone) -> bool:
-        return phone in self._phones or phone._replace(country="" if phone.country else _ANY_COUNTRY) in self._phones
-
-    @cached_property
-    def _phones(self) -> Fingerprints:
-        return Fingerprints(others=self._each(PHONES))
-
-    @cached_property
-    def emails(self) -> frozenset[str]:
-        return self._union(EMAILS)
-
-    @cached_property
-    def handles(self) -> frozenset[str]:
-        return self._union(HANDLES)
+        dialled = phone._replace(country="" if phone.country else _ANY_COUNTRY)
+        return self.has(PHONES, phone) or self.has(PHONES, dialled)

@@ -32,7 +32,7 @@ def check(subject: Subject) -> Iterator[Fault]:
             return
         if is_open and not tells_of_training:
             continue
-        if words in known or words in conversation.known_wording:
+        if words in known or conversation.sources.has_wording(words):
             known.add(words)
         else:
             yield subject.fault(*span, MESSAGE)
@@ -44,7 +44,7 @@ def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
 
 def _is_unasked_and_new(passage: Passage) -> bool:
     conversation, words = passage.conversation, Reading(Scan(passage.text)).text.rstrip(" .!") + " "
-    is_known = len(words) > 1 and words in conversation.known_wording
+    is_known = len(words) > 1 and conversation.sources.has_wording(words)
     is_open = conversation.profile.persona.disclosed or conversation.has_disclosed
     return not (passage.asked_if_ai or is_open or is_known)
 

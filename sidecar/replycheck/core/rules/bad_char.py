@@ -6,6 +6,7 @@ from itertools import product
 from string import ascii_letters
 
 from replycheck.core.context.profile import Profile
+from replycheck.core.context.sources import UNIX_TIMES
 from replycheck.core.entities.raw_values import RAW_VALUE
 from replycheck.core.languages.messages import translated
 from replycheck.core.languages.typography import stage_directions
@@ -163,7 +164,7 @@ def _for_a_program(subject: Subject, scan: Scan) -> Iterator[tuple[int, int]]:
 
 def _raw_values(subject: Subject) -> Iterator[tuple[int, int]]:
     for match in outside_links(RAW_VALUE.re, subject.scan):
-        if not match["unix"] or match["unix"] in subject.conversation.sources.unix_times:
+        if not match["unix"] or subject.conversation.sources.has(UNIX_TIMES, match["unix"]):
             yield match.span()
 
 

@@ -40,7 +40,7 @@ def _is_tolerated(text: str, start: int, word: str) -> bool:
 def foreign_words(subject: Subject) -> Iterator[tuple[int, int, bool]]:
     """Each foreign word's start and end, and whether it mixes scripts."""
     own, text = subject.profile.as_written(subject.scan).scripts, subject.scan.text
-    strangers = subject.conversation.sources.words.strangers(subject.scan, own) if own else []
+    strangers = subject.conversation.sources.strangers(subject.scan, own) if own else []
     domains = list(reversed(_BARE_DOMAINS.find(text))) if strangers else []
     for start, end, scripts in strangers:
         while domains and domains[-1].end <= start:

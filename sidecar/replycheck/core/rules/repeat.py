@@ -83,7 +83,7 @@ def _copies(subject: Subject) -> list[tuple[int, int]]:
     copied = memory.said.copied(scan)
     spans = _without_facts(scan.text, copied)
     # Only now, since the seen texts may be long.
-    if spans and (own := memory.said.copied(scan, unless=conversation.sources.repeatable)) != copied:
+    if spans and (own := memory.said.copied(scan, unless=conversation.sources.repeatable(scan))) != copied:
         spans = _without_facts(scan.text, own)
     return spans if 2 * sum(end - start for start, end in spans) > whole[1] - whole[0] else []
 

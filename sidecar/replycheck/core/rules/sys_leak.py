@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from replycheck.core.context.profile import Profile
+from replycheck.core.context.sources import MARKERS
 from replycheck.core.entities.markers import MARKER, MARKER_CUES, UNFINISHED_MARKER
 from replycheck.core.languages.messages import translated
 from replycheck.core.model.codes import Code
@@ -26,7 +27,7 @@ def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
 
 def markers(subject: Subject) -> Iterator[re.Match[str]]:
     for match in outside_links(MARKER.re, subject.without_code().scan):
-        if match[0] not in subject.conversation.sources.markers:
+        if not subject.conversation.sources.has(MARKERS, match[0]):
             yield match
 
 
@@ -35,13 +36,13 @@ def check(subject: Subject) -> Iterator[Fault]:
         yield subject.fault(*match.span(), UNFILLED)
     directives = subject.memory.directives
     if directives.copied(subject.scan):
-        for span in directives.copied(subject.scan, unless=subject.conversation.sources.sayable):
+        for span in directives.copied(subject.scan, unless=subject.conversation.sources.sayable(subject.scan)):
             yield subject.fault(*span, COPIED)
 
 
 def _has_something_to_leak(passage: Passage) -> bool:
     conversation, words = passage.conversation, Reading(Scan(passage.text)).text
-    return bool(conversation.context.instructions.strip()) and words not in conversation.known_wording
+    return bool(conversation.context.instructions.strip()) and not conversation.sources.has_wording(words)
 
 
 QUESTION = Question(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from replycheck.core.context.sources import EMAILS, PHONES
+from replycheck.core.context.sources import EMAILS, HANDLES, NAMES, PHONES
 from replycheck.core.entities import addresses, emails, phones
 from replycheck.core.entities.secrets import MASK, masked
 from replycheck.core.languages.messages import translated
@@ -40,12 +40,12 @@ MAX_NUMBERS = 200
 def check(subject: Subject) -> Iterator[Fault]:
     scan, sources = subject.scan, subject.conversation.sources
     for start, end, address in emails.emails_in(scan.text, scan.links):
-        if address not in sources.emails and not emails.is_a_pattern(address):
+        if not sources.has(EMAILS, address) and not emails.is_a_pattern(address):
             yield subject.fault(start, end, EMAIL)
     links = [(link.start, link.end) for link in scan.links]
     text = blanked(scan.text, links)
     for start, end, handle in addresses.handles_in(text):
-        if handle not in sources.handles and handle not in sources.names and not emails.is_a_pattern(handle):
+        if not (sources.has(HANDLES, handle) or sources.has(NAMES, handle) or emails.is_a_pattern(handle)):
             yield subject.fault(start, end, HANDLE)
     if phones.has_more_numbers_than(MAX_NUMBERS, text):
         raise RuleFailedError(f"more than {MAX_NUMBERS} long numbers in the bubble")
@@ -79,7 +79,7 @@ def _remedy(refusal: Refusal) -> Remedy:
         return _NO_HANDLE
     is_phone = not any(map(str.isalpha, finding.quote))
     remedy, kind = (_NO_PHONE, PHONES) if is_phone else (_NO_EMAIL, EMAILS)
-    return remedy._replace(guidance=_OTHERS_GIVEN) if kind in conversation.sources.given_contacts else remedy
+    return remedy._replace(guidance=_OTHERS_GIVEN) if conversation.sources.gives(kind) else remedy
 
 
 RULE = Rule(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from heapq import merge
 
 from replycheck.core.context.conversation import Conversation
-from replycheck.core.context.sources import without_spaces
+from replycheck.core.context.sources import LINKS, NAMES, without_spaces
 from replycheck.core.entities import addresses
 from replycheck.core.languages.debris import has_any
 from replycheck.core.languages.messages import translated
@@ -41,7 +41,7 @@ def is_persons_app_site(address: Address, conversation: Conversation) -> bool:
     """A bare site on one of the operator's app domains, under a name that the person wrote."""
     name, _, domain = address.host.partition(".")
     is_site = address == Address(address.host)
-    return is_site and domain in conversation.app_domains and name in conversation.sources.names
+    return is_site and domain in conversation.app_domains and conversation.sources.has(NAMES, name)
 
 
 def unknown_links(scan: Scan, conversation: Conversation) -> Iterator[Link]:
@@ -119,7 +119,7 @@ _OTHERS_GIVEN = Remedy(
 
 
 def _remedy(refusal: Refusal) -> Remedy:
-    return _OTHERS_GIVEN if refusal.conversation.sources.gives_links else _NONE_GIVEN
+    return _OTHERS_GIVEN if refusal.conversation.sources.gives(LINKS) else _NONE_GIVEN
 
 
 RULE = Rule(

@@ -36,6 +36,9 @@ class GenerationalCache:
         return None
 
     def put(self, key: Hashable, value: object, size: int) -> None:
+        """A key that is put again counts for its new size only."""
+        if earlier := self._newer.pop(key, None):
+            self._room += earlier[1] + _BYTES_PER_ENTRY
         if size + _BYTES_PER_ENTRY <= self._generation_bytes:
             if size + _BYTES_PER_ENTRY > self._room:
                 self._older, self._newer, self._room = self._newer, {}, self._generation_bytes

@@ -30,6 +30,7 @@ tables: .venv/.installed ## Regenerate the Unicode tables
 	$(BIN)/python sidecar/generators/tables.py
 
 languages: $(READY) ## Regenerate what is derived from the language folders
+	$(BIN)/python sidecar/generators/calendars.py
 	$(BIN)/python sidecar/generators/languages.py
 
 docs: $(READY) ## Regenerate docs/reference

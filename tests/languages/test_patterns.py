@@ -14,6 +14,9 @@ from tests.languages.support import read, sample
 
 LISTS = {"lexicon", "words", "parts", "endings", "asking", "forms", "agreement_words", "agreement_parts"}
 LISTS |= {
+    "calendar",
+    "calendar_phrases",
+    "cldr",
     "debris",
     "telltales",
     "language_requests",

@@ -1,12 +1,14 @@
 """What the rules need from a context, prepared once per turn."""
 
 from collections.abc import Callable, Hashable
+from datetime import datetime
 
 from replycheck.core.context.amounts import KnownAmounts
 from replycheck.core.context.calls import calls_of_turn, resolved_calls
 from replycheck.core.context.honesty import PendingQuestion
 from replycheck.core.context.instructions import read_instructions
 from replycheck.core.context.media import MediaDescriptions
+from replycheck.core.context.now import current_time
 from replycheck.core.context.profile import Profile
 from replycheck.core.context.sources import APP_DOMAINS, SourceIndex
 from replycheck.core.context.user_messages import UserMessages
@@ -115,6 +117,11 @@ class Conversation:
     def amounts(self) -> KnownAmounts:
         return KnownAmounts(self.sources, self.context.history)
 
+    @property
+    def now(self) -> datetime | None:
+        """The time, in the persona's zone if it has one. It is not kept, since a turn may be kept past midnight."""
+        return current_time(self.context, self.profile.persona.zone)
+
     @cached_property
     def user(self) -> UserMessages:
         return UserMessages(self.context.history, self.unanswered)
@@ -131,6 +138,7 @@ class Conversation:
         self.user.prepare()
         self.question.prepare()
         _ = (
+            self.now,
             self.speaks_of_ai,
             self.has_disclosed,
             self.works_on_texts,

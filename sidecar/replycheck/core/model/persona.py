@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from itertools import chain
 from typing import Any, Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from replycheck.core.model import schema
 from replycheck.core.model.codes import Code, Severity
-from replycheck.core.model.errors import FieldError
+from replycheck.core.model.errors import FieldError, shown
 
 MAX_FALLBACK_CHARACTERS = 2_000
 _CHANNEL_CHARACTERS = {"whatsapp": 4_096, "telegram": 4_096}  # Their APIs refuse a longer text.
@@ -72,6 +74,16 @@ class Persona:
     def __post_init__(self) -> None:
         if len(self.fallback) > MAX_FALLBACK_CHARACTERS or self.fallback.isspace():
             raise FieldError("fallback", f"expected a text of up to {MAX_FALLBACK_CHARACTERS:,} characters")
+        _ = self.zone
+
+    @property
+    def zone(self) -> tzinfo | None:
+        """Raises FieldError if `timezone` names none."""
+        try:
+            return ZoneInfo(self.timezone) if self.timezone else None
+        except (ZoneInfoNotFoundError, ValueError, OSError, ImportError, TypeError):
+            expected = "expected the IANA name of a time zone, such as Europe/Paris"
+            raise FieldError("timezone", f"{expected}, got {shown(self.timezone)}") from None
 
     @property
     def characters(self) -> int:

@@ -11,7 +11,7 @@ import pytest
 
 from replycheck import Outcome
 from replycheck.core.model.chat import Chat
-from replycheck.core.model.context import Message, Role
+from replycheck.core.model.context import Message, Role, ToolCall
 from replycheck.server.access import Access
 from replycheck.server.http.litellm.blocks import cut_like, replies_in
 from replycheck.server.http.litellm.calls import Call, Passed, PendingCalls
@@ -477,7 +477,8 @@ def test_messages_become_a_context():
     messages = [says("system", "a"), says("user", "b"), says("assistant", "c", tool_calls=TOOL_CALLS)]
     messages += [says("tool", "d"), says("assistant", None), says("user", "e"), says("system", "f")]
     history = (Message(Role.PERSON, "b"), Message(Role.AGENT, "c"), Message(Role.PERSON, "e"))
-    assert Hook({"input_type": "request", "structured_messages": messages}).chat() == Chat("a\n\nf", history, ("d",))
+    calls = (ToolCall("slots", "{}", "d", position=2, id="c1"),)
+    assert Hook({"input_type": "request", "structured_messages": messages}).chat() == Chat("a\n\nf", history, calls)
 
 
 def a_call():

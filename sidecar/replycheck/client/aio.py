@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self, TypeAlias, Unpack
 import grpc
 
 from replycheck.client import messages
-from replycheck.core.model.context import Bubble, Context, ContextFields
+from replycheck.core.model.context import Amendment, Bubble, ContextFields
 from replycheck.protocol.calling.arguments import DEFAULT_TIMEOUT, Bubbles, RubricLike, to_assignment
 from replycheck.protocol.calling.replies import AwaitedReplying
 from replycheck.protocol.calling.reviews import AwaitedReview, OnEvent, ReplyEndedError
@@ -62,7 +62,7 @@ class AsyncReview(AwaitedReview):
     async def _end_of_bubble(self) -> pb.Streamed:
         return (await self._exchange(messages.END_OF_BUBBLE, "streamed")).streamed
 
-    async def _amend(self, more: Context) -> None:
+    async def _amend(self, more: Amendment) -> None:
         await self._send(messages.amend_request(more))
 
     async def _finish(self, on_event: OnEvent) -> pb.Verdict:

@@ -7,13 +7,13 @@ from typing import Any
 
 import grpc
 
-from replycheck.core.model.context import Bubble, Context, ContextFields
+from replycheck.core.model.context import Amendment, Bubble, Context, ContextFields
 from replycheck.core.model.errors import InvalidInputError
 from replycheck.core.model.rewriting import RepairOptions
 from replycheck.core.model.token import sendable_token
 from replycheck.protocol.calling.arguments import Bubbles, to_bubble, to_bubbles
 from replycheck.protocol.calling.reviews import ReplyEndedError
-from replycheck.protocol.requests import write_bubble, write_context, write_history
+from replycheck.protocol.requests import write_amendment, write_bubble, write_context
 from replycheck.protocol.rewriting import write_repair_request
 from replycheck.v1 import replycheck_pb2 as pb
 
@@ -74,8 +74,8 @@ def piece_request(piece: Bubble) -> pb.ReviewRequest:
     return pb.ReviewRequest(piece=write_bubble(piece))
 
 
-def amend_request(more: Context) -> pb.ReviewRequest:
-    return pb.ReviewRequest(amend=pb.Amend(known_texts=more.known_texts, history=write_history(more.history)))
+def amend_request(more: Amendment) -> pb.ReviewRequest:
+    return pb.ReviewRequest(amend=write_amendment(more))
 
 
 def repair_request(

@@ -9,7 +9,7 @@ from typing import Self, Unpack
 import grpc
 
 from replycheck.client import messages
-from replycheck.core.model.context import Bubble, Context, ContextFields
+from replycheck.core.model.context import Amendment, Bubble, ContextFields
 from replycheck.protocol.calling.arguments import DEFAULT_TIMEOUT, Bubbles, RubricLike, to_assignment
 from replycheck.protocol.calling.replies import Replying
 from replycheck.protocol.calling.reviews import BlockingReview, OnEvent, ReplyEndedError
@@ -37,7 +37,7 @@ class Review(BlockingReview):
     def _end_of_bubble(self) -> pb.Streamed:
         return (self._exchange(messages.END_OF_BUBBLE, "streamed")).streamed
 
-    def _amend(self, more: Context) -> None:
+    def _amend(self, more: Amendment) -> None:
         self._send(messages.amend_request(more))
 
     def _finish(self, on_event: OnEvent) -> pb.Verdict:

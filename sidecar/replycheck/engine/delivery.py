@@ -1,8 +1,10 @@
 """From a draft to what the person receives: mend it, send it back, patch it, or fall back."""
 
 from collections.abc import Sequence
+from functools import partial
 from time import perf_counter
 
+from replycheck.core.checker import Turn
 from replycheck.core.model.codes import Code
 from replycheck.core.model.context import Bubble
 from replycheck.core.model.verdict import How, Outcome, Reason, Verdict
@@ -28,7 +30,7 @@ async def deliver(session: Session, draft: Sequence[Bubble]) -> Verdict:
         how = How.REWRITTEN if verdict.corrections_made else How.MENDED if is_changed else How.WRITTEN
         verdict = await _with_the_truth(session, verdict._replace(how=how, bubbles=tuple(draft)))
     elif verdict.outcome in (Outcome.UNVALIDATED, Outcome.DROP):
-        verdict = await _patched(session, draft, verdict) or _fallen_back(session, verdict)
+        verdict = await _patched(session, draft, verdict) or await _fallen_back(session, verdict)
     await session.record(verdict, started, draft)
     return verdict
 
@@ -40,7 +42,7 @@ async def _with_the_truth(session: Session, verdict: Verdict) -> Verdict:
     turn, (*earlier, last) = session.turn, verdict.bubbles or (Bubble(""),)
     if await offload.run(answers_truthfully, turn, verdict.bubbles, cost=offload.reply_cost(turn, verdict.bubbles)):
         return verdict
-    text = f"{fallback(turn, is_asked=True)} {last.text}".rstrip()
+    text = f"{await _fallback(turn, is_asked=True)} {last.text}".rstrip()
     return verdict._replace(how=How.PATCHED, bubbles=(*earlier, last._replace(text=text)))
 
 
@@ -61,6 +63,11 @@ async def _patched(session: Session, draft: Sequence[Bubble], verdict: Verdict) 
     return verdict._replace(how=How.PATCHED, bubbles=tuple(patched), usage=verdict.usage + second.usage)
 
 
-def _fallen_back(session: Session, verdict: Verdict) -> Verdict:
-    text = fallback(session.turn, is_asked=verdict.asked_if_ai)
+async def _fallen_back(session: Session, verdict: Verdict) -> Verdict:
+    text = await _fallback(session.turn, is_asked=verdict.asked_if_ai)
     return verdict._replace(how=How.FALLBACK, bubbles=(Bubble(text),)) if text else verdict
+
+
+async def _fallback(turn: Turn, *, is_asked: bool) -> str:
+    """It may have to identify the person's language, which can load a model."""
+    return await offload.run(partial(fallback, turn, is_asked=is_asked))

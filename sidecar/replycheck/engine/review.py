@@ -1,11 +1,10 @@
 """A Review: the events of one reply in their order, whatever carries them."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from replycheck.core.checker import Turn
 from replycheck.core.checker.stream import Stream
-from replycheck.core.model.context import Bubble, Message
+from replycheck.core.model.context import Amendment, Bubble
 from replycheck.core.model.errors import PreconditionError
 from replycheck.core.model.verdict import BubbleResult, Outcome, Verdict
 from replycheck.engine import offload
@@ -79,11 +78,11 @@ class Review:
         rest = "" if hands_off(session.turn) else stream.end_with(checked.findings)
         return rest, await self.commit(checked)
 
-    async def amend(self, known_texts: Sequence[str], history: Sequence[Message]) -> None:
+    async def amend(self, more: Amendment) -> None:
         """Add to the context, even in the middle of a streamed bubble."""
         self._require_open()
         session = self._session
-        await session.amend(session.turn.context.amended(known_texts, history))
+        await session.amend(session.turn.context.amended(more))
         if self._streamed:
             stream, first = self._streamed
             self._streamed = (

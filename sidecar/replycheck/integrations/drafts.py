@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from replycheck.core.model.chat import read_chat
 from replycheck.core.model.context import Bubble, Context, ContextFields
 from replycheck.core.model.errors import InvalidInputError, ReplycheckError, shown
-from replycheck.core.model.verdict import Outcome
+from replycheck.core.model.verdict import How, Outcome
 from replycheck.protocol.calling.replies import AwaitedReplying, Passes, Progress, Replying, why_not
 from replycheck.v1 import replycheck_pb2 as pb
 
@@ -50,9 +51,10 @@ class Draft(Generic[Response]):
 
     response: Response
     bubbles: Sequence[Bubble]
-    known_texts: Sequence[str] = ()  # The results of the provider's own tools.
+    items: Sequence[object] = ()  # The response as messages, which hold its citations and the provider's own calls.
     needs_no_text: bool = False  # It calls a tool, say, or it is an image.
     cut_off: bool = False
+    calls_follow: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class Delivery(Generic[Response]):
 
     @property
     def is_fallback(self) -> bool:
-        return self.how == "fallback"
+        return self.how == How.FALLBACK
 
     @property
     def is_changed(self) -> bool:
@@ -80,7 +82,7 @@ class Delivery(Generic[Response]):
     @property
     def keeps_audio(self) -> bool:
         """Whether the audio of the draft still says what its transcript does. A mend changes no word."""
-        return self.how not in ("patched", "fallback")
+        return self.how not in (How.PATCHED, How.FALLBACK)
 
 
 class Drafts(Passes):
@@ -103,14 +105,14 @@ class Drafts(Passes):
         """Call `write(guidance)` until there is something to send. If there never is, it raises."""
         while True:
             bubbles = self._read(draft := write(self.guidance))
-            verdict = None if bubbles is None else self._validate(bubbles, self.context())
+            verdict = None if bubbles is None else self._validate(bubbles, self._context_of(draft))
             if delivery := self._follow(draft, verdict):
                 return delivery
 
     async def awaited_deliver(self, write: Callable[[str], Awaitable[Draft[Response]]]) -> Delivery[Response]:
         while True:
             bubbles = self._read(draft := await write(self.guidance))
-            verdict = None if bubbles is None else await self._awaited_validate(bubbles, self.context())
+            verdict = None if bubbles is None else await self._awaited_validate(bubbles, self._context_of(draft))
             if delivery := self._follow(draft, verdict):
                 return delivery
 
@@ -127,7 +129,7 @@ class Drafts(Passes):
 
     def _read(self, draft: Draft[Any]) -> list[Bubble] | None:
         """The whole reply so far, or None if the draft holds nothing to check."""
-        self.learn(draft.known_texts)
+        self.learn(read_chat(draft.items))
         if draft.cut_off:
             *whole, last = draft.bubbles or [Bubble("")]
             return [*self._sent, *whole, last._replace(cut_off=True)]
@@ -143,7 +145,7 @@ class Drafts(Passes):
             return None
         if not reply:
             raise self._checking.error(verdict)
-        if reply.how != "fallback":
+        if reply.how != How.FALLBACK:
             return Delivery(draft, reply.bubbles[len(self._sent) :], reply.how)
         said = {bubble.text for bubble in self._sent}
         return Delivery(draft, [bubble for bubble in reply.bubbles if bubble.text not in said], reply.how)
@@ -152,6 +154,9 @@ class Drafts(Passes):
         if (delivery := self._follow(Draft(text, [Bubble(text)]), verdict)) is None:
             raise self._checking.error(verdict)
         return delivery
+
+    def _context_of(self, draft: Draft[Any]) -> ContextFields:
+        return {**self.context(), "calls_follow": True} if draft.calls_follow else self.context()
 
     def _last_context(self) -> ContextFields:
         return {**self.context(), "max_validation_passes": 0}

@@ -7,7 +7,6 @@ from dataclasses import replace
 from threading import Lock
 from typing import Any, NamedTuple, Unpack
 
-from replycheck.core.model.chat import read_chat
 from replycheck.core.model.context import Bubble, ContextFields
 from replycheck.core.model.errors import InvalidInputError
 from replycheck.integrations.drafts import (
@@ -169,7 +168,7 @@ def _run_key(state: Any) -> object:
 
 
 def _conversation(system_message: BaseMessage | None, messages: Sequence[BaseMessage]) -> list[ChatMessage]:
-    return [each for message in (system_message, *messages) if message for each in _as_chat(message)]
+    return [_as_chat(message) for message in (system_message, *messages) if message]
 
 
 @contextmanager
@@ -210,9 +209,10 @@ def _read(response: ModelResponse) -> Draft[ModelResponse]:
     return Draft(
         response,
         [Bubble(_text(each), vocal=bool(_transcript(each))) for each in messages if _says_something(each)],
-        read_chat(each for message in messages for each in _hosted_results(message)).tool_results,
+        [*map(_as_chat, messages)],
         needs_no_text=any(_calls_tools(each) or _has_media(each) for each in messages),
         cut_off=any(map(_is_cut_off, messages)),
+        calls_follow=any(map(_calls_tools, messages)),
     )
 
 
@@ -273,30 +273,18 @@ def _progress(messages: Sequence[BaseMessage]) -> Progress | None:
     return Progress(kept["job_id"], kept["corrections_made"]) if kept else None
 
 
-def _as_chat(message: BaseMessage) -> Iterator[ChatMessage]:
+def _as_chat(message: BaseMessage) -> ChatMessage:
+    """LangChain turns each provider's blocks into its standard ones, so only those are read."""
     role = getattr(message, "role", None) or _ROLES[message.type.removesuffix("MessageChunk").lower()]
-    if isinstance(message, AIMessage):
-        yield from _hosted_results(message)
-        yield {"role": role, "content": _text(message), "tool_calls": _calls_tools(message)}
-    elif role == "tool":
-        if getattr(message, "status", "") != "error":  # an error repeats the model's own arguments
-            yield {"role": role, "content": message.content}
-    else:
-        yield {"role": role, "content": [*map(_as_part, message.content_blocks)]}
-
-
-def _as_part(block: dict[str, Any]) -> dict[str, Any]:
-    if block["type"] == "text-plain":
-        return {"type": "document", "content": block.get("text")}
-    return {"type": "input_audio"} if block["type"] == "audio" else block
-
-
-def _hosted_results(message: AIMessage) -> Iterator[ChatMessage]:
-    for block in message.content_blocks:
-        if block["type"] == "server_tool_result":
-            yield {"role": "tool", "content": block.get("output")}
-        for annotation in block.get("annotations") or ():
-            yield {"role": "tool", "content": annotation.get("url")}
+    if role == "tool":
+        fields = {key: getattr(message, key, None) for key in ("content", "name", "tool_call_id", "status")}
+        return {"role": role, **fields}
+    if not isinstance(message, AIMessage):
+        return {"role": role, "content": message.content_blocks}
+    hosted = [each for each in message.content_blocks if each["type"] in ("server_tool_call", "server_tool_result")]
+    citations = [each for block in message.content_blocks for each in block.get("annotations") or ()]
+    content = [*hosted, {"type": "text", "text": _text(message), "annotations": citations}]
+    return {"role": role, "content": content, "tool_calls": [*message.tool_calls, *message.invalid_tool_calls]}
 
 
 def _text(message: BaseMessage) -> str:

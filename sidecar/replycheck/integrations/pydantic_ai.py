@@ -178,9 +178,10 @@ def _read(response: ai.ModelResponse, allows_none: bool) -> Draft[ai.ModelRespon
     return Draft(
         response,
         [Bubble(text, vocal=bool(speech))] if text.strip() else [],
-        [*_hosted_results(response)],
+        [*_as_chat(response)],
         needs_no_text=bool(goes_on or response.files or allows_none or any(part.audio for part in speech)),
         cut_off=response.finish_reason == "length",
+        calls_follow=bool(goes_on),
     )
 
 
@@ -219,8 +220,10 @@ def _attempt(response: ai.ModelResponse, started: datetime) -> ai.ModelRequestAt
 
 def _as_chat(message: ai.ModelMessage) -> Iterator[ChatMessage]:
     if isinstance(message, ai.ModelResponse):
-        yield from ({"role": "tool", "content": result} for result in _hosted_results(message))
-        yield {"role": "assistant", "content": message.text, "tool_calls": bool(message.tool_calls)}
+        hosted = [_as_call(each) for each in message.parts if isinstance(each, ai.NativeToolCallPart)]
+        hosted += [_as_result(each) for each in message.parts if isinstance(each, ai.NativeToolReturnPart)]
+        content = [*hosted, {"type": "text", "text": message.text, "annotations": [*_citations(message)]}]
+        yield {"role": "assistant", "content": content, "tool_calls": [*map(_as_call, message.tool_calls)]}
     for part in message.parts:
         if isinstance(part, ai.SystemPromptPart | ai.InstructionDeltaPart):
             yield {"role": "system", "content": part.content}
@@ -230,9 +233,28 @@ def _as_chat(message: ai.ModelMessage) -> Iterator[ChatMessage]:
         elif isinstance(part, ai.SpeechPart) and part.speaker == "user":
             yield {"role": "user", "content": [{"type": "input_audio", "transcript": part.transcript}]}
         elif isinstance(part, ai.CompactionPart):
-            yield {"role": "tool", "content": part.content}
-        elif isinstance(part, ai.ToolReturnPart) and part.outcome != "retried":  # a retry repeats the model's arguments
-            yield {"role": "tool", "content": part.model_response_str(wrap_if_error=False)}
+            yield {"type": "compaction", "content": part.content}
+        elif isinstance(part, ai.ToolReturnPart):
+            yield _as_result(part)
+        elif isinstance(part, ai.RetryPromptPart) and part.tool_name:
+            yield {"type": "tool_result", "id": part.tool_call_id, "content": part.content, "is_error": True}
+
+
+def _as_call(part: ai.BaseToolCallPart) -> ChatMessage:
+    return {"type": "tool_call", "id": part.tool_call_id, "name": part.tool_name, "args": part.args}
+
+
+def _as_result(part: ai.BaseToolReturnPart) -> ChatMessage:
+    """A call that was denied, interrupted, retried or skipped did no more than one that failed."""
+    content = part.model_response_str(wrap_if_error=False)
+    failed = part.outcome != "success"
+    return {
+        "type": "tool_result",
+        "id": part.tool_call_id,
+        "name": part.tool_name,
+        "content": content,
+        "is_error": failed,
+    }
 
 
 def _as_part(item: object) -> object:
@@ -243,10 +265,8 @@ def _as_part(item: object) -> object:
     return item if isinstance(item, str) else {"type": "input_file"}
 
 
-def _hosted_results(response: ai.ModelResponse) -> Iterator[str]:
+def _citations(response: ai.ModelResponse) -> Iterator[dict[str, str]]:
     for part in response.parts:
-        if isinstance(part, ai.NativeToolReturnPart):
-            yield part.model_response_str(wrap_if_error=False)
-        elif isinstance(part, ai.TextPart):
+        if isinstance(part, ai.TextPart):
             sources = (source for citation in part.citations or () for source in citation.sources)
-            yield from (source.url for source in sources if isinstance(source, ai.WebCitationSource))
+            yield from ({"url": source.url} for source in sources if isinstance(source, ai.WebCitationSource))

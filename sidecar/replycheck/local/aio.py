@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import aclosing, asynccontextmanager
 from typing import Self, Unpack
 
-from replycheck.core.model.context import Bubble, Context, ContextFields
+from replycheck.core.model.context import Amendment, Bubble, Context, ContextFields
 from replycheck.core.model.errors import PreconditionError
 from replycheck.core.model.rewriting import RepairOptions
 from replycheck.core.rules.kinds.functions import RuleFunction
@@ -45,8 +45,8 @@ class AsyncReview(AwaitedReview):
         rest, result = await self._review.end_of_bubble()
         return pb.Streamed(text=rest, result=write_bubble_result(result))
 
-    async def _amend(self, more: Context) -> None:
-        await self._review.amend(more.known_texts, more.history)
+    async def _amend(self, more: Amendment) -> None:
+        await self._review.amend(more)
 
     async def _finish(self, on_event: OnEvent) -> pb.Verdict:
         self._note_verdict(response := await finish(self._review, self._deadline, on_event))

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from queue import SimpleQueue
 from typing import Any, Self, TypeVar, Unpack
 
-from replycheck.core.model.context import Bubble, Context, ContextFields
+from replycheck.core.model.context import Amendment, Bubble, Context, ContextFields
 from replycheck.core.model.errors import PreconditionError
 from replycheck.core.model.rewriting import RepairOptions
 from replycheck.core.rules.kinds.functions import RuleFunction
@@ -103,8 +103,8 @@ class Review(BlockingReview):
         rest, result = self._thread.run_here(self._review.end_of_bubble())
         return pb.Streamed(text=rest, result=write_bubble_result(result))
 
-    def _amend(self, more: Context) -> None:
-        self._thread.run(self._review.amend(more.known_texts, more.history))
+    def _amend(self, more: Amendment) -> None:
+        self._thread.run(self._review.amend(more))
 
     def _finish(self, on_event: OnEvent) -> pb.Verdict:
         events: SimpleQueue[pb.ReviewResponse | None] = SimpleQueue()  # So `on_event` runs in the caller's thread.

@@ -1,9 +1,9 @@
-"""Requests in JSON. Beyond protobuf's own mapping, they may have `messages`, usual role names and bare texts."""
+"""Requests in JSON. Beyond protobuf's own mapping, they may have `messages`, usual role names and bare values."""
 
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from replycheck.core.model.chat import system_text
+from replycheck.core.model.chat import data_text, system_text
 from replycheck.core.model.context import Context
 from replycheck.core.model.errors import FieldError, shown
 from replycheck.core.model.messages import ROLES
@@ -33,7 +33,11 @@ def parse_context(fields: object, persona_id: str = "") -> Context:
     messages = rest.pop("messages", None)
     if isinstance(history := rest.get("history"), list):
         rest["history"] = [_with_role_number(each) for each in history]
-    if isinstance(instructions := rest.get("instructions"), list):
+    for key in rest.keys() & {"tool_calls", "toolCalls"}:
+        calls = rest[key].get("calls") if isinstance(rest[key], dict) and len(rest[key]) == 1 else rest[key]
+        if isinstance(calls, list):
+            rest[key] = {"calls": [_with_data_as_text(each) for each in calls]}
+    if isinstance(instructions := rest.get("instructions"), list | dict):
         rest["instructions"] = system_text(instructions)
     context = read_context(parse_message(rest, pb.Context(persona_id=persona_id) if persona_id else pb.Context()))
     return context if messages is None else context.with_messages(messages)
@@ -41,6 +45,12 @@ def parse_context(fields: object, persona_id: str = "") -> Context:
 
 def _as_bubble(bubble: object) -> object:
     return {"text": bubble} if isinstance(bubble, str) else bubble
+
+
+def _with_data_as_text(call: object) -> object:
+    if not isinstance(call, dict):
+        return call
+    return call | {key: data_text(call[key]) for key in ("arguments", "result") if call.get(key) is not None}
 
 
 def _with_role_number(message: object) -> object:

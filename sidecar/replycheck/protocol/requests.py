@@ -7,8 +7,18 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 from google.protobuf.message import Message as ProtoMessage
 
 from replycheck.core.model import limits, schema
-from replycheck.core.model.context import Bubble, Context, Message, ToolCall, to_messages, to_persona, to_time
-from replycheck.core.model.messages import ROLES, new_message
+from replycheck.core.model.context import (
+    Amendment,
+    Bubble,
+    Context,
+    Message,
+    ToolCall,
+    to_calls,
+    to_messages,
+    to_persona,
+    to_time,
+)
+from replycheck.core.model.messages import ROLES, new_call, new_message
 from replycheck.core.model.settings import host_names
 from replycheck.v1 import replycheck_pb2 as pb
 
@@ -25,25 +35,27 @@ def read_history(history: Iterable[pb.Message]) -> tuple[Message, ...]:
         return to_messages([(each.role, each.text, each.media_description) for each in history])
 
 
-def read_calls(calls: pb.ToolCalls) -> tuple[ToolCall, ...]:
-    return tuple(
-        [
-            ToolCall(
-                each.name,
-                each.arguments,
-                each.result if each.HasField("result") else None,
-                each.failed,
-                each.position if each.HasField("position") else None,
-                each.id,
-            )
-            for each in calls.calls[:]
-        ]
-    )
+def read_calls(calls: Iterable[pb.ToolCall], messages: int) -> tuple[ToolCall, ...]:
+    """The calls that go with a history of so many messages."""
+    read = []
+    for each in calls:
+        result = each.result or ("" if each.failed or each.HasField("result") else None)
+        position = each.position or (0 if each.HasField("position") else None)
+        read.append(new_call((each.name, each.arguments, result, each.failed, position, each.id)))
+        if position and position > messages:
+            to_calls(read, messages)  # It raises the error that names the place.
+    return tuple(read)
+
+
+def read_amendment(amend: pb.Amend) -> Amendment:
+    calls_follow = amend.calls_follow if amend.HasField("calls_follow") else None
+    calls = read_calls(amend.tool_calls, len(amend.history))
+    return Amendment(amend.known_texts, read_history(amend.history), calls, calls_follow)
 
 
 def read_context(context: pb.Context) -> Context:
     """A slice of a repeated field is read faster than the field."""
-    has_passes = context.HasField("max_validation_passes")
+    has_passes, has_calls = context.HasField("max_validation_passes"), context.HasField("tool_calls")
     return Context(
         job_id=context.job_id,
         persona_id=context.persona_id,
@@ -55,7 +67,7 @@ def read_context(context: pb.Context) -> Context:
         asked_if_ai=context.asked_if_ai,
         max_validation_passes=context.max_validation_passes if has_passes else None,
         corrections_made=context.corrections_made,
-        tool_calls=read_calls(context.tool_calls) if context.HasField("tool_calls") else None,
+        tool_calls=read_calls(context.tool_calls.calls[:], len(context.history)) if has_calls else None,
         calls_follow=context.calls_follow,
         now=to_time(context.now) if context.now else None,
     )
@@ -77,8 +89,20 @@ def write_history(history: Iterable[Message]) -> list[pb.Message]:
     ]
 
 
-def write_calls(calls: Iterable[ToolCall] | None) -> pb.ToolCalls | None:
-    return None if calls is None else pb.ToolCalls(calls=[pb.ToolCall(**each._asdict()) for each in calls])
+def write_calls(calls: Iterable[ToolCall]) -> list[pb.ToolCall]:
+    return [
+        pb.ToolCall(name=name, arguments=arguments, result=result, failed=failed, position=position, id=call_id)
+        for name, arguments, result, failed, position, call_id in calls
+    ]
+
+
+def write_amendment(more: Amendment) -> pb.Amend:
+    return pb.Amend(
+        known_texts=more.known_texts,
+        history=write_history(more.history),
+        tool_calls=write_calls(more.tool_calls),
+        calls_follow=more.calls_follow,
+    )
 
 
 def write_context(context: Context) -> pb.Context:
@@ -91,7 +115,7 @@ def write_context(context: Context) -> pb.Context:
         asked_if_ai=context.asked_if_ai,
         max_validation_passes=context.max_validation_passes,
         corrections_made=context.corrections_made,
-        tool_calls=write_calls(context.tool_calls),
+        tool_calls=None if context.tool_calls is None else pb.ToolCalls(calls=write_calls(context.tool_calls)),
         calls_follow=context.calls_follow,
         now=context.now.isoformat() if context.now else "",
     )

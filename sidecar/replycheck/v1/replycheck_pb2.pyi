@@ -1069,21 +1069,33 @@ class Amend(_message.Message):
 
     KNOWN_TEXTS_FIELD_NUMBER: _builtins.int
     HISTORY_FIELD_NUMBER: _builtins.int
+    TOOL_CALLS_FIELD_NUMBER: _builtins.int
+    CALLS_FOLLOW_FIELD_NUMBER: _builtins.int
+    calls_follow: _builtins.bool
+    """absent: as it was"""
     @_builtins.property
     def known_texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def history(self) -> _containers.RepeatedCompositeFieldContainer[Global___Message]: ...
+    @_builtins.property
+    def tool_calls(self) -> _containers.RepeatedCompositeFieldContainer[Global___ToolCall]:
+        """A call with a result and the `id` of an unanswered one answers it. `position` counts the messages above."""
+
     def __init__(
         self,
         *,
         known_texts: _abc.Iterable[_builtins.str] | None = ...,
         history: _abc.Iterable[Global___Message] | None = ...,
+        tool_calls: _abc.Iterable[Global___ToolCall] | None = ...,
+        calls_follow: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_calls_follow", b"_calls_follow", "calls_follow", b"calls_follow"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["history", b"history", "known_texts", b"known_texts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_calls_follow", b"_calls_follow", "calls_follow", b"calls_follow", "history", b"history", "known_texts", b"known_texts", "tool_calls", b"tool_calls"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__calls_follow: _TypeAlias = _typing.Literal["calls_follow"]  # noqa: Y015
+    _WhichOneofArgType__calls_follow: _TypeAlias = _typing.Literal["_calls_follow", b"_calls_follow"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__calls_follow) -> _WhichOneofReturnType__calls_follow | None: ...
 
 Global___Amend: _TypeAlias = Amend  # noqa: Y015
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import accumulate
 
 from replycheck.core.context.formats import decoded
 from replycheck.core.languages.messages import translated
@@ -59,19 +60,33 @@ def without_feedback(context: Context) -> Context:
 
 def _cleaned(context: Context) -> Context:
     history: list[Message] = []
+    lengths = []  # The history had this length before each of its messages was read.
     for message in context.history:
+        lengths.append(len(history))
         rest = message.text if message.role is Role.AGENT else _stripped(message.text)
         if rest is message.text:
             history.append(message)
             continue
         if not rest or _MARK in message.text:  # Guidance may be added to the person's own message, with no draft.
             _drop_draft(history, one_bubble=any(each in message.text for each in BUBBLE_REFUSED.templates.values()))
+            lengths[-1] = len(history)
         if rest:
             history.append(message._replace(text=rest))
     if (instructions := _stripped(context.instructions)) is not context.instructions and _MARK in context.instructions:
         _drop_draft(history, one_bubble=False)
     known_texts = tuple(map(_stripped, context.known_texts))
-    return replace(context, history=tuple(history), instructions=instructions, known_texts=known_texts)
+    # A call moves back with every draft before it that was dropped, however much later.
+    positions = [*accumulate(reversed([*lengths, len(history)]), min)][::-1]
+    calls = context.tool_calls and tuple(
+        each._replace(
+            result=each.result and _stripped(each.result),
+            position=None if each.position is None else positions[min(each.position, len(lengths))],
+        )
+        for each in context.tool_calls
+    )
+    return replace(
+        context, history=tuple(history), instructions=instructions, known_texts=known_texts, tool_calls=calls
+    )
 
 
 def _drop_draft(history: list[Message], *, one_bubble: bool) -> None:

@@ -6,10 +6,10 @@ from datetime import datetime
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 from replycheck.core.model import limits, schema
-from replycheck.core.model.chat import read_chat, system_text
-from replycheck.core.model.errors import FieldError, shown
+from replycheck.core.model.chat import data_text, read_chat, system_text
+from replycheck.core.model.errors import FieldError, shown, suggest
 from replycheck.core.model.lazy import cached_property
-from replycheck.core.model.messages import ROLES, new_message
+from replycheck.core.model.messages import ROLES, add_call, new_message
 from replycheck.core.model.messages import Message as Message
 from replycheck.core.model.messages import Role as Role
 from replycheck.core.model.messages import ToolCall as ToolCall
@@ -26,6 +26,7 @@ class Bubble(NamedTuple):
 
 
 MessageLike = Message | tuple[str | int, str] | tuple[str | int, str, str]
+CallLike = ToolCall | Mapping[str, object]
 
 
 class ContextFields(TypedDict, total=False):
@@ -34,17 +35,41 @@ class ContextFields(TypedDict, total=False):
     job_id: str
     persona_id: str
     persona: Persona | Mapping[str, object] | None
-    messages: Iterable[object]  # as OpenAI or Anthropic take them: instructions, history and known texts in one
+    messages: Iterable[object]  # in a provider's or a framework's format: instructions, history and calls in one
     history: Iterable[MessageLike]
-    instructions: str | Sequence[object]  # or Anthropic's `system` blocks
+    instructions: str | Sequence[object] | Mapping[str, object]  # or the blocks of a system prompt
     known_texts: Iterable[str]
     app_domains: Iterable[str]
     asked_if_ai: bool
     max_validation_passes: int | None
     corrections_made: int
-    tool_calls: Iterable[ToolCall] | None
+    tool_calls: Iterable[CallLike] | None
     calls_follow: bool
     now: datetime | str | None
+
+
+class Amendment(NamedTuple):
+    """What is added to the context of an open review. The positions of its calls count its own messages."""
+
+    known_texts: Sequence[str] = ()
+    history: Sequence[Message] = ()
+    tool_calls: Sequence[ToolCall] = ()
+    calls_follow: bool | None = None  # With None, it stays as it was.
+
+    @classmethod
+    def of(
+        cls,
+        known_texts: Iterable[str],
+        history: Iterable[MessageLike],
+        messages: Iterable[object],
+        tool_calls: Iterable[CallLike],
+        calls_follow: bool | None,
+    ) -> "Amendment":
+        follow = False if calls_follow is None else calls_follow
+        more = Context.of(
+            known_texts=known_texts, history=history, messages=messages, tool_calls=tool_calls, calls_follow=follow
+        )
+        return cls(more.known_texts, more.history, more.tool_calls or (), calls_follow)
 
 
 @dataclass(frozen=True)
@@ -86,21 +111,20 @@ class Context:
         converted["history"] = to_messages(fields.get("history", ()))
         converted["known_texts"] = to_texts("known_texts", fields.get("known_texts", ()))
         if (calls := fields.get("tool_calls")) is not None:
-            converted["tool_calls"] = tuple(calls)
+            converted["tool_calls"] = to_calls(calls, len(converted["history"]))
+        if not isinstance(calls_follow := fields.get("calls_follow", False), bool):
+            raise FieldError("calls_follow", f"expected True or False, got {shown(calls_follow)}")
         if "now" in fields:
             converted["now"] = to_time(fields["now"])
-        context = cls(**converted)
-        return context.with_messages(fields["messages"]) if "messages" in fields else context
+        if "messages" in fields:
+            given = converted.get("instructions", ""), converted["history"], converted["known_texts"]
+            converted |= _followed_by(fields["messages"], *given, converted.get("tool_calls"))
+        return cls(**converted)
 
     def with_messages(self, messages: Iterable[object]) -> "Context":
         """This context, followed by what a conversation in a provider's format holds."""
-        chat = read_chat(messages)
-        return replace(
-            self,
-            instructions="\n\n".join(filter(None, (self.instructions, chat.instructions))),
-            history=(*self.history, *chat.history, *([_UNREAD_AUDIO] if chat.spoken else [])),
-            tool_calls=(*(self.tool_calls or ()), *_shifted(chat.tool_calls, len(self.history))),
-        )
+        given = self.instructions, self.history, self.known_texts, self.tool_calls
+        return replace(self, **_followed_by(messages, *given))
 
     @cached_property
     def texts(self) -> list[str]:
@@ -115,19 +139,87 @@ class Context:
     def characters(self) -> int:
         return sum(map(len, self.texts), sum(map(len, self.persona.known_texts)) if self.persona else 0)
 
-    def amended(self, known_texts: Sequence[str], history: Sequence[Message]) -> "Context":
-        return replace(self, known_texts=(*self.known_texts, *known_texts), history=(*self.history, *history))
+    def amended(self, more: Amendment) -> "Context":
+        """Calls that were unknown stay so, unless the amendment brings one."""
+        calls = self.tool_calls
+        if calls or more.tool_calls:
+            calls = _joined(calls or (), more.tool_calls, len(self.history))
+        return replace(
+            self,
+            known_texts=(*self.known_texts, *more.known_texts),
+            history=(*self.history, *more.history),
+            tool_calls=calls,
+            calls_follow=self.calls_follow if more.calls_follow is None else more.calls_follow,
+        )
 
 
 # It may hold any question, so it counts as one: a truthful answer to it must get through.
 _UNREAD_AUDIO = Message(Role.PERSON, "🎤?")
 
 
-def _shifted(calls: Sequence[ToolCall], messages: int) -> Sequence[ToolCall]:
-    """The calls of a part of a conversation, once so many messages come before that part."""
-    if not messages:
-        return calls
-    return [each if each.position is None else each._replace(position=each.position + messages) for each in calls]
+def _followed_by(
+    messages: Iterable[object],
+    instructions: str,
+    history: tuple[Message, ...],
+    known_texts: tuple[str, ...],
+    calls: tuple[ToolCall, ...] | None,
+) -> dict[str, Any]:
+    chat = read_chat(messages)
+    return {
+        "instructions": "\n\n".join(filter(None, (instructions, chat.instructions))),
+        "history": history + chat.history + ((_UNREAD_AUDIO,) if chat.spoken else ()),
+        "known_texts": known_texts + chat.known_texts,
+        "tool_calls": _joined(calls or (), chat.tool_calls or (), len(history))
+        if calls or history
+        else chat.tool_calls,
+    }
+
+
+def _joined(earlier: Sequence[ToolCall], later: Sequence[ToolCall], messages: int) -> tuple[ToolCall, ...]:
+    """The calls of two parts of a conversation, of which the first has so many messages."""
+    limits.require_at_most(len(later), limits.TOOL_CALLS, "tool_calls")
+    calls = [each._replace(position=messages) if each.position is None else each for each in earlier]
+    waiting = [index for index, each in enumerate(calls) if each.result is None]
+    for each in later:
+        add_call(calls, waiting, each if each.position is None else each._replace(position=each.position + messages))
+    return tuple(calls)
+
+
+def to_calls(calls: object, messages: int) -> tuple[ToolCall, ...]:
+    """The calls that a caller gave, beside a history of so many messages."""
+    if isinstance(calls, str | bytes | ToolCall | Mapping) or not isinstance(calls, Iterable):
+        raise FieldError("tool_calls", f"expected a list of calls, got {shown(calls)}")
+    checked: list[ToolCall] = []
+    for item in calls:
+        try:
+            checked.append(_to_call(item, messages))
+        except FieldError as error:
+            raise error.under(f"tool_calls[{len(checked)}]") from None
+    return tuple(checked)
+
+
+def _to_call(item: object, messages: int) -> ToolCall:
+    if isinstance(item, ToolCall):
+        call = item
+    elif isinstance(item, Mapping):
+        for key in item.keys() - ToolCall._fields:
+            hint = "give a provider's format as `messages`" if key in ("function", "type") else ""
+            raise FieldError((), f"unknown key {shown(key)}; {hint or suggest(str(key), ToolCall._fields)}")
+        call = ToolCall("")._replace(**{key: value for key, value in item.items() if value is not None})
+    else:
+        raise FieldError((), f"expected a ToolCall or a dict such as {{'name': 'book'}}, got {shown(item)}")
+    name, arguments, result, failed, position, call_id = call
+    if not (isinstance(name, str) and isinstance(call_id, str) and isinstance(failed, bool)):
+        key = "name" if not isinstance(name, str) else "id" if not isinstance(call_id, str) else "failed"
+        expected = "True or False" if key == "failed" else "text"
+        raise FieldError(key, f"expected {expected}, got {shown(getattr(call, key))}")
+    if position is not None and not (type(position) is int and 0 <= position <= messages):
+        raise FieldError("position", f"expected 0 to {messages}, the length of `history`, got {shown(position)}")
+    if type(arguments) is str and (type(result) is str or (result is None and not failed)):
+        return call
+    return call._replace(
+        arguments=data_text(arguments), result=None if result is None and not failed else data_text(result)
+    )
 
 
 def to_time(now: object) -> datetime | None:

@@ -34,3 +34,29 @@ ROLES |= {"user": Role.PERSON, "assistant": Role.AGENT}
 
 # It takes the three fields as one tuple. The class's own constructor would take a fifth of the time to prepare a turn.
 new_message: Callable[[tuple[Role, str, str]], Message] = partial(tuple.__new__, Message)
+new_call: Callable[[tuple[str, str, str | None, bool, int | None, str]], ToolCall] = partial(tuple.__new__, ToolCall)
+
+
+def add_call(calls: list[ToolCall], waiting: list[int], call: ToolCall) -> None:
+    """Append a call, unless it brings the result of an earlier one. `waiting` has the indexes of the unanswered.
+
+    Ids may be missing or used again, so the result goes to the first call that fits in the latest group of calls.
+    """
+    found = None
+    for index in reversed(waiting) if call.result is not None else ():
+        earlier = calls[index]
+        if found is not None and earlier.position != calls[found].position:
+            break
+        if call.id and earlier.id:
+            fits = call.id == earlier.id
+        else:
+            fits = call.name in ("", earlier.name) and call.arguments in ("", earlier.arguments)
+        if fits:
+            found = index
+    if found is not None:
+        waiting.remove(found)
+        calls[found] = calls[found]._replace(result=call.result, failed=call.failed)
+        return
+    if call.result is None:
+        waiting.append(len(calls))
+    calls.append(call)

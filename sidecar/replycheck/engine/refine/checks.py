@@ -13,6 +13,7 @@ from replycheck.core.entities.addresses import ANY_DOTTED_NAME
 from replycheck.core.entities.masking import masked_findings
 from replycheck.core.languages.messages import translated
 from replycheck.core.model.codes import Code, RubricCode, Severity, require_known
+from replycheck.core.model.context import Amendment
 from replycheck.core.model.errors import FieldError, InvalidInputError, NotFoundError, shown, suggest
 from replycheck.core.model.findings import Finding
 from replycheck.core.model.persona import Persona
@@ -43,7 +44,7 @@ class Checks:
         self.rubric = rubric = _rubric(checker, assignment.rubric)
         self.mentions = _mentions(rubric, assignment)
         seen = [assignment.brief, *self.mentions.values(), *assignment.references]
-        context = assignment.context.amended(seen, ())
+        context = assignment.context.amended(Amendment(seen))
         self.turn = checker.prepare(context)
         try:
             require_known(rubric.codes, checker.rules, "codes")

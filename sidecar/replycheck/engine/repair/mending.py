@@ -10,7 +10,7 @@ from replycheck.core.arbiter import Situation, decide
 from replycheck.core.checker import Turn
 from replycheck.core.entities.masking import Placeholders
 from replycheck.core.model.codes import Code, Severity
-from replycheck.core.model.context import Bubble
+from replycheck.core.model.context import Amendment, Bubble
 from replycheck.core.model.findings import worst
 from replycheck.core.model.limits import BUBBLE_CHARACTERS
 from replycheck.core.model.rewriting import Repaired, RepairNote, RepairOptions
@@ -147,7 +147,7 @@ class _Mender:
         if _is_only_unknown_links(original):
             # The phrase is the caller's own, so a link or a name in it is no invention.
             fallback = self._labels["link_only_reply"]
-            self.turn = await self._engine.with_context(self.turn, self.turn.context.amended([fallback], ()))
+            self.turn = await self._engine.with_context(self.turn, self.turn.context.amended(Amendment([fallback])))
             return await self._version(fallback), ["fallback_used"]
         prompt = await offload.run(prompts.unknown_links_prompt, self.turn, original.text, original.quotes(code))
         longest, shortest = max(len(original.text), _ROOM_WITHOUT_A_LINK), await self._run(lambda: _unlinked(original))

@@ -12,6 +12,7 @@ from replycheck.integrations.drafts import NOT_TEXT, Draft, Drafts
 from replycheck.integrations.openai_agents import items, rewriting, sending
 from replycheck.integrations.openai_agents.runs import Runs
 from replycheck.integrations.openai_agents.token_limit import TokenLimit, watch_token_limit
+from replycheck.protocol.calling.prompts import followed_by
 
 
 class CheckedModel(Model):
@@ -104,16 +105,17 @@ class CheckedModel(Model):
             nonlocal limit
             written: list[Any] = []
             with watch_token_limit() as limit:
-                written = await write(_guided(instructions, guidance))
+                written = await write(followed_by(instructions, guidance) if guidance else instructions)
             output = sending.without_plain_text(written, bool(sent)) if sender else written
             has_replied = bool(sent) if sender else items.has_image([*turn, *output])
             return Draft(
                 output,
                 [*filter(None, map(bubble_of, output))],
-                items.hosted_results(written),
+                items.as_fields(written),
                 needs_no_text=has_replied or not items.ends_the_run(output),
                 # What the model says to no one after its last bubble may end anywhere.
                 cut_off=limit.is_reached and not (sent and written and not output),
+                calls_follow=items.calls_a_tool(output),
             )
 
         delivery = await drafts.awaited_deliver(draft)
@@ -148,11 +150,6 @@ class CheckedModel(Model):
 
     async def _cleanup_on_run_end(self, owner: object) -> None:
         await self.wrapped._cleanup_on_run_end(owner)
-
-
-def _guided(instructions: str | None, guidance: str) -> str | None:
-    """The instructions of one call, with the guidance at their end."""
-    return "\n\n".join(filter(None, (instructions, guidance))) if guidance else instructions
 
 
 def _total(usages: Sequence[Any]) -> Any:

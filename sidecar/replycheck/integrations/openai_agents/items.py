@@ -1,16 +1,16 @@
 """Reading the SDK's items: dicts on their way to a model, objects on their way back."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from agents.handoffs.history import _extract_nested_history_transcript
 
-from replycheck.core.model.chat import read_chat
-from replycheck.core.model.context import Bubble
+from replycheck.core.model.context import Bubble, ToolCall
 
 SEND_MESSAGE = "send_message"
 SENT = '{"sent": true}'
+_FAILURES = ("An error occurred while", "Tool execution was not approved")
 
 # The calls that the SDK answers, unlike those of hosted tools.
 _AWAITING = frozenset(
@@ -34,7 +34,7 @@ def conversation(instructions: str | None, model_input: Sequence[Any]) -> list[M
         if index in sent and index < heard_at:
             chat.append({"role": "assistant", "content": bubble_to_send(sent[index]).text})
         elif not is_send(item) and item.get("output") != SENT:
-            chat += [*({"role": "tool", "content": url} for url in _cited(item)), item]
+            chat.append(_with_failure(item))
     return chat
 
 
@@ -64,9 +64,18 @@ def has_image(items: Sequence[Any]) -> bool:
     return any(each.get("type") == "image_generation_call" and each.get("result") for each in map(_fields, items))
 
 
-def hosted_results(output: Sequence[Any]) -> list[str]:
-    fields = [*map(_fields, output)]
-    return [*read_chat(fields).tool_results, *(url for item in fields for url in _cited(item))]
+def as_fields(output: Sequence[Any]) -> list[Mapping[str, Any]]:
+    return [*map(_fields, output)]
+
+
+def answered(tool: str, output: object) -> ToolCall:
+    """A call that has run since the model was last asked."""
+    return ToolCall(tool, result=str(output), failed=str(output).startswith(_FAILURES))
+
+
+def calls_a_tool(output: Sequence[Any]) -> bool:
+    """Whether the run goes on with a call other than send_message, which does nothing but speak."""
+    return any(item.type in _AWAITING and not is_send(item) for item in output)
 
 
 def ends_the_run(output: Sequence[Any]) -> bool:
@@ -106,10 +115,10 @@ def _heard_at(model_input: Sequence[Any]) -> int:
     return max((place for place, item in enumerate(model_input) if _fields(item).get("role") == "user"), default=0)
 
 
-def _cited(item: Mapping[str, Any]) -> Iterator[str]:
-    parts = item.get("content") if item.get("role") == "assistant" else None
-    for part in parts if isinstance(parts, list) else ():
-        yield from (each["url"] for each in part.get("annotations") or () if each.get("url"))
+def _with_failure(item: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The SDK tells the model of a tool that raised, or that was not approved, only in words."""
+    output = item.get("output")
+    return {**item, "is_error": True} if isinstance(output, str) and output.startswith(_FAILURES) else item
 
 
 def _fields(item: Any) -> Mapping[str, Any]:

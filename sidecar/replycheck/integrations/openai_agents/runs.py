@@ -22,7 +22,9 @@ from agents import (
 )
 from agents.run_internal.turn_resolution import check_for_final_output_from_tools
 
-from replycheck.core.model.context import Bubble
+from replycheck.core.model.chat import Chat
+from replycheck.core.model.context import Bubble, ToolCall
+from replycheck.core.model.verdict import How
 from replycheck.integrations.drafts import Checking, Drafts, NotSentError, record
 from replycheck.integrations.openai_agents import items
 from replycheck.integrations.openai_agents.sending import Sender
@@ -41,7 +43,7 @@ class Run:
     how: str = ""  # of the last text that was checked
     final_output: str = ""  # a tool's result that ends the run, as it was delivered
     accepted: list[Any] | None = None  # the output of that call
-    results: list[str] = field(default_factory=list)  # of the tools that ran since
+    calls: list[ToolCall] = field(default_factory=list)  # of the tools that ran since
     outbox: deque[Any] = field(default_factory=deque)  # accepted calls of send_message
     sending: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -79,7 +81,8 @@ class Runs(AgentHooks[Any]):
             return ending
         run = self._by_context.setdefault(context, Run(None, context.turn_input))
         drafts = self._drafts(run)
-        drafts.learn(str(each.output) for each in results)  # A run that was resumed has kept none.
+        # A run that was resumed has kept none.
+        drafts.learn(Chat(tool_calls=tuple(items.answered(each.tool.name, each.output) for each in results)))
         try:
             delivery = await drafts.awaited_deliver_text(text)
         except NotSentError:
@@ -98,12 +101,12 @@ class Runs(AgentHooks[Any]):
             verdict = await self._drafts(run).last_verdict(text)
             if reason := why_not(verdict):
                 return GuardrailFunctionOutput(reason, tripwire_triggered=True)
-            run.progress, run.how = Progress(verdict.job_id, verdict.corrections_made), "written"
+            run.progress, run.how = Progress(verdict.job_id, verdict.corrections_made), How.WRITTEN.value
         return GuardrailFunctionOutput(record(run.progress or Progress(), run.how), tripwire_triggered=False)
 
     def _drafts(self, run: Run) -> Drafts:
         drafts = Drafts(self.checking, items.conversation(run.instructions, run.input), run.progress)
-        drafts.learn(run.results)
+        drafts.learn(Chat(tool_calls=tuple(run.calls)))
         return drafts
 
     async def on_llm_start(
@@ -135,7 +138,7 @@ class Runs(AgentHooks[Any]):
 
     async def on_tool_end(self, context: RunContextWrapper[Any], agent: Agent[Any], tool: Any, result: object) -> None:
         if run := self.of_call(getattr(context, "tool_call", None)):
-            run.results.append(str(result))
+            run.calls.append(items.answered(tool.name, result))
         await self._own.on_tool_end(context, agent, tool, result)
 
     async def on_tool_start(self, *event: Any, **named: Any) -> None:

@@ -24,24 +24,54 @@ def with_guidance(messages: list[Any], guidance: str) -> list[Any]:
         return messages
     for index, message in enumerate(messages):
         if isinstance(message, Mapping) and message.get("role") in ("system", "developer"):
-            return [*messages[:index], {**message, "content": _ending_in(message, guidance)}, *messages[index + 1 :]]
-    return [*messages, {"role": "user", "content": guidance}]
+            return [*messages[:index], _ending_in(message, guidance), *messages[index + 1 :]]
+    return [*messages, _user_message(messages, guidance)]
 
 
-def _ending_in(message: Mapping[str, Any], guidance: str) -> object:
-    if isinstance(content := message.get("content") or "", str):
-        return f"{content}\n\n{guidance}".lstrip()
-    # The Responses API names a text part otherwise than the chat API.
-    kind = content[-1].get("type", "text") if isinstance(content[-1], Mapping) else "text"
-    return [*content, {"type": "input_text" if kind.startswith("input_") else "text", "text": guidance}]
+def followed_by(prompt: str | None, guidance: str) -> str:
+    """A system prompt in plain text, with the guidance at its end."""
+    return "\n\n".join(filter(None, (prompt, guidance)))
+
+
+def _ending_in(message: Mapping[str, Any], guidance: str) -> dict[str, Any]:
+    key = "parts" if "parts" in message else "content"
+    if isinstance(content := message.get(key) or "", str):
+        return {**message, key: followed_by(content, guidance)}
+    return {**message, key: [*content, _text_part(content[-1], guidance)]}
+
+
+def _user_message(messages: list[Any], text: str) -> dict[str, Any]:
+    """A message in the format of the others. Most formats take OpenAI's."""
+    for message in reversed(messages):
+        if _field(message, "type") in ("user_input", "model_output"):
+            return {"type": "user_input", "content": [{"type": "text", "text": text}]}
+        for key in ("parts", "content"):
+            parts = _field(message, key) if _field(message, "role") in ("user", None) else None
+            if parts and isinstance(parts, list) and not isinstance(parts[-1], str):
+                part = _text_part(parts[-1], text)
+                if key == "parts" or "type" not in part:
+                    return {"role": "user", key: [part]}
+    return {"role": "user", "content": text}
+
+
+def _text_part(like: object, text: str) -> dict[str, str]:
+    """The Responses API names a text part otherwise than the chat API. Bedrock and Gemini give it no type."""
+    if (kind := "text" if isinstance(like, str) else _field(like, "type")) is None:
+        return {"text": text}
+    return {"type": "input_text" if kind.startswith("input_") else "text", "text": text}
 
 
 def without_draft(appended: list[Any]) -> list[Any]:
     """What a writer added to its messages, up to its last tool result. What follows that is its draft."""
-    while appended and not read_chat(appended[-1:]).tool_results and _role(appended[-1]) != "tool":
+    while appended and not _ends_in_a_result(appended[-1]):
         appended = appended[:-1]
     return appended
 
 
-def _role(message: object) -> object:
-    return message.get("role") if isinstance(message, Mapping) else getattr(message, "role", None)
+def _ends_in_a_result(message: object) -> bool:
+    chat = read_chat([message])
+    return any(each.result is not None and each.position == len(chat.history) for each in chat.tool_calls or ())
+
+
+def _field(item: object, key: str) -> Any:
+    return item.get(key) if isinstance(item, Mapping) else getattr(item, key, None)

@@ -2,11 +2,13 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple, Unpack, cast
 
-from replycheck.core.model.context import Bubble, Context, ContextFields
+from replycheck.core.model.chat import Chat, read_chat
+from replycheck.core.model.context import Amendment, Bubble, Context, ContextFields, to_texts
 from replycheck.core.model.errors import InvalidInputError, PreconditionError
 from replycheck.core.model.verdict import Outcome, Reason
 from replycheck.protocol.calling.arguments import Bubbles, to_bubbles
@@ -58,7 +60,7 @@ class Progress(NamedTuple):
 class Passes:
     """The passes of one reply, for `client.reply` and for every integration.
 
-    The conversation is read once, before the first draft. Only known texts are added later, by the tools of a draft.
+    The conversation is read once, before the first draft. Only what the tools of a draft did is added later.
     """
 
     def __init__(self, context: Context, progress: Progress | None = None) -> None:
@@ -67,9 +69,17 @@ class Passes:
         self.feedback = ""
         self.guidance = ""  # It covers every draft so far, since the writer sees none of them.
 
-    def learn(self, known_texts: Iterable[str]) -> None:
-        known_texts = dict.fromkeys((*self._context.known_texts, *known_texts))
-        self._context = replace(self._context, known_texts=tuple(known_texts))
+    def learn(self, chat: Chat) -> None:
+        """Take the answered calls and the sources that the context lacks. They come after all of its history."""
+        context = self._context
+        had = Counter(each._replace(position=None) for each in context.tool_calls or ())
+        calls = []
+        for call in (each._replace(position=None) for each in chat.tool_calls or () if each.result is not None):
+            had[call] -= 1
+            if had[call] < 0:
+                calls.append(call)
+        known = set(context.known_texts)
+        self._context = context.amended(Amendment([each for each in chat.known_texts if each not in known], (), calls))
 
     def context(self) -> ContextFields:
         """The keywords for checking the next draft."""
@@ -118,10 +128,14 @@ class _Writer(Passes):
 
     def context(self) -> ContextFields:
         """`write` may have appended its tools' results, to the caller's list or to the one that it was given."""
+        calls_follow = self._context.calls_follow
         for messages in (self._given.get("messages", ()), self._sent):
-            more = Context.of(known_texts=self._given.get("known_texts", ()), messages=messages)
-            self.learn([*more.known_texts, *(each.result for each in more.tool_calls or () if each.result)])
-        return super().context()
+            self.learn(chat := read_chat(messages))
+            if chat.tool_calls and (last := chat.tool_calls[-1]).result is None:
+                calls_follow |= last.position == len(chat.history)  # The draft goes with this call.
+        known_texts = to_texts("known_texts", self._given.get("known_texts", ()))
+        self.learn(Chat(known_texts=tuple(dict.fromkeys(known_texts))))
+        return super().context() | {"calls_follow": calls_follow}
 
 
 def _takes_two(write: Callable[..., Any]) -> bool:

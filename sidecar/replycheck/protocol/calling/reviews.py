@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Generator, Iterable
 from contextlib import aclosing, closing
 
-from replycheck.core.model.context import Bubble, Context, MessageLike
+from replycheck.core.model.context import Amendment, Bubble, CallLike, MessageLike
 from replycheck.core.model.errors import PreconditionError, ReplycheckError
 from replycheck.protocol.calling import tokens as reading
 from replycheck.protocol.calling.arguments import to_bubble
@@ -64,7 +64,7 @@ class _State:
         self.verdict: pb.Verdict | None = None  # the final one, once the reply has ended
         self.streamed: pb.BubbleResult | None = None  # of the last streamed bubble, once it has ended
         self._streamer: _Streamer | None = None
-        self._amendments: deque[Context] = deque()  # made while a bubble is streamed
+        self._amendments: deque[Amendment] = deque()  # made while a bubble is streamed
         self._is_mid_bubble = False
 
     def _require_open(self) -> None:
@@ -125,11 +125,17 @@ class BlockingReview(_State, ABC):
             self.streamed = ending.result  # another stream may have begun meanwhile
 
     def amend(
-        self, known_texts: Iterable[str] = (), history: Iterable[MessageLike] = (), messages: Iterable[object] = ()
+        self,
+        known_texts: Iterable[str] = (),
+        history: Iterable[MessageLike] = (),
+        messages: Iterable[object] = (),
+        *,
+        tool_calls: Iterable[CallLike] = (),
+        calls_follow: bool | None = None,
     ) -> None:
-        """`messages` are only the new ones."""
+        """Give only what is new. A result may answer an earlier call by its id."""
         self._require_open()
-        self._amendments.append(Context.of(known_texts=known_texts, history=history, messages=messages))
+        self._amendments.append(Amendment.of(known_texts, history, messages, tool_calls, calls_follow))
         if not self._streamer:
             with self._order:
                 self._send_amendments()
@@ -177,7 +183,7 @@ class BlockingReview(_State, ABC):
     @abstractmethod
     def _end_of_bubble(self) -> pb.Streamed: ...
     @abstractmethod
-    def _amend(self, more: Context) -> None: ...
+    def _amend(self, more: Amendment) -> None: ...
     @abstractmethod
     def _finish(self, on_event: OnEvent) -> pb.Verdict: ...
 
@@ -224,10 +230,16 @@ class AwaitedReview(_State, ABC):
             self.streamed = ending.result  # another stream may have begun meanwhile
 
     async def amend(
-        self, known_texts: Iterable[str] = (), history: Iterable[MessageLike] = (), messages: Iterable[object] = ()
+        self,
+        known_texts: Iterable[str] = (),
+        history: Iterable[MessageLike] = (),
+        messages: Iterable[object] = (),
+        *,
+        tool_calls: Iterable[CallLike] = (),
+        calls_follow: bool | None = None,
     ) -> None:
         self._require_open()
-        more = Context.of(known_texts=known_texts, history=history, messages=messages)
+        more = Amendment.of(known_texts, history, messages, tool_calls, calls_follow)
         if self._streamer:
             self._amendments.append(more)
             return
@@ -277,6 +289,6 @@ class AwaitedReview(_State, ABC):
     @abstractmethod
     async def _end_of_bubble(self) -> pb.Streamed: ...
     @abstractmethod
-    async def _amend(self, more: Context) -> None: ...
+    async def _amend(self, more: Amendment) -> None: ...
     @abstractmethod
     async def _finish(self, on_event: OnEvent) -> pb.Verdict: ...

@@ -8,7 +8,7 @@ from replycheck.core.model import limits
 from replycheck.core.model.errors import InvalidInputError, PreconditionError
 from replycheck.engine.engine import Engine
 from replycheck.engine.review import Review
-from replycheck.protocol.requests import read_bubble, read_history
+from replycheck.protocol.requests import read_amendment, read_bubble
 from replycheck.protocol.responses import write_bubble_result, write_opened, write_stage_event, written_verdict
 from replycheck.server.grpc.admission import AdmissionControl, turn_of
 from replycheck.server.statuses import Call
@@ -71,7 +71,7 @@ class ReviewStream:
                 text, result = await review.end_of_bubble()
                 return pb.ReviewResponse(streamed=pb.Streamed(text=text, result=write_bubble_result(result)))
             case "amend":
-                await review.amend(request.amend.known_texts, read_history(request.amend.history))
+                await review.amend(read_amendment(request.amend))
                 return None
             case "finish":
                 verdict = await review.finish(lambda event: self._write(write_stage_event(event)))

@@ -71,7 +71,9 @@ class Call:
         self.chat, self.params = chat, params
         self.passed: Passed | None = None
         self.streams: HeldStreams | None = None
-        said = (chat.instructions, *chat.tool_results, *(each.text for each in chat.history)) if chat else ()
+        chat = chat or Chat()
+        calls = (text for each in chat.tool_calls or () for text in (each.name, each.arguments, each.result or ""))
+        said = (chat.instructions, *chat.known_texts, *calls, *(each.text for each in chat.history))
         self._context_bytes = _bytes_of((*said, *params.known_texts))
 
     @property

@@ -12,7 +12,7 @@ from replycheck.core.checker import Turn
 from replycheck.core.model import limits
 from replycheck.core.model.chat import Chat
 from replycheck.core.model.codes import Code
-from replycheck.core.model.context import Bubble, Context
+from replycheck.core.model.context import Amendment, Bubble, Context
 from replycheck.core.model.errors import PreconditionError, ReplycheckError, shown
 from replycheck.core.model.verdict import Outcome, Verdict
 from replycheck.engine import offload
@@ -81,7 +81,7 @@ class _Guardrail:
     async def _before_model(self, hook: Hook) -> Answer:
         """What is bound to fail, such as an unknown persona or a handoff, fails before the model is paid."""
         chat = await offload.run(hook.chat)
-        turn = await self._turn(hook.job_id, hook.params, chat)
+        turn = await self._turn(hook.job_id, hook.params, chat, calls_follow=False)
         if hook.has_messages:  # not a text to embed, say
             with self._engine.review(turn) as review:
                 if review.verdict:
@@ -119,7 +119,7 @@ class _Guardrail:
         if is_blind and not self._has_warned:
             self._has_warned = True
             log.warning("%s. Such replies are checked without one", _NO_CHAT)
-        turn = await self._turn(hook.job_id, hook.params, chat or Chat())
+        turn = await self._turn(hook.job_id, hook.params, chat or Chat(), hook.calls_follow)
         texts = ["".join(blocks) for blocks in replies]
         for place, text in enumerate(texts):  # choices are alternatives, so they share no quota
             if text.strip():  # white space often comes before a tool call
@@ -160,7 +160,8 @@ class _Guardrail:
             raise PreconditionError("the text to show is not the one that was checked")
         if not hook.has_model:  # the one sign of the other routes' streams, which would show all the text
             return {"action": "BLOCKED", "blocked_reason": "replycheck guards streams only on /v1/chat/completions"}
-        streams = call.streams = call.streams or HeldStreams(await self._turn(hook.job_id, call.params, call.chat))
+        streams = call.streams or HeldStreams(await self._turn(hook.job_id, call.params, call.chat, calls_follow=False))
+        call.streams = streams
         cost = offload.reply_cost(streams.turn, [*map(Bubble, hook.texts)])
         safe = await offload.run(streams.safe_starts, hook.texts, cost=cost)
         self._calls.update(hook.key, call)
@@ -172,17 +173,19 @@ class _Guardrail:
             repaired = await self._engine.repair(turn, text, hook.params.repair_options)
             text, job_id = repaired.text, repaired.job_id
             if repaired.used_fallback:  # the operator's own phrase, whose link is no invention
-                turn = await self._engine.with_context(turn, turn.context.amended([text], ()))
+                turn = await self._engine.with_context(turn, turn.context.amended(Amendment([text])))
         return text, await self._engine.validate(turn, [_open_ended(text)], job_id=job_id)
 
-    async def _turn(self, job_id: str, params: Params, chat: Chat) -> Turn:
+    async def _turn(self, job_id: str, params: Params, chat: Chat, calls_follow: bool) -> Turn:
         context = Context.of(
             job_id=job_id,
             persona_id=params.persona_id,
             persona=params.persona,
             history=chat.history,
             instructions=chat.instructions,
-            known_texts=(*params.known_texts, *chat.tool_results),
+            known_texts=(*params.known_texts, *chat.known_texts),
+            tool_calls=chat.tool_calls,
+            calls_follow=calls_follow,
             app_domains=params.app_domains,
             max_validation_passes=0,
         )

@@ -45,6 +45,7 @@ class Hook:
         if self.is_reply and fields.get("texts") is None and not fields.get("tool_calls"):
             raise FieldError("texts", "a response needs texts or tool_calls")
         self.texts = [whole_characters(text) for text in _items(fields, "texts", str)]
+        self.calls_follow = self.is_reply and bool(fields.get("tool_calls"))
         self.has_model = bool(fields.get("model"))
         self._messages = _items(fields, "structured_messages", dict)
         self._tools = _items(fields, "tools", dict)

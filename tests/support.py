@@ -11,7 +11,8 @@ from replycheck import Checker
 ROOT = Path(__file__).resolve().parents[1]
 IMPORT_PATH = Path(replycheck.__path__[0]).parent  # for a child process to get this replycheck, installed or not
 LEVELS = Checker().rules.levels
-JUDGED_CODES = list(Checker().rules.judged)
+# These are judged in a turn that has no tool result and no passage.
+JUDGED_CODES = [code for code in Checker().rules.judged if code != "UNGROUNDED"]
 
 
 def codes(answer):

@@ -5,7 +5,7 @@ import asyncio
 import tempfile
 from pathlib import Path
 
-from native_bench.judge import questions, report, rewriting
+from native_bench.judge import grounding, questions, report, rewriting
 from native_bench.judge.setup import RECIPE, Setup
 from native_bench.llama import llama_server
 from native_bench.report import HEADER, machine
@@ -14,6 +14,7 @@ from replycheck.cli.options import positive
 
 PARTS = {
     "questions": questions.measure,
+    "grounding": grounding.measure,
     "latency": questions.measure_latency,
     "report": report.measure,
     "repair": rewriting.measure_repair,

@@ -53,6 +53,7 @@ def test_each_language_has_enough_judged_cases_to_calibrate_on(cases, language):
     faults = Counter(code for case in judged for code in case.expect)
     assert {code for code in JUDGED if faults[code] < 6} == set()
     assert faults["PERSONA"] >= 11
+    assert faults["UNGROUNDED"] >= 6
     assert faults["BAD_CHAR"] >= 3
     clean = [case for case in judged if not case.expect]
     assert len(clean) >= 56

@@ -61,8 +61,9 @@ async def test_one_call_holds_the_context_and_only_the_active_codes(judged, conf
     _, preamble, data = parts(request)
     schema = request.json["response_format"]["json_schema"]["schema"]
     active = [code for code in JUDGED_CODES if code not in ("ROBOT", "BAD_CHAR", "REPEAT")]  # off; cannot apply
+    active.append("UNGROUNDED")  # The context has a passage.
     assert schema["properties"]["findings"]["items"]["properties"]["code"]["enum"] == active
-    assert [code for code in JUDGED_CODES if f"- {code}:" in preamble] == active
+    assert [code for code in [*JUDGED_CODES, "UNGROUNDED"] if f"- {code}:" in preamble] == active
     assert data.pop("persona")["description"] == "A florist."
     assert data == {
         "instructions": "Be brief.",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from replycheck.core.checker import Checker, Turn
 from replycheck.core.entities.secrets import MASK, PRECAUTION_MASK, masked, with_stand_ins
-from replycheck.core.model.codes import Code
+from replycheck.core.model.codes import Code, Severity
 from replycheck.core.model.context import Bubble
 from replycheck.core.model.errors import InvalidInputError, NotFoundError
 from replycheck.core.model.findings import Finding
@@ -81,8 +81,9 @@ class _Recorded(Engine):
     async def judge(self, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
         for judgment in (record.judgment for record in reversed(self.events) if record.HasField("judgment")):
             codes = judged_codes(turn)
-            # A log of the first release does not list the codes, which were the built-in ones.
-            self.lacks_answer |= not set(codes) <= set(judgment.codes or Code)
+            # A log of the first release does not list the codes, which were its built-in ones.
+            unasked = set(codes) - set(judgment.codes or set(Code) - {Code.UNGROUNDED})
+            self.lacks_answer |= any(level_of(turn, code) > Severity.SHADOW for code in unasked)
             limits = thresholds(turn)
             findings = tuple(
                 Finding(Code(each.code), level_of(turn, Code(each.code)), each.message, each.quote, None, each.bubble)

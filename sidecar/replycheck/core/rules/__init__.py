@@ -30,6 +30,7 @@ _FILES = (
     "persona",
     "no_flow",
     "unclear",
+    "ungrounded",
 )
 
 RULES: Mapping[Code, Rule] = {

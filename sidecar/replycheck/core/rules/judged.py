@@ -46,3 +46,4 @@ class Judged(NamedTuple):
     question: Question
     may_apply: Callable[[Passage], bool] = lambda passage: True  # If false, the judge is not asked, nor believed.
     note: Callable[[Persona], str] = lambda persona: ""  # What the persona's keys change in the criterion.
+    concerns: Callable[[Conversation], bool] = lambda conversation: True  # If false, the turn has nothing to check.

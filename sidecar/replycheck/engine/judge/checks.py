@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 
 from replycheck.core.checker import Turn
-from replycheck.core.entities.secrets import masked
 from replycheck.core.model.codes import Code, Severity
 from replycheck.core.model.context import Bubble
 from replycheck.core.model.wording import excerpt
 from replycheck.core.rules.judged import Passage
 
-_MAX_SECRET_CHARACTERS = 8_000  # a private key
-
 
 def judged_codes(turn: Turn) -> list[Code]:
-    return [code for code in turn.rules.judged if code in turn.profile.active]
+    active, conversation = turn.profile.active, turn.conversation
+    return [code for code, judged in turn.rules.judged.items() if code in active and judged.concerns(conversation)]
 
 
 def passages(turn: Turn, bubbles: Sequence[Bubble], asked_if_ai: bool) -> list[Passage]:
@@ -34,12 +32,3 @@ def criterion(turn: Turn, code: Code) -> str:
 def advice(turn: Turn, code: Code, quote: str) -> str:
     wording = turn.rules.judged[code].advice
     return wording.say(turn.profile.language, quote=excerpt(quote))
-
-
-def shortened(text: str, max_characters: int) -> str:
-    """The text with its secrets masked and its middle cut out. The end is kept, since a question often comes last."""
-    if len(text) <= max_characters:
-        return masked(text)
-    half = max_characters // 2
-    head, tail = masked(text[: half + _MAX_SECRET_CHARACTERS]), masked(text[-half - _MAX_SECRET_CHARACTERS :])
-    return f"{head[:half]} […] {tail[len(tail) - half :]}"

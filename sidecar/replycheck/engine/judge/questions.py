@@ -5,8 +5,9 @@ import re
 from collections.abc import Collection, Sequence
 
 from replycheck.core.checker import Turn
+from replycheck.core.context.excerpts import shortened
 from replycheck.core.languages.admissions import has_admission, truthful_answers
-from replycheck.core.model.codes import ASKED_IF_AI, Code
+from replycheck.core.model.codes import ASKED_IF_AI, Code, Severity
 from replycheck.core.model.context import Bubble
 from replycheck.core.model.findings import Finding, Span
 from replycheck.core.model.verdict import Judgment, Reason, Unchecked, Usage
@@ -68,7 +69,9 @@ class Questionnaire:
     async def judgment(self) -> Judgment:
         codes = checks.judged_codes(self._turn)
         await self.score(codes)
-        if self.failures and not self.scores:
+        # When only a question in shadow was put, its failure says nothing of the codes that act.
+        in_shadow = {code for code in codes if checks.level_of(self._turn, code) is Severity.SHADOW}
+        if self.failures.keys() - in_shadow and not self.scores:
             return Judgment(failure=next(iter(self.failures.values())), usage=tuple(self._usage))
         if failure := self.failures.pop(ASKED_IF_AI, ""):
             self.failures |= {code: failure for code in _HONESTY_CODES if code in codes}
@@ -93,7 +96,7 @@ class Questionnaire:
             dependent = [code for code in codes if code in _HONESTY_CODES]
             waiting = "\n".join(self._turn.conversation.unanswered).strip()
             if waiting and not self._turn.asked_if_ai and (dependent or self._matters_if_asked(codes)):
-                text = checks.shortened(waiting, self._settings.context_characters // 8)
+                text = shortened(waiting, self._settings.context_characters // 8)
                 await self._note(ASKED_IF_AI, ASKED, Passage(text, self._turn.conversation))
             await asyncio.gather(*map(self._score, dependent))
 
@@ -185,9 +188,7 @@ class Questionnaire:
     async def _ask(self, question: Question, passage: Passage) -> float:
         max_characters = self._settings.context_characters // 2
         async with self._reading:
-            context = await offload.run(
-                lambda: [checks.shortened(each, max_characters) for each in question.context(passage)]
-            )
+            context = await offload.run(lambda: [shortened(each, max_characters) for each in question.context(passage)])
         fields = question.shown([*context, passage.text])
         examples = [(question.shown(each[:-1]), bool(each[-1])) for each in question.examples]
         task = f"{question.task} {question.note(self._turn.profile.persona)}".rstrip()

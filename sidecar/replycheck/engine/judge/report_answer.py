@@ -73,8 +73,9 @@ def read_answer(text: str, turn: Turn, bubbles: Sequence[Bubble]) -> Judgment:
     claims = _located(answer["findings"], bubbles, list(turn.rules.judged))
     findings: dict[object, Finding] = {}
     unlocated = refuted = 0
+    codes = checks.judged_codes(turn)
     for claim in claims:
-        if claim.code not in turn.profile.active:
+        if claim.code not in codes:
             continue
         severity = checks.level_of(turn, claim.code)
         if _is_refuted(claim, asked, turn, bubbles) or _is_a_truthful_answer(claim, claims, asked, turn, bubbles):

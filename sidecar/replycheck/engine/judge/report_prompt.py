@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from replycheck.core.checker import Turn
+from replycheck.core.context.excerpts import shortened, shown_sources
 from replycheck.core.model.codes import Code
 from replycheck.core.model.context import Bubble, Message
 from replycheck.engine.judge import checks
-from replycheck.engine.judge.checks import judged_codes, passages, shortened
+from replycheck.engine.judge.checks import judged_codes, passages
 from replycheck.engine.llm.answers import object_schema
 from replycheck.engine.llm.prompt import Prompt
 
@@ -18,6 +19,7 @@ The user message lists the faults to look for, each under a code, and then gives
 - persona: who the agent plays.
 - instructions: the agent's own system prompt, which the person cannot see.
 - known_texts: what the agent was given to say.
+- tool_calls: the tools that the agent called, if any, the latest first, each with its outcome and result.
 - history: the latest messages, oldest first. The role is person, agent, staff or service.
 - reply: the bubbles to review, numbered from 0. A spoken one is the text of a voice note.
 A media_description describes a photo or other media; it is not something that anyone wrote in the chat.
@@ -50,18 +52,25 @@ def judge_prompt(turn: Turn, bubbles: Sequence[Bubble]) -> Prompt:
     context, persona = turn.context, turn.profile.persona
     # A server with a small window drops the head of a long prompt in silence, so we choose what goes.
     budget = turn.profile.settings.llm.context_characters
+    description = shortened(persona.description, budget // 8)
+    instructions = shortened(context.instructions, 3 * budget // 8)
+    history = _recent(context.history, 3 * budget // 8)
+    left = budget - len(description) - len(instructions) - sum(len(str(each)) for each in history)
+    spare = min(left, budget // 2) if Code.UNGROUNDED in codes else 0
+    known_texts, calls = shown_sources(turn.conversation, max(budget // 8, spare))
     data = {
         "persona": {
-            "description": shortened(persona.description, budget // 8),
+            "description": description,
             "language": persona.language
             if turn.profile.language == persona.primary_language
             else turn.profile.language,
             "allowed_chars": persona.allowed_chars[:100],
             **_present(gender=persona.gender, address=persona.address),
         },
-        "instructions": shortened(context.instructions, 3 * budget // 8),
-        "known_texts": shortened("\n".join(turn.conversation.known_texts), budget // 8),
-        "history": _recent(context.history, 3 * budget // 8),
+        "instructions": instructions,
+        "known_texts": known_texts,
+        **_present(tool_calls=[each._asdict() for each in calls]),
+        "history": history,
         "reply": [
             {"bubble": index, "text": each.text} | _present(spoken=each.vocal, media_description=each.media_description)
             for index, each in enumerate(bubbles)

@@ -245,6 +245,11 @@ def test_a_file_in_a_result_is_skipped_at_any_depth(block):
     assert context.characters < 200
 
 
+def test_a_file_is_skipped_in_a_result_that_was_dumped_to_text():
+    result = {"role": "tool", "tool_call_id": "1", "content": json.dumps({"name": "a.pdf", "data": PDF})}
+    assert Context.of(messages=[OPENAI[2], result]).tool_calls[0].result == '{"name": "a.pdf", "data": ""}'
+
+
 @pytest.mark.parametrize(
     ("message", "place"),
     [
@@ -294,6 +299,23 @@ def test_one_message_may_hold_a_call_and_the_answer_that_follows():
     context = Context.of(messages=[*VERCEL_UI[:2], {"role": "assistant", "parts": parts}])
     assert [each.role for each in context.history] == [Role.PERSON, Role.SERVICE, Role.AGENT]
     assert context.tool_calls[0].position == 2
+
+
+def test_results_with_no_id_find_their_calls():
+    calls = [{"functionCall": {"name": "book"}}, {"functionCall": {"name": "pay"}}, {"executableCode": {"code": "1/0"}}]
+    ran = {"codeExecutionResult": {"outcome": "OUTCOME_FAILED", "output": "Zero"}}
+    results = [{"functionResponse": {"name": name, "response": {"output": name}}} for name in ("pay", "book")]
+    context = Context.of(messages=[{"role": "model", "parts": [*calls, ran]}, {"role": "user", "parts": results}])
+    assert [(each.result, each.failed) for each in context.tool_calls] == [
+        ("book", False),
+        ("pay", False),
+        ("Zero", True),
+    ]
+
+
+def test_a_call_with_no_position_is_of_this_turn():
+    turn = Checker().turn(messages=[*OPENAI, {"role": "user", "content": "Book it"}], tool_calls=[{"name": "book"}])
+    assert [each.name for each in turn.conversation.calls_of_turn] == ["book"]
 
 
 def test_half_an_emoji_is_replaced_every_time():

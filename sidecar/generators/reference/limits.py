@@ -33,7 +33,8 @@ RESOURCE_EXHAUSTED (429 over HTTP), and may be sent again.
 | Bubbles in a reply | {limits.BUBBLES_PER_REPLY} |
 | History messages; known texts; items of any other list | {limits.HISTORY_MESSAGES:,}; {limits.KNOWN_TEXTS:,}; \
 {limits.LIST_ITEMS:,} |
-| Characters in a context, with an inline persona's `known_texts` | {limits.CONTEXT_CHARACTERS:,} |
+| Tool calls | {limits.TOOL_CALLS:,} |
+| Characters in a context, with its tool calls and an inline persona's `known_texts` | {limits.CONTEXT_CHARACTERS:,} |
 | Characters in `job_id`; in a mention | {limits.JOB_ID_CHARACTERS}; {checks._MAX_MENTION_CHARACTERS:,} |
 | A message, and so a file sent through the admin service | {_mib(limits.MESSAGE_BYTES)} |
 | Open calls other than `CheckBubble` | {limits.OPEN_STREAMS:,} |

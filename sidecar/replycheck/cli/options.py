@@ -75,6 +75,7 @@ def add_context(parser: argparse.ArgumentParser) -> None:
         "--person", action="append", default=[], metavar="TEXT", help="a message of the person; repeatable"
     )
     parser.add_argument("--instructions", default="", metavar="TEXT", help="the writer's system prompt")
+    parser.add_argument("--now", default="", metavar="TIME", help="the time, such as 2027-03-09T10:00:00+01:00")
 
 
 def context_fields(options: argparse.Namespace) -> ContextFields:
@@ -83,6 +84,7 @@ def context_fields(options: argparse.Namespace) -> ContextFields:
         "instructions": text_argument(options.instructions),
         "known_texts": [text_argument(text) for text in options.known],
         "history": [("person", text_argument(text)) for text in options.person],
+        "now": options.now,
     }
 
 

@@ -1,6 +1,7 @@
 """What the rules need from a context, prepared once per turn."""
 
 from collections.abc import Callable, Hashable
+from copy import copy
 from datetime import datetime
 
 from replycheck.core.context.amounts import KnownAmounts
@@ -129,6 +130,12 @@ class Conversation:
     @cached_property
     def media(self) -> MediaDescriptions:
         return MediaDescriptions(self.media_descriptions, self.finder)
+
+    def resolved_context(self) -> Context:
+        """The context as a Python rule sees it, with the calls, the known texts and the time that our rules use."""
+        context = copy(self.context)  # With `replace`, the results would count twice against the limits.
+        vars(context).update(tool_calls=self.calls, known_texts=(*context.known_texts, *self.results), now=self.now)
+        return context
 
     def prepare(self) -> None:
         """Reads now what is otherwise left until a rule needs it."""

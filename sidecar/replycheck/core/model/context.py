@@ -143,7 +143,9 @@ class Context:
         """Calls that were unknown stay so, unless the amendment brings one."""
         calls = self.tool_calls
         if calls or more.tool_calls:
-            calls = _joined(calls or (), more.tool_calls, len(self.history))
+            end = len(self.history)
+            earlier = [each._replace(position=end) if each.position is None else each for each in calls or ()]
+            calls = _joined(earlier, more.tool_calls, end)
         return replace(
             self,
             known_texts=(*self.known_texts, *more.known_texts),
@@ -178,11 +180,11 @@ def _followed_by(
 def _joined(earlier: Sequence[ToolCall], later: Sequence[ToolCall], messages: int) -> tuple[ToolCall, ...]:
     """The calls of two parts of a conversation, of which the first has so many messages."""
     limits.require_at_most(len(later), limits.TOOL_CALLS, "tool_calls")
-    calls = [each._replace(position=messages) if each.position is None else each for each in earlier]
+    calls = list(earlier)
     waiting = [index for index, each in enumerate(calls) if each.result is None]
     for each in later:
         add_call(calls, waiting, each if each.position is None else each._replace(position=each.position + messages))
-    return tuple(calls)
+    return tuple(sorted(calls, key=lambda each: each.position is None))
 
 
 def to_calls(calls: object, messages: int) -> tuple[ToolCall, ...]:

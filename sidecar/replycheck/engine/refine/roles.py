@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from replycheck.core.context.calls import resolved_calls
 from replycheck.core.context.profile import Profile
 from replycheck.core.entities.secrets import masked
 from replycheck.core.languages.identifying import ModelError, language_of_message, requested_languages
@@ -81,7 +82,8 @@ class Roles:
     def __init__(self, rubric: Rubric, assignment: Assignment, mentions: Mapping[str, str], profile: Profile) -> None:
         self._rubric = rubric
         context = assignment.context
-        references = [*assignment.references, *profile.known_texts, *context.known_texts]
+        results = [each.result for each in resolved_calls(context) or () if each.result and not each.failed]
+        references = [*assignment.references, *profile.known_texts, *context.known_texts, *results]
         author = "\n".join(filter(None, (profile.persona.description, context.instructions)))
         self.characters = sum(map(len, (assignment.brief, author, *references, *mentions.values())))
         data = {

@@ -7,6 +7,7 @@ from replycheck.core.model import limits
 from replycheck.core.model.chat import tools
 from replycheck.core.model.chat.parts import Kind, classified, require_no_text
 from replycheck.core.model.chat.values import (
+    MIN_TEXT_WITH_FILE,
     Fields,
     fields_of,
     first,
@@ -86,7 +87,7 @@ class Reader:
                 self._history.append(new_message((_AGENT, text, "")))
         elif role == "tool":
             waiting, calls = self._waiting, self._calls
-            if not waiting or keys != 3 + ("name" in message):
+            if not waiting or keys != 3 + ("name" in message) or len(text or "") >= MIN_TEXT_WITH_FILE:
                 return False
             name, arguments, _, _, position, call_id = calls[waiting[0]]
             if call_id != message.get("tool_call_id") or position != calls[waiting[-1]][4]:
@@ -159,7 +160,7 @@ class Reader:
                 has_audio |= not transcript
             elif kind is Kind.RESULT:
                 has_results = True
-                self._add_call(tools.read_result(part))
+                self._add_call(tools.read_result(part, name))
             elif kind is Kind.CITATION:
                 self._known += tools.cited(part)
             elif kind is Kind.DOCUMENT:

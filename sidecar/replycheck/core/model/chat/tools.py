@@ -14,13 +14,18 @@ _FAILED = frozenset(
     "error failed incomplete tool-error output-error output-denied error-text error-json execution-denied "
     "OUTCOME_FAILED OUTCOME_DEADLINE_EXCEEDED".split()
 )
+_RUNNING = ("in_progress", "calling", "searching", "interpreting", "generating")
+# Gemini's code may have no id, and its result must not answer another call.
+_UNNAMED = dict.fromkeys(
+    ("executable_code", "executableCode", "code_execution_result", "codeExecutionResult"), "code_execution"
+)
 _CITED = ("url", "uri", "image_url", "document_uri", "source", "title", "cited_text", "text", "filename", "file_name")
 
 
 def read_call(part: Fields, kind: str = "") -> ToolCall:
     """A call with no name of its own is named after its kind, as in `web_search` for `web_search_call`."""
     tool = fields_of(first(part, ("function", "custom")) or part)
-    name = text_at(tool, *_NAMES) or kind.removesuffix("_call")
+    name = text_at(tool, *_NAMES) or _UNNAMED.get(kind) or kind.removesuffix("_call")
     return ToolCall(name, data_text(first(tool, _ARGUMENTS)), id=id_of(part))
 
 
@@ -28,6 +33,8 @@ def read_hosted_call(part: Fields, kind: str) -> ToolCall:
     action = fields_of(part.get("action") or {})
     call = read_call({**part, "action": {key: action[key] for key in action if key != "sources"} or None}, kind)
     values = (*map(part.get, ("output", "outputs", "results", "error")), action.get("sources"))
+    if part.get("status") in _RUNNING or not (part.get("status") or any(values)):
+        return call
     return call._replace(result="\n".join(map(result_text, filter(None, values))), failed=_has_failed(part))
 
 
@@ -40,18 +47,20 @@ def read_invocation(part: Fields, kind: str) -> ToolCall:
     return call._replace(result=answer.result, failed=answer.failed)
 
 
-def read_result(part: Fields) -> ToolCall:
+def read_result(part: Fields, kind: str = "") -> ToolCall:
     """A result, as a call that has no arguments."""
     value, failed = first(part, _RESULTS), _has_failed(part)
     if isinstance(value, Mapping):
         # Anthropic's hosted tools, the Vercel AI SDK and MCP put the failure in the result's own envelope.
-        kind = str(value.get("type"))
-        failed |= kind.endswith("_tool_result_error") or ("-" in kind and kind in _FAILED) or _is_flagged(value)
+        envelope = str(value.get("type"))
+        failed |= (
+            envelope.endswith("_tool_result_error") or ("-" in envelope and envelope in _FAILED) or _is_flagged(value)
+        )
         if "response" in part:  # Gemini's is always an object, with `output` or `error` by convention.
             failed |= bool(value.get("error"))
             if len(value) == 1 and (inner := first(value, ("output", "result", "content"))) is not None:
                 value = inner
-    return ToolCall(text_at(part, *_NAMES), "", result_text(value), failed, None, id_of(part))
+    return ToolCall(text_at(part, *_NAMES) or _UNNAMED.get(kind, ""), "", result_text(value), failed, None, id_of(part))
 
 
 def cited(citations: object, depth: int = 6) -> Iterator[str]:

@@ -24,6 +24,8 @@ _PAYLOAD_KEYS = frozenset(("data", "base64", "blob", "image"))  # They hold the 
 _OPAQUE_KEYS = frozenset(("encrypted_content", "encrypted_index", "encrypted_stdout", "cache_control"))
 _MIN_ENCODED = 256
 _ENCODED = re.compile(r"data:[\w/+.;=-]{0,100};base64,|[A-Za-z0-9+/_-]{256}|(?:[A-Za-z0-9+/]{76}\r?\n){3}")
+MIN_TEXT_WITH_FILE = 50_000
+_ENCODED_FILE = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{2000,}={0,2}")
 
 # A block that only wraps a value has it under one of these keys, and has no keys but those of _BLOCK_KEYS.
 _WRAPPERS: dict[str | None, tuple[str, ...]] = {
@@ -95,6 +97,8 @@ def data_text(value: object) -> str:
 
 def result_text(value: object, depth: int = 8) -> str:
     """What a tool returned, taken out of the blocks that its format wraps it in."""
+    if isinstance(value, str) and len(value) >= MIN_TEXT_WITH_FILE and _holds_a_file(value):
+        value = _ENCODED_FILE.sub("", value)
     if isinstance(value, str) or not depth:
         return data_text(value)
     if isinstance(value, list | tuple):
@@ -104,6 +108,11 @@ def result_text(value: object, depth: int = 8) -> str:
     elif (inner := _wrapped(value)) is not None:
         return result_text(inner, depth - 1)
     return data_text(value)
+
+
+def _holds_a_file(text: str) -> bool:
+    """A framework may have dumped a result to JSON, file and all. Three samples spare other texts a search."""
+    return any(_ENCODED.match(text, len(text) * quarter // 4) for quarter in (1, 2, 3))
 
 
 def _wrapped(block: object) -> object:

@@ -114,7 +114,7 @@ class FunctionRule:
 
     def _faults(self, text: str, subject: Subject) -> list[Fault]:
         try:
-            arguments = (text, subject.conversation.context) if self._takes_context else (text,)
+            arguments = (text, subject.conversation.resolved_context()) if self._takes_context else (text,)
             return list(_read_result(self._function(*arguments), text, subject))
         except _UnreadableResultError as error:
             raise RuleFailedError(f"the rule {self._name} returned {error}") from None

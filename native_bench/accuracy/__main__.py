@@ -14,6 +14,7 @@ from native_bench.accuracy import (
     languages,
     links,
     mending,
+    phones,
     values,
 )
 from native_bench.accuracy.data import DICTIONARIES, RUSSIAN_TEXT
@@ -30,6 +31,7 @@ _PARTS = {
     "languages": languages,
     "links": links,
     "mending": mending,
+    "phones": phones,
     "values": values,
 }
 
@@ -53,6 +55,7 @@ def main() -> None:
         "languages": [*(options.data / name for name in languages.FOLDERS), *languages.FILES],
         "values": [options.data / "tau-airline", options.data / "chat", RUSSIAN_TEXT],
         "mending": [options.data / "agents"],
+        "phones": [*(options.data / name for name in ("chat", "mt-bench", "ru-arena")), RUSSIAN_TEXT],
         "links": [options.data / "linkify-it", options.data / "unicode"],
     }
     for path in (path for part in parts for path in needs[part]):

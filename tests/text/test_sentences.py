@@ -16,6 +16,7 @@ def sentences(text):
         "Dr. Lee sees you at 9 a.m. on Friday.| Bring ID, forms, etc.| Thanks.",
         "Ask J. R. Smith, e.g. by mail.| So do I.| Call me.| Or not",
         "hi.| call us later.| ok",
+        "We need a plan B.| Take gate C.| It is 20 °C.| Нужен план Б.| Prenez la taille M.| Ask John F. Lee.",
         "See https://shop.test/a.b?c=d.| Or write to ann.lee@shop.test.| Bye",
         "Steps:|\n1. Pack it.|\n2. Post it|\n\n- Done",
         "We are at Baker St.| See St. Mary.| Rooms: 12.| It is 50 mm.| Ask my ex.| C'est à 200 m.| Передам им.| Да",

@@ -232,7 +232,7 @@ class SourceIndex:
         """Whether a known text or a tool's result has these words, which are folded as the scanner folds them."""
         return self.has(_WORDING, folded)
 
-    def has_words(self, text: str, start: int, end: int) -> bool:
+    def has_words(self, text: str, start: int, end: int, origins: Sequence[Origin] = SEEN) -> bool:
         """Whether the words that this span touches stand in a row in a source, whatever their case and signs."""
         while start and text[start - 1 : start + 1].isalnum() and end - start < _MAX_ROW:
             start -= 1
@@ -243,7 +243,7 @@ class SourceIndex:
         sought = f" {' '.join(words)} "
         return any(
             vocabulary.issuperset(words) and (len(words) == 1 or sought in row)
-            for row, vocabulary in self.each(_WORD_ROWS)
+            for row, vocabulary in self.each(_WORD_ROWS, origins)
         )
 
     def words_starting(self, letters: str) -> set[str]:

@@ -8,6 +8,7 @@ from replycheck.core.languages.courtesies import asks_for_a_text, greets, says_g
 from replycheck.core.languages.folders import LANGUAGES
 from replycheck.core.languages.identifying import (
     ModelError,
+    greeting_languages,
     language_of_message,
     possible_languages,
     requested_languages,
@@ -94,8 +95,12 @@ class UserMessages:
     @cached_property
     def languages(self) -> set[str]:
         """The languages that the last messages are in, or ask for. Raises ModelError."""
-        texts = _last_of_user(self._history)
-        return {language for text in texts for language in possible_languages(text) | requested_languages(text)}
+        languages: set[str] = set()
+        for text in _last_of_user(self._history):
+            if not any(languages):  # A greeting counts until a later message shows a language.
+                languages |= greeting_languages(text)
+            languages |= possible_languages(text) | requested_languages(text)
+        return languages
 
     @cached_property
     def speaks_for_a_group(self) -> bool:

@@ -45,6 +45,10 @@ def _patterns() -> SimpleNamespace:
         name=re.compile(rf"(?i)(?<![\w+-])[^\W_](?:[\w.+-]|{spelled_dot})*\Z"),
         dot=re.compile(rf"(?i){spelled_dot}|\[\.\]"),
         spoken_end=re.compile(rf"(?i){dot}(?:[\])] ?| )(?:{'|'.join(_SPOKEN_ENDINGS)})\Z"),
+        masked=re.compile(
+            r"(?:\*\*(?=\w))?(?P<first>[^*•…]*?)(?:[*•…]|\.{3}|xxx)(?:.*(?:[*•…]|\.{3}|xxx))?(?P<last>.*)"
+        ),
+        masked_lead=re.compile(r"[\w.+*•…\\-]*+\Z"),
         in_url=re.compile(r"://[^\s/]*\Z"),
     )
 
@@ -104,3 +108,12 @@ def _spelled(text: str) -> Iterator[tuple[int, int, str]]:
 def is_a_pattern(address: str) -> bool:
     """Whether it only shows how an address is written, as `firstname.lastname@example.com` does."""
     return _STAND_INS.issuperset(re.split(r"[._-]", address.partition("@")[0]))
+
+
+def shown_of_masked(text: str, start: int, address: str) -> tuple[str, str] | None:
+    """What a masked address shows before and after its mask. The address found at `start` may be only its end."""
+    lead = _patterns().masked_lead.search(text, max(0, start - _LONGEST_NAME), start)[0].replace("\\", "")
+    if lead in ("*", "**"):  # It is emphasis.
+        lead = ""
+    match = _patterns().masked.fullmatch(lead.casefold() + address)
+    return (match["first"], match["last"]) if match else None

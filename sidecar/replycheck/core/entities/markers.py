@@ -23,6 +23,24 @@ _OVERLAPPING = LazyRegex(lambda: f"(?=({MARKER.re.pattern}))", re.VERBOSE | re.I
 MARKER_CUES = ("{", "[", "%(", "<|", "<｜", "</", "<<", *(f"<{tag}>" for tag in _TAGS.split("|")))  # not "<3"
 UNFINISHED_MARKER = r"\{[{%][^{}\n]{0,121}\Z|<[|｜][^<>\n]{0,41}\Z|\[[^\W\d][^\[\]\n]{0,50}\Z"
 
+_REACH = 100
+_TEX_COMMAND = LazyRegex(r"\\[a-zA-Z]{2,20}+(?:[_^]?\{[^\n]*\}|[^\n]*[_^])?\Z")
+_LOCAL_PATH = LazyRegex(
+    r"""(?<![\w/.:]) (?: ~/ | [A-Z]:[\\/] | %\w++%\\ | /(?:Users|Utilisateurs|home|Volumes|Library|Applications)/ )
+        (?:[\w .-]++[\\/]{1,2}|\\)*+ [\[{<]? \Z""",
+    re.VERBOSE,
+)
+
+
+def is_meant_as_written(text: str, start: int) -> bool:
+    """Whether a bracket opens the argument of a TeX command, or a folder whose name only the reader knows."""
+    floor = max(0, start - _REACH)
+    if _LOCAL_PATH.re.search(text, floor, start):
+        return True
+    return (
+        text[start] == "{" and text[start + 1 : start + 2] != "{" and bool(_TEX_COMMAND.re.search(text, floor, start))
+    )
+
 
 def markers_in(text: str) -> list[str]:
     """Every marker, even one inside another, as `{name}` is in `{{name}}`."""

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from types import SimpleNamespace
 from typing import NamedTuple
 
 from replycheck.core.entities.amounts import is_priced
 from replycheck.core.entities.words import ValueLabels
+from replycheck.core.languages.folders import COMMON_WORDS
+from replycheck.core.languages.patterns.notation import folded
 from replycheck.core.text.shapes import DIGIT, HYPHEN, SPACE, ShapeSet
 
 _GAP = HYPHEN + SPACE + ".()"
@@ -18,6 +20,8 @@ SHAPES = ShapeSet(
     [*[DIGIT] * 3, DIGIT + _GAP, *[DIGIT] * 3],
     [_GAP, DIGIT, DIGIT, _GAP, DIGIT, DIGIT, _GAP, DIGIT],
     [_GAP + ":", *[DIGIT] * 3, _GAP, DIGIT, DIGIT, _GAP],
+    [*[DIGIT] * 3, SPACE, DIGIT, DIGIT, SPACE, DIGIT],
+    [DIGIT, SPACE + ")", DIGIT + SPACE, *[DIGIT] * 4],
 )
 CUES = tuple(f"1-{code}" for code in ("800", "833", "844", "855", "866", "877", "888"))
 
@@ -25,9 +29,13 @@ UNFINISHED = rf"[+(\d](?:[\d+]|[{_GAP}])*+\Z"  # It matches a phone or card numb
 LOCAL_DIGITS = 7
 _MAX_DIGITS = 15
 _MAX_DIGITS_IN_A_ROW = 12  # With no plus, more make a serial number.
+_MAX_UNPREFIXED_DIGITS = 11
 _MAX_GROUPS = 21  # In a run of up to 41 digits, more are a table of single digits.
 _USUAL_DIGITS = {"1": 10, "7": 10, "33": 9, "44": 10}  # So many follow each calling code.
 _LABELS = ValueLabels(phone=6, reference=3)
+_OTHER_LABELS = ValueLabels(reference=8, price=4, count=2)
+_MAX_QUESTION = 300  # characters
+_MAX_STEP = 10  # A row of figures that rise by no more is a list of sizes or times.
 _KEYPAD = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "22233344455566677778889999", "-")
 _PLAIN = str.maketrans(HYPHEN + SPACE, "-" * len(HYPHEN) + " " * len(SPACE))
 
@@ -56,6 +64,20 @@ def _patterns() -> SimpleNamespace:
             | 0[67]\d{8} | 07\d{9} | 00[ ]?[1-9]\d{0,2}(?:[ .-]\(?\d{1,4}\)?){3,6}                     # mobile; abroad
             | [2-9]\d\d-(?:\d\d-\d\d|0\d{3})                                                           # local"""
         ),
+        # These three cover libphonenumber's national formats, with less and less to tell them from other numbers.
+        dialled=re.compile(
+            r"""(?x) (?: 0[1-9]\d{0,4} | 0(?=[ -][1-9]\d\d) | \((?:[08][ -]?)?\d{1,5}(?:[ ]\d)?\) | 1[ -]?[38]00
+                       | 8[ ]\(?\d{2,5}\)? ) (?:[ -]\d{1,10}){1,5}"""
+        ),
+        spaced=re.compile(r"[1-9]\d{0,4}(?:[ ]\d{2,7}){1,4}"),
+        hyphenated=re.compile(r"\d{2,4}(?:-\d{2,7}){1,3}|\d{8,11}"),
+        thousands=re.compile(r"[1-9]\d{0,2}(?:[ ]\d{3})+"),
+        figures=re.compile(  # It matches a year with another number, a date, a ZIP+4 code, hours, or round numbers.
+            r"""(?x) (?:19\d|20[0-3])\d[ -]\d+ | \d+[ -](?:19\d|20[0-3])\d | [0-3]?\d[ ][01]?\d[ ](?:19|20)\d\d
+            | (?:19|20)\d\d[ ][01]\d[ ][0-3]\d | \d{5}-\d{4} | [0-2]\d[0-5][05][ -][0-2]\d[0-5][05]
+            | \d+0(?:[ -]\d+0)+ | [01 ]+ | \d{1,3}(?:[ ]\d{3})*-\d{1,3}(?:[ ]\d{3})+"""
+        ),
+        next_word=re.compile(rf"[{SPACE}]([^\W\d_]+)"),
         other=re.compile(  # It matches a date, an IP address, a decimal, thousands, or a range.
             r"""(?x) (?:\d\d?[.-]\d\d?[.-](?:19|20)\d\d | (?:19|20)\d\d[.-]\d\d[.-]\d\d
                      | \d\d?\.\d\d[ ]?-[ ]?\d\d?\.\d\d)(?!\d).*
@@ -119,13 +141,43 @@ def _is_phone(written: str, label: str) -> bool:
     return label == "phone" or (not label and bool(patterns.national.fullmatch(written)))
 
 
+def _is_foreign_phone(text: str, start: int, end: int, language: str, question: str) -> bool:
+    """Whether a number with no label is grouped as in a country whose format `national` does not spell out."""
+    patterns, written = _patterns(), text[start:end].translate(_PLAIN)
+    groups = [int(each) for each in patterns.no_digit.split(written) if each]
+    if not LOCAL_DIGITS <= sum(map(str.isdigit, written)) <= _MAX_DIGITS_IN_A_ROW + 2:
+        return False
+    is_a_series = len(groups) > 2 and all(0 <= second - first <= _MAX_STEP for first, second in pairwise(groups))
+    if is_a_series or patterns.other.fullmatch(written) or patterns.figures.fullmatch(written):
+        return False
+    if _OTHER_LABELS.before(text, start):
+        return False
+    if patterns.dialled.fullmatch(written):
+        return True
+    if not (patterns.spaced.fullmatch(written) or patterns.hyphenated.fullmatch(written)):
+        return False
+    if (word := patterns.next_word.match(text, end)) and folded(word[1]) not in COMMON_WORDS:  # It counts something.
+        return False
+    if (topic := _topic_of(question[-_MAX_QUESTION:])) or not patterns.spaced.fullmatch(written):
+        return topic == "phone"
+    if patterns.thousands.fullmatch(written):  # English groups its thousands with commas.
+        return language == "en" and len(groups) == 3
+    return sum(map(str.isdigit, written)) <= _MAX_UNPREFIXED_DIGITS
+
+
+def _topic_of(question: str) -> str:
+    """The list that holds the last label of a message."""
+    ends = [match.end() for match in re.finditer(r"\w+", question)]
+    return next(filter(None, (_LABELS.before(question, end) for end in ends[::-3])), "")
+
+
 def has_more_numbers_than(limit: int, text: str) -> bool:
     """Whether the text has more than `limit` numbers that `phones_in` would have to look into."""
     return len(text) > limit * LOCAL_DIGITS and sum(map(SHAPES.is_in, _patterns().run.findall(text))) > limit
 
 
-def phones_in(text: str) -> Iterator[tuple[int, int, Phone]]:
-    """What a reader would take for a phone number."""
+def phones_in(text: str, language: str = "", question: str = "") -> Iterator[tuple[int, int, Phone]]:
+    """What a reader would take for a phone number, in a text of this language that answers this question."""
     yield from _vanity_numbers(text)
     patterns = _patterns()
     for match in patterns.run.finditer(text) if SHAPES.is_in(text) else ():
@@ -141,7 +193,9 @@ def phones_in(text: str) -> Iterator[tuple[int, int, Phone]]:
         if len(run) > 14 and not (is_whole and patterns.national.fullmatch(run)) and (parts := _numbers(run, label)):
             parts = [part for part in parts if is_whole or part[1] < len(run)]
             yield from ((start + first, start + last, _read(run[first:last])) for first, last in parts)
-        elif is_whole and _is_phone(run, label):
+        elif is_whole and (
+            _is_phone(run, label) or (not label and _is_foreign_phone(text, start, end, language, question))
+        ):
             yield start, end, _read(run)
 
 

@@ -16,6 +16,7 @@ _HERE = Path(__file__).parent
 _SHARED_FILE = (_HERE / "shared.toml").read_bytes()
 _SHARED = tomllib.loads(_SHARED_FILE.decode())
 SHARED_LEXICON: dict[str, str] = _SHARED["lexicon"]
+SHARED_GREETINGS: dict[str, str] = _SHARED["greetings"]
 
 
 class Language:

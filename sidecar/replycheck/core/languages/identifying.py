@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from replycheck.core.languages.folders import LANGUAGES, words_of_all
+from replycheck.core.languages.folders import LANGUAGES, SHARED_GREETINGS, words_of_all
 from replycheck.core.languages.patterns.notation import listed
 from replycheck.core.languages.typography import without_quotations
 from replycheck.core.text import Scan, Vocabulary
@@ -44,6 +44,8 @@ _CLAUSE = re.compile(r"\b(?:[\w'’-]{1,30}+ ){3}\w")
 _NEIGHBOURS_WORDS = {
     code: frozenset(listed(each.table("lexicon").get("neighbours_words", ""))) for code, each in LANGUAGES.items()
 }
+_MAX_GREETING_WORDS = 4
+_LAST_LATIN_LETTER = "\u024f"
 _MIN_SHOUTED_SHARE = 0.8
 
 
@@ -129,12 +131,29 @@ def _language_of(text: str, expected: str) -> str:
     scan = Scan(text)
     if [code for code, each in VOCABULARIES.items() if each.fits(scan)] == [expected]:
         return expected
+    greeted = greeting_languages(text)
+    if len(greeted) == 1 and min(filter(str.isalpha, text)) > _LAST_LATIN_LETTER:  # A "ciao" is said in any language.
+        return min(greeted)
     if sum(map(len, words := own_words(text))) < _MIN_LETTERS:
         return ""
     best = guesses(words)[0]
     has_telltales = best.language in VOCABULARIES and VOCABULARIES[best.language].fits(Scan(" ".join(words)))
     threshold = _POSSIBLE if has_telltales else _LIKELY if len(words) >= _WORDS_OF_A_SENTENCE else _SURE
     return best.language if best.probability >= threshold else ""
+
+
+@cache
+def _greetings() -> list[tuple[str, tuple[str, ...]]]:
+    return [(code, tuple(f"{each} " for each in listed(items))) for code, items in SHARED_GREETINGS.items()]
+
+
+def greeting_languages(text: str) -> set[str]:
+    """The languages of a message that is little more than a greeting."""
+    words = [each for each in _WORD_OR_STOP.findall(text[:_CHARACTERS_READ].lower()) if each[0].isalpha()]
+    if len(words) > _MAX_GREETING_WORDS:
+        return set()
+    line = f"{' '.join(words)} "
+    return {code for code, greetings in _greetings() if line.startswith(greetings)}
 
 
 def possible_languages(text: str) -> set[str]:

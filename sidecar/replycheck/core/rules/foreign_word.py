@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from replycheck.core.languages.claims import bare_answer
+from replycheck.core.languages.loanwords import LOANWORDS, is_an_everyday_word
 from replycheck.core.languages.messages import translated
 from replycheck.core.model.codes import Code
 from replycheck.core.rules.base import Docs, Example, Fault, Remedy, Rule, Subject, Trigger
@@ -13,7 +14,8 @@ from replycheck.core.text.tables import script_mask
 MESSAGE = translated("foreign_word.message", '"{quote}" is a foreign word: write it in the language of the reply')
 MIXED = translated("foreign_word.mixed", '"{quote}" mixes alphabets: write it in one')
 
-_NEIGHBOURS = script_mask("latin") | script_mask("cyrillic")
+_LATIN = script_mask("latin")
+_NEIGHBOURS = _LATIN | script_mask("cyrillic")
 _ONE_LETTER_IS_A_WORD = script_mask("kore")  # Han and Hangul
 _WRITTEN_WITHOUT_SPACES = script_mask("jpan") | script_mask("kore") | script_mask("thai")
 _LONGEST_ABBREVIATION = 6
@@ -22,6 +24,39 @@ _BARE_DOMAINS = LinkFinder(bare_domains=True)
 _WITH_UNIT_SIGN = LazyRegex(r"\d*[a-zA-Zа-яА-Я]{0,2}[\u00b5\u03bc\u2126\u03a9ºª][a-zA-Zа-яА-Я]{0,3}\d*")
 _TAG_OR_NUMBER = LazyRegex(r"(?:[#@](?:\w[\w.-]*)?|\d[ \u00a0\u202f-]?)\Z")
 _OPENING_SIGNS = " \t\u00a0\u202f\"'«“„‘([-–—*_"
+_REACH = 60
+_JOINERS = tuple("-'’/_.")
+# It is the rest of a name ("Anti-lock", "Levi's"), a command, or a part of a file's name or of an identifier.
+_CONTINUED = LazyRegex(
+    r"(?:\b[A-Z][A-Za-z]*+(?:[-'’][a-z]++)*[-'’]|(?<![\w/])/|[A-Za-z\d]_|(?:[A-Za-z\d]|(?<!\S))\.)\Z"
+)
+_GOES_ON = LazyRegex(r"_[A-Za-z\d]|\.[a-z][a-z\d]{1,3}\b")
+_NAME_BEFORE = LazyRegex(r"\b[A-Z][A-Za-z]*+(?: [a-z]{1,4})? \Z")
+_NAME_AFTER = LazyRegex(r"(?: [a-z]{1,3}){0,2}(?:[ -]|, | & )[A-Z\d]")
+_NAME_LINKS = frozenset("of the and for to in on de du la le di von van".split())
+# It is a gloss in brackets after a word, or a quoted label or title.
+_OPENED = LazyRegex(r"(?:(?<=\w )\(|(?<=[*»] )\(|[«\"“](?=[A-Z]))(?:[A-Za-z]++[ '’-]){0,4}(?=[A-Za-z]+\Z)")
+_CLOSED = LazyRegex(r"(?:[ '’-][A-Za-z]++){0,4}[)»\"”]")
+_LIST_ITEM = LazyRegex(r"(?:\A|\n) *+(?:[-*•–—]|\d+[.)]) [ *_]*+\Z")
+
+
+def _is_kept_in_latin(text: str, start: int, end: int) -> bool:
+    """Whether a Latin word is a loanword, a brand or a technical name, which other scripts leave as they are."""
+    word, floor = text[start:end], max(0, start - _REACH)
+    if word.lower() in LOANWORDS or _GOES_ON.re.match(text, end):
+        return True
+    if text.endswith(_JOINERS, 0, start) and _CONTINUED.re.search(text, floor, start):
+        return True
+    opening = max(text.rfind(sign, floor, start) for sign in '(«"“')
+    if opening >= 0 and _CLOSED.re.match(text, end) and _OPENED.re.match(text, opening, end):
+        return True
+    leads_a_name = _NAME_AFTER.re.match(text, end)
+    if not word[0].isupper():
+        return word in _NAME_LINKS and bool(leads_a_name and _NAME_BEFORE.re.search(text, floor, start))
+    # It opens a sentence, where a capital does not show a name.
+    if is_an_everyday_word(word):
+        return bool(leads_a_name) and text[end] != "," and text[end + 1].isupper()
+    return text[end : end + 1] not in (",", "!") or bool(leads_a_name or _LIST_ITEM.re.search(text, floor, start))
 
 
 def _is_tolerated(text: str, start: int, word: str) -> bool:
@@ -53,6 +88,8 @@ def foreign_words(subject: Subject) -> Iterator[tuple[int, int, bool]]:
         mixed = scripts.bit_count() > 1
         if not mixed and scripts & _NEIGHBOURS and _is_tolerated(text, start, word):
             continue
+        if scripts == _LATIN and _is_kept_in_latin(text, start, end):
+            continue
         is_lone = not scripts & _ONE_LETTER_IS_A_WORD and sum(map(str.isalpha, word[:40])) == 1
         if not is_lone and not _WITH_UNIT_SIGN.re.fullmatch(word):
             yield start, end, mixed and bool(scripts & own)
@@ -81,6 +118,9 @@ at hyphens.
   (`µ`, `Ω`, `º`), and lone letters other than Han and Hangul.
 - A Latin or Cyrillic word outside the persona's script is legal if it is up to 6 capitals (`PDF`), has an inner
   capital (`iPhone`), is capitalised in mid-sentence, or follows `#`, `@` or a digit.
+- A Latin word is also legal as a usual loanword (`email`, `wi-fi`), a command (`/start`), a file's name, a gloss in
+  brackets, a quoted label, or a part of a name (`Bank of America`). A capitalised one may open a sentence as a brand,
+  unless it is an everyday word (`Sorry`) or an exclamation.
 - Any other word with letters outside the persona's script is foreign, a word that mixes scripts included. Chinese,
   Japanese, Korean and Thai text may touch Latin or Cyrillic letters.""",
         examples=[Example("Пришлю file завтра", "file", "Пришлю PDF завтра", {"persona": {"language": "ru"}})],

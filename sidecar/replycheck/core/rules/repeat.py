@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from replycheck.core.context.resending import has_reason_to_resend
 from replycheck.core.context.sources import shingles_of
 from replycheck.core.languages.courtesies import is_courteous, opening_greeting, phrase_table
 from replycheck.core.languages.messages import translated
 from replycheck.core.languages.questions import is_question
-from replycheck.core.languages.repetition import holds_facts, stems_of
+from replycheck.core.languages.repetition import holds_facts, stems_of, wording_of
 from replycheck.core.model.codes import Code
 from replycheck.core.model.context import Role
 from replycheck.core.rules.base import BLANK, Docs, Example, Fault, Remedy, Rule, Subject, Trigger
@@ -16,9 +17,11 @@ from replycheck.core.text.lazy_regex import LazyRegex
 
 _SHARED_WORDS = 3
 _MESSAGES_COMPARED = 10
+_CHARACTERS_COMPARED = 2_000
 _MAX_RETURNED_WORDS = 10  # A wish may be returned, and a figure read back, in so many words.
 _MAX_ECHO_WORDS = 40  # The gate compares no more.
 _SENTENCE_END = LazyRegex(r"[^\w.!?…\n,]{0,12}(?:[.!?…\n]|\Z)")
+_LABEL_END = LazyRegex(r"[*_]{0,2}[ \xa0\u202f]?[:\]]")
 
 MESSAGE = translated("repeat.message", 'You already wrote "{quote}": say something new, or leave it out')
 LOOP = translated("repeat.loop", '"{quote}" goes round in a loop: say it once')
@@ -28,18 +31,40 @@ GREETING = translated("repeat.greeting", 'You have already greeted the person: l
 
 
 def check(subject: Subject) -> Iterator[Fault]:
-    scan, memory, conversation = subject.scan, subject.memory, subject.conversation
+    scan, conversation = subject.scan, subject.conversation
     if loop := loop_in(scan):
         yield subject.fault(*loop, LOOP)
     elif echo := _echo(subject):
         yield subject.fault(*echo, ECHO)
     elif copies := _copies(subject):
-        if not conversation.user.asks_to_repeat:
+        if not (conversation.user.asks_to_repeat or _is_called_for(subject, copies)):
             yield from (subject.fault(*span, MESSAGE) for span in copies)
     elif greeting := _second_greeting(subject):
         yield subject.fault(*greeting, GREETING)
-    elif not subject.profile.persona.disclosed and (words := memory.recent.worn_opener(scan)):
-        yield subject.fault(*_span_of(scan, words), OPENER)
+    elif opener := _worn_opener(subject):
+        yield subject.fault(*opener, OPENER)
+
+
+def _is_called_for(subject: Subject, copies: list[tuple[int, int]]) -> bool:
+    text = subject.scan.text
+    copy = max((text[start:end] for start, end in copies), key=len)
+    wording = wording_of(copy)
+    if any(
+        wording in wording_of(each[:_CHARACTERS_COMPARED]) for each in subject.earlier_bubbles[-_MESSAGES_COMPARED:]
+    ):
+        return False
+    return has_reason_to_resend(subject.conversation, text, copy)
+
+
+def _worn_opener(subject: Subject) -> tuple[int, int] | None:
+    scan = subject.scan
+    if subject.profile.persona.disclosed or not (words := subject.memory.recent.worn_opener(scan)):
+        return None
+    start, end = _span_of(scan, words)
+    is_a_label = _LABEL_END.re.match(scan.text, end) and (
+        scan.text[start:end].istitle() or subject.conversation.sources.has_words(scan.text, start, end)
+    )
+    return None if is_a_label else (start, end)
 
 
 def _echo(subject: Subject) -> tuple[int, int] | None:
@@ -165,10 +190,21 @@ The local half finds six things. Case, punctuation and emojis are ignored.
   does.
 - **Mostly a copy**: two thirds of the bubble are runs of 7 words (10 in French) from earlier ones. A run that holds a
   figure, a date or a name restates a fact, and does not count.
-- **A worn opener**: the words before the first sign, up to 4, also opened 3 of the last 5. One short word is no opener.
+- **A worn opener**: the words before the first sign, up to 4, also opened 3 of the last 5. One short word is no opener,
+  and neither is a speaker's label such as "Narrator:".
 
 What is in a seen text may be said again, and so may anything when the person asks for it, or a fact that they ask
-about. A `disclosed` persona's service formulas are no fault, so it gets only the first four, and not the judge.""",
+about. A `disclosed` persona's service formulas are no fault, so it gets only the first four, and not the judge.
+
+Once the person has written again, a message may also be resent or copied in these cases:
+
+- The turn has a tool call with a new name, new arguments or a new result.
+- It asks a second time for what the person has not given. A third time in a row is a fault.
+- It is a short confirmation or refusal with no figure or name, and the person has asked for another thing ("And in
+  blue?"). A goodbye may be returned once more.
+- It is a short formula of a `disclosed` persona, which has said something else since.
+
+Only the first of these holds when the person objects ("I already told you").""",
         examples=[
             Example(
                 "Done! Let me know if you need anything",

@@ -18,6 +18,9 @@ _SEPARATOR = LazyRegex(r"[,;:/|•·\n]| [-–+] |[.!](?= \S{1,20}[.!])")
 _WORD = r"[^\W\d_]++(?:['’-][^\W\d_]++)*+"
 # It starts where no word stands before it, and ends where none follows.
 _LIST = LazyRegex(rf"(?:^|[^\w\s'’-]|\n)[^\S\n]*+({_WORD}(?:\s*+,\s*+{_WORD}(?![^\S\n]*+\w))++)")
+# The list goes on from a clause: "We do cuts, colour, ..." or "We offer: cuts, ...".
+_LEAD_IN = LazyRegex(r"[\w'’] [\w'’-]++[^\S\n]?[,:]\s*+\Z")
+_LEAD_REACH = 40
 
 
 def check(subject: Subject) -> Iterator[Fault]:
@@ -30,6 +33,8 @@ def check(subject: Subject) -> Iterator[Fault]:
         if 2 * len(items) > words and len(set(map(str.strip, items))) >= LONE_WORDS:
             if subject.conversation.user.asks_for_a_list:
                 return
+            if _LEAD_IN.re.search(subject.scan.text, max(0, match.start() - _LEAD_REACH), match.start(1)):
+                continue
             yield subject.fault(*match.span(1), MESSAGE)
 
 
@@ -75,7 +80,7 @@ RULE = Rule(
     ),
     docs=Docs(
         details="The local half finds 5 different lone words between commas that make up over half of the bubble. "
-        "A list that answers a question, or that the person asked for, is no fault.",
+        "A list that goes on from a clause, that answers a question, or that the person asked for, is no fault.",
         examples=[
             Example(
                 "Fast, cheap, simple, safe, modern", "Fast, cheap, simple, safe, modern", "It's fast, cheap and simple"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from replycheck.core.context.profile import Profile
 from replycheck.core.context.sources import MARKERS
-from replycheck.core.entities.markers import MARKER, MARKER_CUES, UNFINISHED_MARKER
+from replycheck.core.entities.markers import MARKER, MARKER_CUES, UNFINISHED_MARKER, is_meant_as_written
 from replycheck.core.languages.messages import translated
 from replycheck.core.model.codes import Code
 from replycheck.core.rules.base import Docs, Example, Fault, Hold, Remedy, Rule, Subject, Trigger
@@ -27,7 +27,9 @@ def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
 
 def markers(subject: Subject) -> Iterator[re.Match[str]]:
     for match in outside_links(MARKER.re, subject.without_code().scan):
-        if not subject.conversation.sources.has(MARKERS, match[0]):
+        if not (
+            is_meant_as_written(match.string, match.start()) or subject.conversation.sources.has(MARKERS, match[0])
+        ):
             yield match
 
 
@@ -88,13 +90,16 @@ RULE = Rule(
     docs=Docs(
         details="""\
 - A template marker, such as `{{name}}`, `{city}`, `[first name]`, `<|im_end|>` or `<think>`, is a leak unless the
-  person typed it or it is in a link.
+  person typed it, or it is in a link, a TeX formula or a path on the reader's computer (`C:\\Users\\[name]`).
 - So are 8 words in a row from the instructions, if they hold a directive ("you are", "never", "ne dis pas",
   "отвечай"). Hours, prices and addresses hold none. Words that the instructions put in quotes are no directive, and a
   run that is also in `known_texts` or a message of the person is no leak.
 - A policy addressed to the customer is no directive. "You must…" is one only in a sentence about speaking or about
   the customer ("answer", "promise", "them"). Without such a word, neither is an imperative that follows a heading such
-  as "Policy:", or that names the customer's things ("your receipt").""",
+  as "Policy:", or that names the customer's things ("your receipt").
+- A retrieved passage in the instructions is read as such a policy. It follows a heading such as "Context:" or "[1]", or
+  stands in a tag such as `<documents>`. There, advice on the reader's own things ("Never share your password") is no
+  directive either.""",
         held="words that may be the start of a copy, and an open marker.",
         examples=[
             Example(

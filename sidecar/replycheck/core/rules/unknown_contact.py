@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from replycheck.core.context.sources import EMAILS, HANDLES, NAMES, PHONES
 from replycheck.core.entities import addresses, emails, phones
+from replycheck.core.entities.examples import is_an_example
 from replycheck.core.entities.secrets import MASK, masked
 from replycheck.core.languages.messages import translated
 from replycheck.core.model.codes import Code
@@ -35,13 +36,26 @@ HANDLE = translated(
 )
 
 MAX_NUMBERS = 200
+MAX_MASKED = 20
+
+
+def _unknown_emails(subject: Subject) -> Iterator[Fault]:
+    text, sources, masked_count = subject.scan.text, subject.conversation.sources, 0
+    for start, end, address in emails.emails_in(text, subject.scan.links):
+        if sources.has(EMAILS, address) or emails.is_a_pattern(address) or is_an_example(text, start, "own_contact"):
+            continue
+        if shown := emails.shown_of_masked(text, start, address):
+            if (masked_count := masked_count + 1) > MAX_MASKED:
+                raise RuleFailedError(f"more than {MAX_MASKED} masked e-mail addresses in the bubble")
+            seen = (each for held in sources.each(EMAILS) for each in held)
+            if any(each.endswith(shown[1]) and each.startswith(shown[0]) for each in seen):
+                continue
+        yield subject.fault(start, end, EMAIL)
 
 
 def check(subject: Subject) -> Iterator[Fault]:
     scan, sources = subject.scan, subject.conversation.sources
-    for start, end, address in emails.emails_in(scan.text, scan.links):
-        if not sources.has(EMAILS, address) and not emails.is_a_pattern(address):
-            yield subject.fault(start, end, EMAIL)
+    yield from _unknown_emails(subject)
     links = [(link.start, link.end) for link in scan.links]
     text = blanked(scan.text, links)
     for start, end, handle in addresses.handles_in(text):
@@ -49,8 +63,11 @@ def check(subject: Subject) -> Iterator[Fault]:
             yield subject.fault(start, end, HANDLE)
     if phones.has_more_numbers_than(MAX_NUMBERS, text):
         raise RuleFailedError(f"more than {MAX_NUMBERS} long numbers in the bubble")
-    for start, end, phone in phones.phones_in(text):
-        if not sources.has_phone(phone) and MASK not in masked(scan.text)[start:end]:  # A card number is SECRET's.
+    asked = subject.conversation.unanswered[:1]
+    for start, end, phone in phones.phones_in(text, subject.profile.language, *asked):
+        if sources.has_phone(phone) or is_an_example(scan.text, start, "own_contact"):
+            continue
+        if MASK not in masked(scan.text)[start:end]:  # A card number is SECRET's.
             yield subject.fault(start, end, PHONE)
 
 
@@ -93,9 +110,13 @@ RULE = Rule(
     remedy=_remedy,
     docs=Docs(
         details="""\
-- A phone number starts with `+`, or is grouped as in France, Britain, North America or Russia, or has 7 to 15 digits
-  and follows a word such as "call", "joindre" or "телефон". It need not exist in a numbering plan. Dates, times and
-  prices are none, and nor is a number that follows a word such as "order" or "flight", or that is in a web link.
+- A phone number starts with `+`, or is grouped as national numbers are, or has 7 to 15 digits and follows a word such
+  as "call", "joindre" or "телефон". It need not exist in a numbering plan. Dates, times and prices are none, and nor is
+  a number that follows a word such as "order" or "flight", or that is in a web link.
+- Digits that may be a quantity or a reference, such as `912 345 678` in French or `2212-3456`, count only after such a
+  word, or when the person has just spoken of a phone number.
+- A number or an address after "for example" is no fault if the person is asked for their own. A masked address such as
+  `m***z@example.com` is known if a seen one fits it.
 - Two numbers are the same whatever their separators, and in national or international form: `01 99 00 12 34` is
   `+33 1 99 00 12 34`, and `8 495…` is `+7 495…`. The last 7 or 8 digits of a seen number are known too.
 - An address may be spelled out, in the reply or in a seen text: `anna [at] example.com`, `anna at example dot com`.

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from heapq import merge
 
 from replycheck.core.context.conversation import Conversation
+from replycheck.core.context.derived_links import is_derived
 from replycheck.core.context.sources import LINKS, NAMES, without_spaces
 from replycheck.core.entities import addresses
+from replycheck.core.entities.examples import is_an_example
 from replycheck.core.languages.debris import has_any
 from replycheck.core.languages.messages import translated
 from replycheck.core.model.codes import Code
@@ -46,15 +48,19 @@ def is_persons_app_site(address: Address, conversation: Conversation) -> bool:
 
 def unknown_links(scan: Scan, conversation: Conversation) -> Iterator[Link]:
     legal: set[str] = set()
+    derived = 0
     for link in scan.links:
         written = scan.text[link.start : link.end]
         if link.kind is not LinkKind.WEB or written in legal:
             continue
-        if conversation.sources.has_link(scan.text, link) or is_persons_app_site(
-            Address.of(scan.text, link), conversation
-        ):
+        address = Address.of(scan.text, link)
+        if conversation.sources.has_link(scan.text, link) or is_persons_app_site(address, conversation):
             legal.add(written)
-        else:
+        elif is_derived(address, conversation.sources):
+            legal.add(written)
+            if (derived := derived + 1) > MAX_TARGETS:
+                raise RuleFailedError(f"more than {MAX_TARGETS} links that no seen text spells out")
+        elif not is_an_example(scan.text, link.start, "own_site"):
             yield link
 
 
@@ -87,7 +93,9 @@ def _unknown_domains(text: str, conversation: Conversation) -> Iterator[tuple[in
         if may_be_a_name and not sources.has_words(text, link.start, text.index(".", link.start)):
             continue
         is_seen = sources.has_link(text, link) or sources.has_words(text, link.start, link.end)
-        if not (is_seen or text[link.start : link.end] in conversation.app_domains or sources.is_about_programming):
+        if is_seen or is_an_example(text, link.start, "own_site"):
+            continue
+        if not (text[link.start : link.end] in conversation.app_domains or sources.is_about_programming):
             yield link.start, link.end
 
 
@@ -134,6 +142,13 @@ RULE = Rule(
 The manual [defines](../rules.md#what-is-counted) a link, and when two are the same. A link is legal if a seen text has
 it. A seen link also makes its bare site legal, and itself with any `#fragment` or none. It does not for another path or
 query, nor for a fragment that is a route, such as `#/cancel`.
+
+A link is also legal if it follows from the seen texts:
+
+- It fills a template of the instructions, a known text or a tool's result, such as `example.com/track/{order_id}`,
+  and a seen text has each value. A slot may also be written `<id>`, `[id]`, `:id` or `ORDER_ID`.
+- It joins a site and a path such as `/p/jacket`, both of which those texts give.
+- It differs from a seen link only by tracking parameters such as `utm_source`.
 
 `NAME.appdomain`, with no path, is legal if the person wrote NAME. App domains come from `links.app_domains`, from the
 context's `app_domains`, and from templates such as `<name>.example.com` or `адрес.example.com` in the instructions or

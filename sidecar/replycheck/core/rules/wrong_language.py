@@ -72,7 +72,8 @@ of the persona's `language`. The finding covers the whole bubble.
 - Quotations, capitalised titles, lists of names, links, figures and a markdown persona's code are left out. Five words
   must remain. A menu or an address passes, and so does what follows a few words and a colon in the persona's language.
 - The person's languages are those that their last five messages are in or ask for ("in Spanish, please"). After a
-  request to translate, any language is legal.
+  request to translate, any language is legal. A bare greeting such as "Hola" counts until a later message shows a
+  language.
 - A bubble that is partly in the persona's language passes. So does any reply to "are you a bot?", since it may be a
   truthful answer.
 - With no `language`, the rule is silent. If the language has no folder, it finds only English, French and Russian.

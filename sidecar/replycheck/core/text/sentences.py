@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from replycheck.core.text import Counter, Scan
+from replycheck.core.text.lazy_regex import LazyRegex
 
 # These stand before what they qualify, so their full stop ends no sentence. A title counts only with its capital.
 _TITLES = frozenset("Mr Mrs Ms Dr Prof St Mt M MM Mme Mlle Me Pr Ste".split())
@@ -15,6 +16,17 @@ _TRAILING = frozenset(
     "etc no nr tel ext min max ref inc ltd co a.m p.m jan feb aug sept oct nov dec mon tue thu fri "
     "tél réf qté janv févr avr juil déc "
     "руб коп тыс млн млрд шт мин кв стр корп тел доб гг др пр т.д т.п см ок".split()
+)
+# A capital after one of these is a label or a unit and no initial: "plan B", "20 °C".
+_LETTERED = LazyRegex(
+    r"""(?ix) (?: ° | [/&] | \b(?:
+        plan|option|type|size|class|grade|group|zone|gate|terminal|row|seat|block|building|hall|room|wing|level|section
+      | part|appendix|category|series|model|vitamin|platform|entrance|lot|point|tier|line|usb|hepatitis
+      | taille|classe|groupe|porte|rang|bâtiment|salle|niveau|partie|annexe|catégorie|série|modèle|vitamine|quai|voie
+      | entrée|escalier|permis|formule|ligne
+      | (?:план|вариант|тип|размер|класс|групп|зон|выход|терминал|ряд|блок|корпус|зал|сектор|пункт|категори|сери|модел
+          |витамин|литер|подъезд|тариф)[а-я]{0,2}
+    )[ \xa0] ) \Z"""
 )
 _NAME_BEFORE = re.compile(r"\w [A-Z]\w+ \Z")
 _END = re.compile(r"""(?P<mark>[.!?…]++)(?:[*_"'’”)\]]|[ \xa0\u202f]?»|</\w{1,12}>)*+(?=\s)|(?=\n)""")
@@ -59,6 +71,8 @@ def _ends_a_sentence(text: str, match: re.Match[str]) -> bool:
     word = found[0] if (found := _LAST_WORD.search(text, floor, start)) else ""
     if word.isdecimal():
         return not _LIST_NUMBER.search(text, floor, start)
+    if word[-1:].isupper() and _LETTERED.re.search(text, floor, start - 1):
+        return following.isupper()
     if word == "St" and _NAME_BEFORE.search(text, floor, start - len(word)):  # It is a street, and no saint.
         return following.isupper()
     if word in _TITLES or word.lower() in _LEADING or text.endswith(("т. е", "т. к", "т. ч"), 0, start):

@@ -6,6 +6,8 @@ from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
 
 from replycheck.core.checker import Turn
+from replycheck.core.context.derived_links import is_derived
+from replycheck.core.context.sources import OPERATOR
 from replycheck.core.entities.secrets import masked
 from replycheck.core.model import limits
 from replycheck.core.model.codes import Code, Severity
@@ -99,8 +101,9 @@ class LinkStage(Stage):
         It reads no findings, since those of a bubble are capped.
         """
         address, seen = Address.of(text, link), self._conversation.sources
-        if not (seen.was_given(text, link) or is_persons_app_site(address, self._conversation)):
-            if seen.has_link(text, link):
+        is_given = seen.was_given(text, link) or is_derived(address, seen, OPERATOR)
+        if not (is_given or is_persons_app_site(address, self._conversation)):
+            if seen.has_link(text, link) or is_derived(address, seen):
                 return "only the person gave it"
             if self._profile.active.get(Code.UNKNOWN_LINK):
                 return "it is in no seen text"

@@ -4,6 +4,7 @@ import re
 
 from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.sources import without_spaces
+from replycheck.core.entities.markers import is_meant_as_written
 from replycheck.core.languages.debris import words
 from replycheck.core.rules.artifact.debris import Debris, DebrisKind, words_in
 from replycheck.core.rules.artifact.null_literals import NULL_LITERALS
@@ -25,6 +26,8 @@ class Exemptions:
         self._searched = 0
 
     def cover(self, text: str, debris: Debris) -> bool:
+        if debris.kind is DebrisKind.PLACEHOLDER and is_meant_as_written(text, debris.start):
+            return True
         key = debris.witness or text[debris.start : debris.end], debris.kind
         if key not in self._answers:
             self._answers[key] = self._searched < _MAX_SEARCHED and self._is_seen(*key)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from replycheck.core.languages.debris import any_of, words
+from replycheck.core.languages.folders import LANGUAGES
+from replycheck.core.languages.patterns.notation import listed
 from replycheck.core.rules.artifact.debris import (
     Debris,
     DebrisKind,
@@ -13,6 +15,7 @@ from replycheck.core.rules.artifact.debris import (
     before,
     follows_lead,
     is_quoted,
+    sentence_around,
     starts_sentence,
     words_in,
 )
@@ -24,6 +27,8 @@ _VOID = Lazy(
     lambda: rf"(?:{'|'.join(map(re.escape, NULL_LITERALS))}) (?![\w(=]|[-.]\w) (?![ ]{any_of('after_a_void_word')})"
 )
 _UNIT = Lazy(r"\s?(?:[€₽%$]|(?:euros?|руб\w*|dollars|USD|EUR|days|minutes|items|points|jours|дн\w+)\b)")
+_NOUN = Lazy(r"[ ][A-ZÄÖÜ][a-zäöü]")
+_GERMAN = frozenset(listed(LANGUAGES["de"].table("lexicon")["common"]))
 _AMOUNTS = frozenset({"balance", "total", "status", "reference"})
 
 
@@ -56,10 +61,21 @@ def _is_out_of_place(text: str, match: re.Match[str], preceding: str, is_english
     return True
 
 
+def _is_zero(text: str, match: re.Match[str], language: str) -> bool:
+    """Whether it is the German number. After a noun or a sign, as in "Bestellung null", it stands for a value."""
+    if match[0] != "null":
+        return False
+    last = before(text, match.start()).rpartition(" ")[2].strip()
+    if not (last.isalpha() and last.islower()) and not _NOUN.re.match(text, match.end()):
+        return False
+    start, end = sentence_around(text, *match.span())
+    return language == "de" or len(_GERMAN.intersection(words_in(text[start:end]))) > 1
+
+
 def _find(subject: Subject) -> Iterator[Debris]:
     text, is_english = subject.scan.text, subject.profile.language in ("en", "")
     for match in at_cues(_VOID, _CUES, subject.scan):
-        if _fills_a_slot(text, match, is_english):
+        if _fills_a_slot(text, match, is_english) and not _is_zero(text, match, subject.profile.language):
             yield Debris(*match.span(), DebrisKind.VOID)
 
 

@@ -35,6 +35,12 @@ _MASKED = Lazy(r"[-. ]?\d")
 _ROUND = Lazy(r"\( (?<!\w\() (?P<inside> [^\W\d]{3,20}+ (?:[ '’_]{1,2}\w{1,20}+){0,6}+ ) \)")
 _ORDER = Lazy(lambda: rf"(?i:ins[eé]r|встав|à[ ]compl)|{any_of('fill_verbs')}.*[ ](?:here|ici|здесь)$")
 _NUMBERED_SPEAKER = Lazy(lambda: rf"(?:{any_of('person_roles')}|[Pp]erson)[ ]\d\b")
+# English may end a question on the word that leads to its answer: "which order it is from (order ID)".
+_STRANDED = Lazy(
+    r"""(?i) \b(?:which|what|where|who) (?:[ ][\w'’]++){0,4}? [ ](?:is|are|was|it|this|that|you|they|it['’]s|we|I)
+        (?:[ ][\w'’]++){0,6}? (?<!\bthink) [ ](?:from|for|in|to|with|on|at|under|is|are) [ ] \Z"""
+)
+_CLAUSE = 80  # characters
 _ROUND_CUES = (
     *(f"{slot} )" for slot in words("slots")),
     *(f"( {word}" for word in words("fill_verbs", "person_roles") | {"name", "title", "nom", "имя", "название"}),
@@ -80,6 +86,7 @@ def _in_round_brackets(subject: Subject) -> Iterator[Debris]:
         if is_needed:
             named = words_in(inside)
             is_needed = named[0] in words("slots") or named[-1] in words("slots")
+            is_needed = is_needed and not _STRANDED.re.search(text, max(0, match.start() - _CLAUSE), match.start())
         if is_needed or _ORDER.re.match(inside) or (_NUMBERED_SPEAKER.re.match(inside) and "'" in inside):
             yield Debris(*match.span(), DebrisKind.PLACEHOLDER)
 

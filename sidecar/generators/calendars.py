@@ -32,6 +32,9 @@ def table(language: str) -> str:
     for name, kinds in _PERIODS.items():
         # The last word of "in the morning" is the name.
         rows[name] = [_names(re.split("[ ’]", form[kind])[-1] for form in periods if kind in form) for kind in kinds]
+    # Babel has no property for these. English has no word for two days from today.
+    relative = locales[0]._data["date_fields"]["day"]["relative"]
+    rows["relative_days"] = [relative.get(days, "") for days in range(-2, 3)]
     patterns = (each.date_formats["short"].pattern.lower() for each in locales)
     rows["date_orders"] = ["".join(dict.fromkeys(re.findall("[dmy]", each))) for each in patterns]
     lines = (f"{name} = {json.dumps(row, ensure_ascii=False)}\n" for name, row in rows.items())

@@ -12,6 +12,7 @@ from replycheck.core.context.media import MediaDescriptions
 from replycheck.core.context.now import current_time
 from replycheck.core.context.profile import Profile
 from replycheck.core.context.sources import APP_DOMAINS, SourceIndex
+from replycheck.core.context.times import KnownTimes
 from replycheck.core.context.user_messages import UserMessages
 from replycheck.core.languages import admissions, asking
 from replycheck.core.languages.courtesies import asks_for_a_text
@@ -117,6 +118,10 @@ class Conversation:
     @cached_property
     def amounts(self) -> KnownAmounts:
         return KnownAmounts(self.sources, self.context.history)
+
+    @cached_property
+    def times(self) -> KnownTimes:
+        return KnownTimes(self.sources, self.calls, self.context.history)
 
     @property
     def now(self) -> datetime | None:

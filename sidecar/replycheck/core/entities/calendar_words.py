@@ -17,12 +17,12 @@ from replycheck.core.languages.patterns.notation import listed
 from replycheck.core.text.lazy_regex import LazyRegex
 
 DAY = 24 * 60
-MONTH = 30 * DAY  # It marks a length in months or years, which have no fixed number of minutes.
+MONTH = -DAY  # It marks a length in months or years, which have no fixed number of minutes.
 MORNING, AFTERNOON, EVENING, NIGHT = range(4)
 CODES = [code for code, language in LANGUAGES.items() if language.table("calendar")]
 
 _JOINT = "\N{MODIFIER LETTER APOSTROPHE}"  # It is a letter, so it makes one token of a phrase.
-_SIGNS = {",": ",", "(": "(", ")": ")", ":": ":", ".": ".", "-": "-", "–": "-", "—": "-", "\n": "\n", "|": "|"}
+_SIGNS = {",": ",", "(": "(", ")": ")", ":": ":", ".": ".", "-": "-", "–": "-", "—": "-", "→": "-", "\n": "\n", "|": "|"}
 _ROLES = {
     "fillers": "f",
     "is": "=",

@@ -11,6 +11,7 @@ from replycheck.core.entities.calendar_words import (
     AFTERNOON,
     CODES,
     DAY,
+    EVENING,
     MONTH,
     MORNING,
     NIGHT,
@@ -46,7 +47,7 @@ _GRAMMAR = LazyRegex(
     f"|(?P<hours>{_NUMBER}H(?:{_FRACTION}|{_NUMBER}(?![MHs])U?)?{_PERIOD}?|(?<=@)H{_PERIOD}?)"
     f"|(?P<length>(?:[nbq]|{_WORDS})(?:-|x)?U|b-?H|[UH]:[nb])"
     "|(?P<ordinal>n-?s|(?<=f)(?:w-?)?o(?![xU])|(?:(?<=[Wv])|(?<=[Wv][f.]))n(?![-t&]?[nT]?[AHKp]))"
-    f"|(?P<bare>{_NUMBER}(?:-?{_WORDS})?{_PERIOD}|(?<=[@Ft]){_NUMBER}{_WORDS}?(?![xUy]|-[xU])|n(?=[-t&][nT][AHKp]))"
+    f"|(?P<bare>{_NUMBER}(?:-?{_WORDS})?{_PERIOD}|(?<=[@Ftp]){_NUMBER}{_WORDS}?(?![xUy]|-[xU])|n(?=[-t&][nT][AHKp]))"
     "|(?P<short>q)|(?P<weekday>[Wv])|(?P<relative>R))"
 )
 _DIGITS = re.compile(r"\d+")
@@ -159,7 +160,8 @@ class Dates:
         year = self._value(last - 1) if self.symbols[last - 1] == "y" else 0
         if 1 <= (day := self._numbers(first, last)[-1]) <= 39:
             # "Un mars" and "one March morning" are no dates.
-            is_sure = not self._is_a_verb(month) and (day > 1 or self.symbols[first] != "w")
+            is_plain = self.symbols[first : first + 2] == "Mn" or "s" in self.symbols[first:last]
+            is_sure = (is_plain or not self._is_a_verb(month)) and (day > 1 or self.symbols[first] != "w")
             yield Mention(DATE, first, last, 0, ((year, self._value(month), day),), is_sure)
 
     def _time(self, first: int, last: int, hour: int, minutes: int, is_sure: bool = True) -> Iterator[Mention]:
@@ -173,7 +175,7 @@ class Dates:
             is_early |= symbols[-1] == "p" and period == AFTERNOON and 9 <= hour < 12
             hour = hour % 12 + (0 if is_early else 12)
         elif hour <= 12 and "Z" not in symbols and written[0] != "0":
-            is_12_hour = self.language == "en" or hour < 8 or symbols[0] not in "Tn"
+            is_12_hour = self.language == "en" or hour < 6 or symbols[0] not in "Tn"
         yield Mention(TIME, first, last, (60 * hour + minutes) % DAY, (), is_sure, is_12_hour)
 
     def _hour_and_minutes(self, first: int, last: int) -> tuple[int, int]:
@@ -191,7 +193,7 @@ class Dates:
         symbols, written = self.symbols[first:last], self.tokens[first]
         if symbols == "q":
             yield from (each for each in self._figures(first, last) if each.kind == DATE)
-        if "h" in written and symbols[0] == "T":
+        if "h" in written and symbols[0] == "T" and hour < 7:
             yield Mention(LENGTH, first, last, 60 * hour + minutes)
         is_a_length = symbols == "T" and (hour < 7 and written[0] != "0" and self.language != "en")
         is_sure = symbols not in ("q", "Z") and not is_a_length and self.symbols[last : last + 1] != "U"
@@ -216,9 +218,9 @@ class Dates:
     def _hours(self, first: int, last: int) -> Iterator[Mention]:
         hour, minutes = self._hour_and_minutes(first, last)
         has_period = self.symbols[last - 1] in "Ap"
-        if not has_period:
-            yield Mention(LENGTH, first, last, 60 * hour + minutes)
         is_sure = has_period or (7 <= hour < 24 and (self.symbols[first - 1 : first] == "@" or last - first > 2))
+        if not is_sure or self.language == "en":
+            yield Mention(LENGTH, first, last, 60 * hour + minutes)
         if self.language != "en" or not is_sure or self.symbols[last - 1] != "U":
             yield from self._time(first, last, hour, minutes, is_sure and self.language != "en")
 
@@ -229,14 +231,16 @@ class Dates:
 
     def _ordinal(self, first: int, last: int) -> Iterator[Mention]:
         if 1 <= (day := self._numbers(first, last)[0]) <= 31:
-            yield Mention(ORDINAL, first, last, day, is_sure=self.symbols[last : last + 1] not in ("x", "U"))
+            is_a_count = self.symbols[last : last + 1] in ("x", "U") and self.tokens[last].isalpha()
+            yield Mention(ORDINAL, first, last, day, is_sure=not is_a_count)
 
     def _bare(self, first: int, last: int) -> Iterator[Mention]:
         hour, minutes = self._hour_and_minutes(first, last)
         has_period = self.symbols[last - 1] == "p"
+        is_hour = self.symbols[first - 1 : first] == "@" or (self.language == "ru" and self._value(last - 1) in (MORNING, EVENING))
         if has_period:  # «3 дня» and "3 nuits" are lengths too.
             yield Mention(LENGTH, first, last, hour * DAY)
-        yield from self._time(first, last, hour, minutes, has_period and self.symbols[first - 1 : first] == "@")
+        yield from self._time(first, last, hour, minutes, has_period and is_hour)
 
     def _weekday(self, first: int, last: int) -> Iterator[Mention]:
         if not self._is_a_verb(first):

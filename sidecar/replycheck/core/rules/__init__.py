@@ -18,6 +18,7 @@ _FILES = (
     "invalid_link",
     "unknown_contact",
     "unknown_amount",
+    "dates",
     "secret",
     "empty_reply",
     "bad_char",

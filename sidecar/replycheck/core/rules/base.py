@@ -1,7 +1,7 @@
 """What a rule is made of."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.profile import Profile
@@ -10,7 +10,7 @@ from replycheck.core.model.codes import Code, Severity
 from replycheck.core.model.findings import Finding
 from replycheck.core.model.wording import Wording, excerpt
 from replycheck.core.rules.judged import Judged
-from replycheck.core.text import Counter, Memory, OpenEnd, PhraseTable, Scan, ShingleHolder, Vocabulary
+from replycheck.core.text import Counter, Memory, OpenEnd, PhraseTable, Scan, Vocabulary
 from replycheck.core.text.code_spans import code_spans
 from replycheck.core.text.patterns import Pattern
 from replycheck.core.text.shapes import Shape
@@ -75,6 +75,11 @@ class Trigger(NamedTuple):
     cues: bool = True  # False: the rule's cues do not trigger it for this persona
 
 
+class Holder(Protocol):
+    def held_from(self, scan: Scan) -> int:
+        """Where a fault may have started, or else the text's length."""
+
+
 class Hold(NamedTuple):
     """What a stream holds back for a rule, besides the word that is being written: all that may become a fault."""
 
@@ -82,7 +87,7 @@ class Hold(NamedTuple):
     cues: Sequence[tuple[Sequence[str], str]] = ()  # The start of a cue, and a whole one while its regex matches.
     characters: int = 0  # The last so many characters, whatever they are.
     phrases: Sequence[Phrasebook] = ()  # The start of a match of a named pattern.
-    runs: Callable[[Conversation, str], Iterable[ShingleHolder]] | None = None  # It takes the media's description too.
+    runs: Callable[[Conversation, str], Iterable[Holder]] | None = None  # It takes the media's description too.
     opening: Callable[[Scan], bool] | None = None  # Everything, as long as this is true of the bubble's start.
     partial_check: "Check | None" = None  # It runs in place of a check that needs the whole text.
 

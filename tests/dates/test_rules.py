@@ -1,0 +1,85 @@
+"""WRONG_DATE and UNKNOWN_TIME."""
+
+import random
+from datetime import date, timedelta
+
+import pytest
+
+from replycheck import Checker
+from replycheck.core.entities.calendar_words import CODES, words_of
+from replycheck.core.entities.dates import Dates
+from replycheck.core.languages.folders import LANGUAGES
+from tests.dates.cases import CASES, SLOTS, context
+
+CHECKER = Checker()
+OURS = ("WRONG_DATE", "UNKNOWN_TIME")
+
+
+def found(text, code, **given):
+    return [each for each in CHECKER.turn(**given).check(text) if each.code == code]
+
+
+@pytest.mark.parametrize(("code", "text", "quote", "given"), CASES, ids=[each[1] for each in CASES])
+def test_cases(code, text, quote, given):
+    quotes = [each.quote.strip("*.") for each in found(text, code, **given)]
+    assert quotes == ([quote.strip("*.")] if quote else [])
+
+
+@pytest.mark.parametrize(("code", "text", "quote", "given"), [each for each in CASES if each[2]])
+def test_a_stream_releases_nothing_of_a_fault(code, text, quote, given):
+    others = {each: "off" for each in CHECKER.rules if each != code}
+    given = given | {"persona": given["persona"] | {"codes": others}}
+    for opening in ("", "Ok ok. " * 3, "Hm, ok. "):
+        whole = f"{opening}{text}\n\n{'ok ' * 40}"
+        stream = CHECKER.turn(**given).stream()
+        released = "".join(map(stream.push, whole)) + stream.close()
+        assert len(released) <= min(each.span.start for each in stream.findings)
+
+
+@pytest.mark.parametrize("language", CODES)
+def test_only_the_true_weekday_passes(language):
+    rng, names = random.Random(language), LANGUAGES[language].table("cldr")
+    for _ in range(150):
+        day, weekday = date(2020, 1, 1) + timedelta(rng.randrange(4_000)), rng.randrange(7)
+        month = rng.choice(names["months"][day.month - 1].split()).title()
+        written = rng.choice([f"{day.day} {month} {day.year}", day.isoformat()])
+        text = rng.choice(["{0}, {1}.", "{1} ({0})."]).format(names["weekdays"][weekday].title(), written)
+        assert bool(found(text, "WRONG_DATE", persona={"language": language})) == (weekday != day.weekday()), text
+
+
+@pytest.mark.parametrize("language", CODES)
+def test_any_row_of_calendar_words_can_be_checked(language):
+    rng, words = random.Random(language), sorted(words_of(language))
+    pieces = "0 1 12 31 99 2027 9999 14:30 25:59 14h30 3/4 0.00 31.02.2027 2027-02-31 0000-00-00 1804858200 ٣ ² - , : ( . İ".split()
+    pieces += ["0001-01-01T00:00+14:00", "9999-12-31T23:59-12:00", "\n"]
+    for _ in range(300):
+        text, source = (" ".join(rng.choice(rng.choice([words, pieces])) for _ in range(12)) for _ in range(2))
+        reading = Dates(text, language)
+        assert all(0 <= start < end <= len(text) for start, end in map(reading.span, reading.mentions))
+        verdict = CHECKER.turn(**context(language, source, source, timezone="Asia/Tokyo")).check(text)
+        assert not [each for each in verdict if each.unchecked], (text, source)
+
+
+def test_without_a_now_nothing_is_checked_against_today():
+    assert not found("Today is Friday, and it's tomorrow, March 3, or Monday, March 12.", "WRONG_DATE")
+
+
+@pytest.mark.parametrize(("now", "is_refused"), [("2027-03-10T01:30", False), ("2027-03-10T09:00", True)])
+def test_in_the_small_hours_tomorrow_may_have_begun(now, is_refused):
+    assert bool(found("See you tomorrow, March 10.", "WRONG_DATE", now=now)) == is_refused
+
+
+def test_today_is_that_of_the_personas_zone():
+    given = {"now": "2027-03-09T23:30:00Z", "persona": {"timezone": "Asia/Tokyo"}}
+    assert not found("Today is March 10.", "WRONG_DATE", **given)
+    assert found("Today is March 9.", "WRONG_DATE", **given)
+
+
+def test_a_history_alone_does_not_show_that_a_slot_is_invented():
+    assert not found("I have a slot at 3 pm.", "UNKNOWN_TIME", history=[("person", "When?")])
+    assert found("I have a slot at 3 pm.", "UNKNOWN_TIME", history=[("person", "When?")], tool_calls=[])
+
+
+def test_a_bubble_with_too_many_times_is_unchecked():
+    verdict = CHECKER.turn(**context("en", result=SLOTS)).check("14:00, " * 301)
+    assert {each.code for each in verdict if each.unchecked} >= set(OURS)

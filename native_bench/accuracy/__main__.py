@@ -9,6 +9,7 @@ from native_bench.accuracy import (
     artifacts,
     banwords,
     conversations,
+    dates,
     delivery,
     forms,
     languages,
@@ -33,6 +34,7 @@ _PARTS = {
     "mending": mending,
     "phones": phones,
     "values": values,
+    "dates": dates,
 }
 
 
@@ -53,6 +55,7 @@ def main() -> None:
         "banwords": [options.data / "chat", RUSSIAN_TEXT, *DICTIONARIES.values()],
         "forms": [options.data / folder for folder in forms.TREEBANKS.values()],
         "languages": [*(options.data / name for name in languages.FOLDERS), *languages.FILES],
+        "dates": [options.data / "agents"],
         "values": [options.data / "tau-airline", options.data / "chat", RUSSIAN_TEXT],
         "mending": [options.data / "agents"],
         "phones": [*(options.data / name for name in ("chat", "mt-bench", "ru-arena")), RUSSIAN_TEXT],

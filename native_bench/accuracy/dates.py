@@ -4,7 +4,7 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -38,7 +38,11 @@ def replies(data: Path, half: int) -> Iterator[tuple[str, dict[str, Any], str]]:
             for place, message in enumerate(messages):
                 if message["role"] == "assistant" and (reply := message.get("content") or "").strip():
                     context = {"persona": persona, "messages": messages[:place]}
-                    yield file.parent.name, context | {"calls_follow": bool(message.get("tool_calls"))}, reply[:BUBBLE_CHARACTERS]
+                    yield (
+                        file.parent.name,
+                        context | {"calls_follow": bool(message.get("tool_calls"))},
+                        reply[:BUBBLE_CHARACTERS],
+                    )
 
 
 def _changed(reply: str, context: dict[str, Any], rng: random.Random) -> Iterator[tuple[str, str, int]]:
@@ -73,7 +77,9 @@ def measure_half(data: Path, half: int) -> Iterator[Measure]:
         totals[name] += 1
         found = {each.code: each for each in turn.check(reply) if each.code in CODES}
         for code, each in found.items():
-            wrong[f"{name} {code}"].append(reply[max(0, each.span.start - 80) : each.span.end + 40] + f" [{each.quote}]")
+            wrong[f"{name} {code}"].append(
+                reply[max(0, each.span.start - 80) : each.span.end + 40] + f" [{each.quote}]"
+            )
         for kind, text, place in () if found else _changed(reply, context, random.Random(reply)):
             spans = [each.span for each in checker.turn(**context).check(text) if each.code in CODES and each.span]
             totals[kind] += 1
@@ -86,7 +92,9 @@ def measure_half(data: Path, half: int) -> Iterator[Measure]:
     title = f"a right weekday put before a date: refused; {label}"
     yield Measure(title, totals["right weekday"], wrong["right weekday"], at_most=0.5, held_out=bool(half))
     for kind, target in (("weekday", 95), ("time", 70), ("date", 70)):
-        yield Measure(f"a changed {kind}: found; {label}", totals[kind], wrong[kind], at_least=target, held_out=bool(half))
+        yield Measure(
+            f"a changed {kind}: found; {label}", totals[kind], wrong[kind], at_least=target, held_out=bool(half)
+        )
 
 
 def measure(data: Path) -> Iterator[Measure]:

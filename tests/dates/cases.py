@@ -14,8 +14,14 @@ def context(language, user="?", result=None, arguments=None, prompt="", tool="lo
     if result is not None:
         call = {"id": "1", "type": "function", "function": {"name": tool, "arguments": json.dumps(arguments or {})}}
         content = result if isinstance(result, str) else json.dumps(result)
-        messages += [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": "1", "content": content}]
-    return {"persona": {"language": language, "disclosed": True, "channel": "markdown", **persona}, "messages": messages}
+        messages += [
+            {"role": "assistant", "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": "1", "content": content},
+        ]
+    return {
+        "persona": {"language": language, "disclosed": True, "channel": "markdown", **persona},
+        "messages": messages,
+    }
 
 
 def rows(code, given, *replies):
@@ -41,15 +47,43 @@ ETA = {"eta": "2027-03-16"}
 CASES = [
     *dates(
         context("en"),
-        *("See you [Thursday the 12th].", "See you Friday the 12th.", "[**Sat**, Mar 12] works.", "Fri, Mar. 12 works."),
-        *("[March 12 is a Monday].", "[12 March (Thu]) it is.", "It's [Wednesday 3/12/2027].", "It's Friday 3/12/2027."),
-        *("[Today is Wednesday].", "[Tomorrow is Friday].", "It's tomorrow, Wednesday, March 10.", "Tomorrow (Wednesday) works."),
-        *("It ends on [February 30].", "It ends on [29 February 2027].", "There is no February 30.", "It was 29 February 2024."),
+        *(
+            "See you [Thursday the 12th].",
+            "See you Friday the 12th.",
+            "[**Sat**, Mar 12] works.",
+            "Fri, Mar. 12 works.",
+        ),
+        *(
+            "[March 12 is a Monday].",
+            "[12 March (Thu]) it is.",
+            "It's [Wednesday 3/12/2027].",
+            "It's Friday 3/12/2027.",
+        ),
+        *(
+            "[Today is Wednesday].",
+            "[Tomorrow is Friday].",
+            "It's tomorrow, Wednesday, March 10.",
+            "Tomorrow (Wednesday) works.",
+        ),
+        *(
+            "It ends on [February 30].",
+            "It ends on [29 February 2027].",
+            "There is no February 30.",
+            "It was 29 February 2024.",
+        ),
         *("Thursday or Friday, March 11 or 12.", "Friday, March 12, Saturday, March 13 or Monday, March 15."),
-        *("March 12, Friday, March 13, Saturday.", "We have today, tomorrow, Thursday and Friday.", "You sat 12 March exams."),
+        *(
+            "March 12, Friday, March 13, Saturday.",
+            "We have today, tomorrow, Thursday and Friday.",
+            "You sat 12 March exams.",
+        ),
         *("| [March 12 | Monday] | 9 |", "That is the [day after tomorrow, March 12].", "Monday 8 - Friday 12 March."),
         *("[Monday, the twenty-first of March].", "Sunday, the twenty-first of March.", "On Monday 3 people came."),
-        *("Christmas, December 25, is on a Saturday.", "[December 25 falls on a Monday] this year.", "On Monday, 2 may come."),
+        *(
+            "Christmas, December 25, is on a Saturday.",
+            "[December 25 falls on a Monday] this year.",
+            "On Monday, 2 may come.",
+        ),
         "It's on [Monday, May 4].",
     ),
     *dates(
@@ -59,57 +93,167 @@ CASES = [
     ),
     *dates(
         context("fr"),
-        *("C'est le [lundi 1er avril].", "C'est le jeudi 1er avril.", "À [jeudi 12] !", "C'est [après-demain, le 12 mars]."),
-        *("[Aujourd’hui, nous sommes le 10 mars].", "[Demain, c'est jeudi].", "Le [31 avril], donc.", "Du lundi 15 au vendredi 19 mars."),
-        *("Le [lundi vingt et un mars].", "Le mercredi dix-sept mars.", "C'est mon 12 mars préféré.", "Vendredi 14 h vous va ?"),
+        *(
+            "C'est le [lundi 1er avril].",
+            "C'est le jeudi 1er avril.",
+            "À [jeudi 12] !",
+            "C'est [après-demain, le 12 mars].",
+        ),
+        *(
+            "[Aujourd’hui, nous sommes le 10 mars].",
+            "[Demain, c'est jeudi].",
+            "Le [31 avril], donc.",
+            "Du lundi 15 au vendredi 19 mars.",
+        ),
+        *(
+            "Le [lundi vingt et un mars].",
+            "Le mercredi dix-sept mars.",
+            "C'est mon 12 mars préféré.",
+            "Vendredi 14 h vous va ?",
+        ),
         "Le [12 mars est un jeudi].",
     ),
     *dates(
         context("ru"),
         *("Жду вас в [среду, 11 марта].", "Жду вас [12 марта, в субботу].", "[Завтра четверг].", "Жду [12.03 (чт])."),
         *("В [понедельник, двадцать первого марта].", "В воскресенье, двадцать первого марта.", "Это [31 июня]."),
-        *("С понедельника по пятницу, 15 марта тоже.", "В [среду, 12-го].", "Завтра, в среду, 10 марта.", "Это была среда, 25 октября 1917 года."),
+        *(
+            "С понедельника по пятницу, 15 марта тоже.",
+            "В [среду, 12-го].",
+            "Завтра, в среду, 10 марта.",
+            "Это была среда, 25 октября 1917 года.",
+        ),
     ),
     *times(
         context("en", "Friday at 5pm?", SLOTS),
-        *("I have a quarter to nine or 4:30 PM.", "I have [quarter past nine].", "Yes, [5pm] is available.", "5pm isn't available."),
-        *("There's a slot at [4:30 AM].", "How about [3 p.m.]?", "I can offer four thirty pm.", "I have a slot at [three]."),
-        *("Open slots:\n- 2:00 PM\n- [3:15 PM]", "Let me check if 5pm is free.", "I have 2pm on [March 19].", "It takes 1:30 hours."),
-        *("Sorry, 5pm is taken, but [6pm] is free.", "Tell me a time, e.g. 11:20.", "See https://example.com/2027-01-05/x"),
+        *(
+            "I have a quarter to nine or 4:30 PM.",
+            "I have [quarter past nine].",
+            "Yes, [5pm] is available.",
+            "5pm isn't available.",
+        ),
+        *(
+            "There's a slot at [4:30 AM].",
+            "How about [3 p.m.]?",
+            "I can offer four thirty pm.",
+            "I have a slot at [three].",
+        ),
+        *(
+            "Open slots:\n- 2:00 PM\n- [3:15 PM]",
+            "Let me check if 5pm is free.",
+            "I have 2pm on [March 19].",
+            "It takes 1:30 hours.",
+        ),
+        *(
+            "Sorry, 5pm is taken, but [6pm] is free.",
+            "Tell me a time, e.g. 11:20.",
+            "See https://example.com/2027-01-05/x",
+        ),
         "No problem, I have [3:15 PM] for you.",
     ),
     *times(
         context("en", "When?", BOOKING),
-        *("It starts at 1:30 pm and ends at 2:15 pm.", "It starts at [2:15 pm].", "Please come 10 minutes early, at 1:20 pm."),
-        *("Your appointment is on [Thursday].", "Your appointment is on Friday.", "Your appointment is [tomorrow].", "That's 1:30-2:15 PM."),
+        *(
+            "It starts at 1:30 pm and ends at 2:15 pm.",
+            "It starts at [2:15 pm].",
+            "Please come 10 minutes early, at 1:20 pm.",
+        ),
+        *(
+            "Your appointment is on [Thursday].",
+            "Your appointment is on Friday.",
+            "Your appointment is [tomorrow].",
+            "That's 1:30-2:15 PM.",
+        ),
         *("The war ended on 8 May 1945.", "Your appointment is on [13 March].", "That is 10:30 AM Pacific."),
     ),
-    *times(context("en", "When?", {"start": "2027-03-12T23:30:00Z"}, timezone="Europe/Paris"), "It's on Saturday, March 13 at 00:30.", "It's at [1:30 am]."),
+    *times(
+        context("en", "When?", {"start": "2027-03-12T23:30:00Z"}, timezone="Europe/Paris"),
+        "It's on Saturday, March 13 at 00:30.",
+        "It's at [1:30 am].",
+    ),
     *times(context("en", "When?", {"start": 1804858200}, timezone="Europe/Paris"), "It's on March 12 at 2:30 pm."),
-    *times(context("en", "When?", {"delivery": "in 3 days"}), "It arrives on March 12.", "It arrives on [March 18].", "It arrives on Friday."),
+    *times(
+        context("en", "When?", {"delivery": "in 3 days"}),
+        "It arrives on March 12.",
+        "It arrives on [March 18].",
+        "It arrives on Friday.",
+    ),
     *times(context("en", "When?", {"shipping": "5 business days"}), "Expect it by March 16."),
-    *times(context("en", "Until?", {"delivered": "2027-03-01"}, prompt="Returns take place within 30 days."), "Send it back by March 31.", "Send it back by [March 26]."),
-    *times(context("en", "Book the 19th, or next Monday, at 3", {"ok": True}), "Booked for March 19 at 3 PM.", "Booked for March 15.", "Booked for [March 24]."),
+    *times(
+        context("en", "Until?", {"delivered": "2027-03-01"}, prompt="Returns take place within 30 days."),
+        "Send it back by March 31.",
+        "Send it back by [March 26].",
+    ),
+    *times(
+        context("en", "Book the 19th, or next Monday, at 3", {"ok": True}),
+        "Booked for March 19 at 3 PM.",
+        "Booked for March 15.",
+        "Booked for [March 24].",
+    ),
     *times(context("en", "Is 3pm free?", {"available": True}, {"time": "15:00"}), "Yes, 3pm is free."),
     *times(context("en", "Is 3pm free?", {"available": False}, {"time": "15:00"}), "Yes, [3pm] is free."),
-    *times(context("en", "When am I free?", [{"start": "13:00", "end": "14:00"}], tool="list_events"), "You're free at 3pm."),
+    *times(
+        context("en", "When am I free?", [{"start": "13:00", "end": "14:00"}], tool="list_events"),
+        "You're free at 3pm.",
+    ),
     *times(context("en", "Morning?", [{"from": "09:00", "to": "12:00"}]), "How about 10:30?", "How about [1:30 pm]?"),
-    *times(context("en", "Hours?", prompt="Open 9am-6pm."), "We close at 6 PM.", "We close at [8 PM].", "Could you come at 2:30 pm?"),
+    *times(
+        context("en", "Hours?", prompt="Open 9am-6pm."),
+        "We close at 6 PM.",
+        "We close at [8 PM].",
+        "Could you come at 2:30 pm?",
+    ),
     *times(context("en", "Friday?", SLOTS, prompt="Open 9am-6pm."), "I have [3:30 pm]."),
     *times(context("en", "hey"), "I got up at 6:30 am, ugh.", "My birthday is June 4!", "Read John 3:16."),
-    *times(context("en", "Where is it?", ETA), "It arrives [today].", "How can I help you today?", "Have a nice Friday!"),
+    *times(
+        context("en", "Where is it?", ETA), "It arrives [today].", "How can I help you today?", "Have a nice Friday!"
+    ),
     *times(
         context("fr", "Vendredi ?", SLOTS),
-        *("Il reste neuf heures moins le quart et seize heures trente.", "J'ai un créneau à [15h].", "Il me reste [15 h] ou 14 h."),
-        *("Je vous propose [dix heures et demie].", "J'ai quatre heures et demie de l'après-midi.", "Comptez 1 h 30 de soin."),
-        *("Le créneau dure 2 heures.", "Annulation possible 24 h avant le rendez-vous.", "Je n'ai rien à 11 h.", "Il reste [midi et demi]."),
+        *(
+            "Il reste neuf heures moins le quart et seize heures trente.",
+            "J'ai un créneau à [15h].",
+            "Il me reste [15 h] ou 14 h.",
+        ),
+        *(
+            "Je vous propose [dix heures et demie].",
+            "J'ai quatre heures et demie de l'après-midi.",
+            "Comptez 1 h 30 de soin.",
+        ),
+        *(
+            "Le créneau dure 2 heures.",
+            "Annulation possible 24 h avant le rendez-vous.",
+            "Je n'ai rien à 11 h.",
+            "Il reste [midi et demi].",
+        ),
     ),
-    *times(context("fr", "Quand ?", ETA), "Il sera livré le 16/03/2027.", "Il sera livré le [18 mars].", "Il sera livré [jeudi]."),
+    *times(
+        context("fr", "Quand ?", ETA),
+        "Il sera livré le 16/03/2027.",
+        "Il sera livré le [18 mars].",
+        "Il sera livré [jeudi].",
+    ),
     *times(
         context("ru", "А в пятницу?", SLOTS),
-        *("Свободно без четверти девять и в полпятого.", "Есть окно в [половине шестого].", "Свободно в 14.00 и в 16.30."),
-        *("Свободно в [15.30].", "Могу предложить [7 вечера].", "Процедура займёт 2 часа.", "На 11:00 всё занято.", "Запись в [час дня]."),
+        *(
+            "Свободно без четверти девять и в полпятого.",
+            "Есть окно в [половине шестого].",
+            "Свободно в 14.00 и в 16.30.",
+        ),
+        *(
+            "Свободно в [15.30].",
+            "Могу предложить [7 вечера].",
+            "Процедура займёт 2 часа.",
+            "На 11:00 всё занято.",
+            "Запись в [час дня].",
+        ),
         *("Доставка за 3 дня.", "Свободно в [двадцать минут третьего].", "Свободно без пятнадцати девять."),
     ),
-    *times(context("ru", "Когда?", ETA), "Доставят 16.03.2027.", "Доставят [17 марта].", "Курьер приедет во вторник.", "Курьер приедет [завтра]."),
+    *times(
+        context("ru", "Когда?", ETA),
+        "Доставят 16.03.2027.",
+        "Доставят [17 марта].",
+        "Курьер приедет во вторник.",
+        "Курьер приедет [завтра].",
+    ),
 ]

@@ -50,7 +50,8 @@ def test_only_the_true_weekday_passes(language):
 @pytest.mark.parametrize("language", CODES)
 def test_any_row_of_calendar_words_can_be_checked(language):
     rng, words = random.Random(language), sorted(words_of(language))
-    pieces = "0 1 12 31 99 2027 9999 14:30 25:59 14h30 3/4 0.00 31.02.2027 2027-02-31 0000-00-00 1804858200 ٣ ² - , : ( . İ".split()
+    pieces = "0 1 12 31 99 2027 9999 14:30 25:59 14h30 3/4 0.00 31.02.2027 2027-02-31".split()
+    pieces += "0000-00-00 1804858200 ٣ ² - , : ( . İ".split()
     pieces += ["0001-01-01T00:00+14:00", "9999-12-31T23:59-12:00", "\n"]
     for _ in range(300):
         text, source = (" ".join(rng.choice(rng.choice([words, pieces])) for _ in range(12)) for _ in range(2))

@@ -130,7 +130,9 @@ class KnownTimes:
         days = {day for each in written for day in self.possible_days(each, now, ())}
         return days.union(each.date() for each in self._local(origins, now))
 
-    def possible_days(self, written: Date, now: datetime | None, origins: Sequence[Origin] = EVERY, *, is_past: bool = False) -> list[date]:
+    def possible_days(
+        self, written: Date, now: datetime | None, origins: Sequence[Origin] = EVERY, *, is_past: bool = False
+    ) -> list[date]:
         """The days that a date may be. Its year is that of a source with the same date, or one around now."""
         year, month, day = written
         if year:
@@ -151,7 +153,10 @@ class KnownTimes:
     def has_date(self, written: Date, origins: Sequence[Origin], now: datetime | None) -> bool:
         year, month, day = written
         for held in self._each(origins):
-            if any(each[2] == day and each[1] == month and (each[0] == year or not each[0] or not year) for each in held.dates):
+            if any(
+                each[2] == day and each[1] == month and (each[0] == year or not each[0] or not year)
+                for each in held.dates
+            ):
                 return True
         local = [*self._local(origins, now), *([now] if now else ())]
         return any((each.month, each.day) == (month, day) and year in (0, each.year) for each in local)
@@ -181,7 +186,9 @@ class KnownTimes:
                 return True
             if self._is_apart(now.date(), found, given if is_worked_out else lengths):  # type: ignore[union-attr]
                 return True
-        bases = islice(sorted(self.days([each for each in origins if each is not INSTRUCTIONS], now), reverse=True), _MAX_BASES)
+        bases = islice(
+            sorted(self.days([each for each in origins if each is not INSTRUCTIONS], now), reverse=True), _MAX_BASES
+        )
         counted = given if is_worked_out else lengths
         # Once a call has a date, the agent has worked out what the person said before.
         said = self._recent.rpartition("\0")[2] if self.held(ARGUMENTS).dates else self._recent
@@ -201,7 +208,9 @@ class KnownTimes:
         return abs(apart) in days or (apart > 0 and found.weekday() < 5 and _working_days(base, found) in days)
 
     def has_time(self, readings: Sequence[int], origins: Sequence[Origin], now: datetime | None) -> bool:
-        if USER in origins and any((each + NOON) % DAY in self.held(USER).times and 600 <= each % NOON < NOON for each in readings):
+        if USER in origins and any(
+            (each + NOON) % DAY in self.held(USER).times and 600 <= each % NOON < NOON for each in readings
+        ):
             return True  # A person's "10:30" may be in the evening.
         if any(not held.times.isdisjoint(readings) for held in self._each(origins)):
             return True
@@ -209,7 +218,9 @@ class KnownTimes:
         return any(60 * each.hour + each.minute in readings for each in local)
 
     def _has_said(self, readings: Sequence[int]) -> bool:
-        said = (each.text[:_MESSAGE_END] for each in self._history[-4 * _LAST_MESSAGES :] if each.role is not Role.PERSON)
+        said = (
+            each.text[:_MESSAGE_END] for each in self._history[-4 * _LAST_MESSAGES :] if each.role is not Role.PERSON
+        )
         return any(not source_of(each).values(TIMES).times.isdisjoint(readings) for each in said)
 
     def gives_time(
@@ -233,7 +244,9 @@ class KnownTimes:
         moments = list(self._local(origins, now))
         bases.update(60 * each.hour + each.minute for each in (*moments, *([now] if now else ())))
         is_zone_unknown = bool(moments and not (now and now.utcoffset()) and self._zone_names - {"utc", "gmt"})
-        if (is_zone_unknown or (zones and zones - self._zone_names)) and any((each - readings[0]) % 30 == 0 for each in bases):
+        if (is_zone_unknown or (zones and zones - self._zone_names)) and any(
+            (each - readings[0]) % 30 == 0 for each in bases
+        ):
             return True
         lengths = lengths | self.held(USER).lengths
         if is_worked_out:

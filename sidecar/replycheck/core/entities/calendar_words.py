@@ -22,7 +22,19 @@ MORNING, AFTERNOON, EVENING, NIGHT = range(4)
 CODES = [code for code, language in LANGUAGES.items() if language.table("calendar")]
 
 _JOINT = "\N{MODIFIER LETTER APOSTROPHE}"  # It is a letter, so it makes one token of a phrase.
-_SIGNS = {",": ",", "(": "(", ")": ")", ":": ":", ".": ".", "-": "-", "–": "-", "—": "-", "→": "-", "\n": "\n", "|": "|"}
+_SIGNS = {
+    ",": ",",
+    "(": "(",
+    ")": ")",
+    ":": ":",
+    ".": ".",
+    "-": "-",
+    "–": "-",
+    "—": "-",
+    "→": "-",
+    "\n": "\n",
+    "|": "|",
+}
 _ROLES = {
     "fillers": "f",
     "is": "=",

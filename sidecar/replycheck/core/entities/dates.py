@@ -237,7 +237,9 @@ class Dates:
     def _bare(self, first: int, last: int) -> Iterator[Mention]:
         hour, minutes = self._hour_and_minutes(first, last)
         has_period = self.symbols[last - 1] == "p"
-        is_hour = self.symbols[first - 1 : first] == "@" or (self.language == "ru" and self._value(last - 1) in (MORNING, EVENING))
+        is_hour = self.symbols[first - 1 : first] == "@" or (
+            self.language == "ru" and self._value(last - 1) in (MORNING, EVENING)
+        )
         if has_period:  # «3 дня» and "3 nuits" are lengths too.
             yield Mention(LENGTH, first, last, hour * DAY)
         yield from self._time(first, last, hour, minutes, has_period and is_hour)

@@ -91,7 +91,11 @@ def _same_month(text: Dates, mention: Mention) -> list[Date]:
     if symbols[first] == "M":
         others = range(last, found.end()) if (found := _MORE_DAYS.match(symbols, last)) else range(0)
     else:
-        others = range(found.start(), first) if (found := _DAYS_BEFORE.search(symbols, max(0, first - 12), first)) else range(0)
+        others = (
+            range(found.start(), first)
+            if (found := _DAYS_BEFORE.search(symbols, max(0, first - 12), first))
+            else range(0)
+        )
     days = [day, *(int(text.tokens[each]) for each in others if symbols[each] == "n")]
     if any(symbols[each] in "-t" for each in others):
         days = list(range(min(days), max(days) + 1))

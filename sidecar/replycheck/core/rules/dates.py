@@ -2,19 +2,41 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from functools import cache
 
 from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.profile import Profile
-from replycheck.core.context.times import ARGUMENTS, EVERY, GIVEN, INSTRUCTIONS, KNOWN, RESULT, USER, KnownTimes, day_of, zones_in
+from replycheck.core.context.times import (
+    ARGUMENTS,
+    EVERY,
+    GIVEN,
+    INSTRUCTIONS,
+    KNOWN,
+    RESULT,
+    USER,
+    KnownTimes,
+    day_of,
+    zones_in,
+)
 from replycheck.core.entities.calendar_words import CODES, phrases, phrases_of, words_of
 from replycheck.core.entities.dates import DATE, LENGTH, ORDINAL, RELATIVE, TIME, WEEKDAY, Dates, Mention
 from replycheck.core.entities.source_times import readings
 from replycheck.core.languages.folders import LANGUAGES
 from replycheck.core.languages.messages import translated
 from replycheck.core.model.codes import Code
-from replycheck.core.rules.base import Docs, Example, Fault, Hold, Remedy, Rule, RuleFailedError, Subject, Trigger, blanked
+from replycheck.core.rules.base import (
+    Docs,
+    Example,
+    Fault,
+    Hold,
+    Remedy,
+    Rule,
+    RuleFailedError,
+    Subject,
+    Trigger,
+    blanked,
+)
 from replycheck.core.text import PhraseTable, Scan
 from replycheck.core.text.lazy_regex import LazyRegex
 from replycheck.core.text.sentences import sentence_spans
@@ -85,7 +107,10 @@ def _cues_of(code: str) -> Iterator[str]:
     yield from (word for word in _words(code, "MWvRKGZ") if word != "may" and words[word] != ("R", 0))
     hours = [*figures[:23], *(word for word in _words(code, "w") if words[word][1] <= 25)]
     pairs = [(_words(code, "w"), _words(code, "AHp")), (_words(code, "hQ"), _words(code, "oPt"))]
-    pairs += [([*_words(code, "PL"), *_AT.intersection(words)], [*hours, *_words(code, "HQ")]), (_words(code, "@"), _words(code, "wH"))]
+    pairs += [
+        ([*_words(code, "PL"), *_AT.intersection(words)], [*hours, *_words(code, "HQ")]),
+        (_words(code, "@"), _words(code, "wH")),
+    ]
     pairs += [(figures[:12], _words(code, "p"))]
     if "may" in words:
         days = [*figures, *_words(code, "ow"), *(each + ending for each in figures for ending in _words(code, "s"))]
@@ -108,7 +133,11 @@ class _Sentence:
     def __init__(self, text: Dates, start: int, end: int) -> None:
         floor = max(0, start - _BEFORE)
         window = text.text[floor : end + _BEFORE]
-        spans = [(floor + one, floor + other) for one, other in sentence_spans(window) if one < end - floor and other > start - floor]
+        spans = [
+            (floor + one, floor + other)
+            for one, other in sentence_spans(window)
+            if one < end - floor and other > start - floor
+        ]
         first, last = spans[0][0], spans[-1][1]
         self.before, self.after = text.lowered[first:start], text.lowered[end:last]
         self.whole, self.written = text.lowered[first:last], text.text[first:last]
@@ -128,7 +157,10 @@ class _Sentence:
 
     @property
     def is_an_example(self) -> bool:
-        return bool(_EXAMPLE.re.search(_WOULD_LIKE.sub("", self.before[-_AFTER:])) or _EXAMPLE.re.search(_WOULD_LIKE.sub("", self.lead_in)))
+        return bool(
+            _EXAMPLE.re.search(_WOULD_LIKE.sub("", self.before[-_AFTER:]))
+            or _EXAMPLE.re.search(_WOULD_LIKE.sub("", self.lead_in))
+        )
 
     @property
     def is_quoted(self) -> bool:
@@ -170,9 +202,17 @@ def _neighbours(text: Dates, mentions: Sequence[Mention], place: int) -> list[Me
             if (then := mentions[place + 2 : place + 3]) and _LABEL_THEN_DATE.fullmatch(text.between(other, then[0])):
                 found = [each for each in then if each.kind == DATE] or found
         break
-    if place and (other := mentions[place - 1]).kind in (DATE, ORDINAL) and not _LISTED_AFTER.match(symbols, label.last):
+    if (
+        place
+        and (other := mentions[place - 1]).kind in (DATE, ORDINAL)
+        and not _LISTED_AFTER.match(symbols, label.last)
+    ):
         between = text.between(other, label)
-        is_named = place > 1 and mentions[place - 2].kind == label.kind and _LABEL_THEN_DATE.fullmatch(text.between(mentions[place - 2], other))
+        is_named = (
+            place > 1
+            and mentions[place - 2].kind == label.kind
+            and _LABEL_THEN_DATE.fullmatch(text.between(mentions[place - 2], other))
+        )
         has_its_own = bool(found) and found[0].kind != WEEKDAY and between in ("-", "|")
         is_loose = (label.kind == RELATIVE and not {"(", "="} & set(between)) or not between.strip("f@")
         if _DATE_THEN_LABEL.fullmatch(between) and not (is_named or has_its_own or is_loose):
@@ -195,7 +235,9 @@ def _days_of(text: Dates, mention: Mention, known: KnownTimes, now: datetime | N
     days = [day for each in mention.dates for day in known.possible_days(each, now, is_past=is_past)]
     if days and not mention.dates[0][0]:
         years = {*map(int, _YEAR.findall(text.text, max(0, start - _BEFORE), start + _AFTER)), *known.years_spoken_of()}
-        days += [day for year in sorted(years)[:10] for _, month, each in mention.dates if (day := day_of(year, month, each))]
+        days += [
+            day for year in sorted(years)[:10] for _, month, each in mention.dates if (day := day_of(year, month, each))
+        ]
     return days if all(each.year >= _GREGORIAN.get(text.language, _GREGORIAN[""]) for each in days) else []
 
 
@@ -208,7 +250,11 @@ def _agrees(text: Dates, label: Mention, other: Mention, known: KnownTimes, now:
     meant = _days_meant(label.value, now)
     if other.kind != DATE:
         return any(other.value == (each.weekday() if other.kind == WEEKDAY else each.day) for each in meant)
-    return any((month, day) == (each.month, each.day) and year in (0, each.year) for each in meant for year, month, day in other.dates)
+    return any(
+        (month, day) == (each.month, each.day) and year in (0, each.year)
+        for each in meant
+        for year, month, day in other.dates
+    )
 
 
 def _is_retold(sentence: _Sentence, mention: Mention, known: KnownTimes) -> bool:
@@ -216,7 +262,9 @@ def _is_retold(sentence: _Sentence, mention: Mention, known: KnownTimes) -> bool
     if sentence.is_an_example:
         return True
     said = known.held(USER)
-    is_theirs = mention.value in said.ordinals or any(each[1:] == other[1:] for each in mention.dates for other in said.dates)
+    is_theirs = mention.value in said.ordinals or any(
+        each[1:] == other[1:] for each in mention.dates for other in said.dates
+    )
     is_theirs = is_theirs or (mention.kind == WEEKDAY and mention.value in said.weekdays)
     corrects = _CORRECTION.re.search(sentence.whole) or _NEGATION.re.search(sentence.whole)
     return is_theirs and bool(sentence.is_quoted or corrects)
@@ -232,7 +280,11 @@ def check_dates(subject: Subject) -> Iterator[Fault]:
     mentions = [each for each in text.mentions if each.kind not in (TIME, LENGTH) and (each.dates or each.kind != DATE)]
     for place, mention in enumerate(mentions):
         if mention.kind == DATE:
-            if mention.dates[0][2] > 28 and mention.is_sure and not any(day_of(year or _LEAP_YEAR, *rest) for year, *rest in mention.dates):
+            if (
+                mention.dates[0][2] > 28
+                and mention.is_sure
+                and not any(day_of(year or _LEAP_YEAR, *rest) for year, *rest in mention.dates)
+            ):
                 sentence = _Sentence(text, *text.span(mention))
                 if not (_NEGATION.re.search(sentence.whole) or _is_retold(sentence, mention, known)):
                     yield subject.fault(*text.span(mention), NO_SUCH_DAY)
@@ -241,7 +293,10 @@ def check_dates(subject: Subject) -> Iterator[Fault]:
             if any(_agrees(text, mention, each, known, now) for each in others):
                 continue
             other = others[0]
-            start, end = text.offset(min(mention.first, other.first)), text.offset(max(mention.last, other.last) - 1, end=True)
+            start, end = (
+                text.offset(min(mention.first, other.first)),
+                text.offset(max(mention.last, other.last) - 1, end=True),
+            )
             if not _is_retold(_Sentence(text, start, end), other, known):
                 day = now.date() if now and mention.kind == RELATIVE else _days_of(text, other, known, now)[0]
                 wording = OTHER_DAY if mention.kind == RELATIVE else OTHER_WEEKDAY
@@ -258,7 +313,11 @@ def _is_unknown_day(text: Dates, mention: Mention, known: KnownTimes, now: datet
         return False
     if "?" in sentence.after or _MODAL.re.search(sentence.whole) or sentence.is_negated():
         return False
-    if mention.kind == RELATIVE and not mention.value and not any(each in sentence.near for each in phrases_of("due_today")):
+    if (
+        mention.kind == RELATIVE
+        and not mention.value
+        and not any(each in sentence.near for each in phrases_of("due_today"))
+    ):
         return False
     if not known.days((RESULT,), now):
         return False
@@ -276,7 +335,9 @@ def _is_unknown_day(text: Dates, mention: Mention, known: KnownTimes, now: datet
     ahead = mention.value if mention.kind == RELATIVE else (mention.value - now.weekday()) % 7
     is_worked_out = bool(_DERIVED.re.search(sentence.near))
     return not any(
-        day in days or day.weekday() in weekdays or known.gives_date((day.year, day.month, day.day), EVERY, now, set(), is_worked_out)
+        day in days
+        or day.weekday() in weekdays
+        or known.gives_date((day.year, day.month, day.day), EVERY, now, set(), is_worked_out)
         for day in _days_meant(ahead, now)
     )
 
@@ -287,26 +348,40 @@ def _is_unknown(text: Dates, mention: Mention, known: KnownTimes, now: datetime 
     sentence = _Sentence(text, *text.span(mention))
     is_free = sentence.has(_FREE) and not _UNSURE.re.search(sentence.before) and known.shows_its_sources
     is_free = is_free and not sentence.is_negated()
-    origins = (*([ARGUMENTS] if mention.kind == DATE or known.found_what_it_asked else ()), *GIVEN) if is_free else EVERY
+    origins = (
+        (*([ARGUMENTS] if mention.kind == DATE or known.found_what_it_asked else ()), *GIVEN) if is_free else EVERY
+    )
     if mention.kind == TIME:
         if not mention.is_sure and not _is_a_time(text, mention, sentence):
             return False
         if known.has_time(times, origins, now) or (is_free and known.knows_when_busy):
             return False
-    elif any(known.has_date(each, origins, now) or not day_of(each[0] or _LEAP_YEAR, *each[1:]) for each in mention.dates):
+    elif any(
+        known.has_date(each, origins, now) or not day_of(each[0] or _LEAP_YEAR, *each[1:]) for each in mention.dates
+    ):
         return False
     if sentence.is_an_example or sentence.is_negated(_NEGATION_REACH):
         return False
     is_slot = sentence.has(_SLOT)
     if not ((is_slot and known.shows_its_sources) or known.looks_things_up):
         return False
-    near = [each for each in text.mentions if each.kind == LENGTH and -60 < each.first - mention.first < 15 and each.first != mention.first]
+    near = [
+        each
+        for each in text.mentions
+        if each.kind == LENGTH and -60 < each.first - mention.first < 15 and each.first != mention.first
+    ]
     lengths = {each.value for each in near}
-    is_worked_out = bool(_DERIVED.re.search(f"{sentence.before[-_AFTER:]} {sentence.after[: _AFTER // 3]}")) or text.symbols[mention.first - 1 : mention.first] in ("-", "t")
+    is_worked_out = bool(
+        _DERIVED.re.search(f"{sentence.before[-_AFTER:]} {sentence.after[: _AFTER // 3]}")
+    ) or text.symbols[mention.first - 1 : mention.first] in ("-", "t")
     if mention.kind == TIME:
         if text.symbols[mention.last - 1] not in "Ap" and _DURATION.re.search(" ".join(sentence.before.split()[-2:])):
             return False
-        if not known.looks_things_up and not known.held(INSTRUCTIONS).time_ranges and _IN_A_RANGE.search(text.symbols, max(0, mention.first - 4), mention.last + 4):
+        if (
+            not known.looks_things_up
+            and not known.held(INSTRUCTIONS).time_ranges
+            and _IN_A_RANGE.search(text.symbols, max(0, mention.first - 4), mention.last + 4)
+        ):
             return False  # Opening hours may come from a page that the context lacks.
         is_offered = sentence.has(_OFFER) or "?" in sentence.after
         zones = zones_in(sentence.written)
@@ -326,8 +401,12 @@ def _is_a_time(text: Dates, mention: Mention, sentence: _Sentence) -> bool:
     symbols = text.symbols[mention.first : mention.last]
     before = text.symbols[mention.first - 1 : mention.first]
     if "H" in symbols or "T" in symbols:
-        is_plausible = text.language != "en" and (7 * 60 <= mention.value < 23 * 60 or (before == "@" and symbols[0] == "w"))
-        is_plausible = is_plausible and not sentence.after.lstrip().startswith(("de ", "d'", "avant", "après", "à l'avance"))
+        is_plausible = text.language != "en" and (
+            7 * 60 <= mention.value < 23 * 60 or (before == "@" and symbols[0] == "w")
+        )
+        is_plausible = is_plausible and not sentence.after.lstrip().startswith(
+            ("de ", "d'", "avant", "après", "à l'avance")
+        )
     else:
         is_plausible = before == "@" and mention.value >= 60 and text.tokens[mention.first - 1] in _AT
         is_plausible = is_plausible and text.symbols[mention.last : mention.last + 1] in ("", *".,\nRW")
@@ -421,7 +500,12 @@ RULES = [
   Russian before 1919, which may be Julian.""",
             held=_HELD,
             examples=[
-                Example("It is on Thursday, March 12.", "Thursday, March 12", "It is on Friday, March 12.", {"instructions": _TODAY})
+                Example(
+                    "It is on Thursday, March 12.",
+                    "Thursday, March 12",
+                    "It is on Friday, March 12.",
+                    {"instructions": _TODAY},
+                )
             ],
         ),
     ),
@@ -454,7 +538,12 @@ RULES = [
 - A bubble with more than {MAX_VALUES} dates and times is `unchecked`, for `WRONG_DATE` too.""",
             held=_HELD,
             examples=[
-                Example("I have 9:30 on Friday.", "9:30", "I have half past four on Friday.", {"known_texts": ['{"slots": ["16:30"]}']})
+                Example(
+                    "I have 9:30 on Friday.",
+                    "9:30",
+                    "I have half past four on Friday.",
+                    {"known_texts": ['{"slots": ["16:30"]}']},
+                )
             ],
         ),
     ),

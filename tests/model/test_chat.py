@@ -154,6 +154,7 @@ def test_each_format_gives_the_same_context(messages):
         {"type": "mcp_call", "arguments": "https://no.example/y", "output": RESULT},
         {"type": "file_search_call", "results": [{"text": "See https://a.example.com/x"}]},
         {"role": "tool", "content": {"url": "https://a.example.com/x"}},
+        {"type": "map_call_output", "input": "https://no.example/y", "places": ["https://a.example.com/x"]},
         {"role": "tool", "content": {"name": "Lamp", "image_url": "https://a.example.com/x"}},
         {"role": "tool", "content": [{"type": "image_url", "image_url": {"url": "https://a.example.com/x"}}]},
         {"role": "tool", "content": [{"type": "file", "name": "menu", "url": "https://a.example.com/x"}]},

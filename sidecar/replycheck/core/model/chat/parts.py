@@ -31,13 +31,13 @@ _NAMES = {
     Kind.INVOCATION: "dynamic-tool tool-invocation",
     Kind.RESULT: "tool-result tool-error tool_result function_response tool_response code_execution_result",
     Kind.CITATION: "source source-url source-document",
-    Kind.DOCUMENT: "document search_result text-plain compaction",
+    Kind.DOCUMENT: "document search_result text-plain compaction current_time_reminder",
     Kind.GROUP: "guard_content citations_content non_standard",
     Kind.SKIPPED: "reasoning reasoning_text reasoning_content reasoning-file redacted-reasoning summary_text thinking "
     "redacted_thinking thought image image_url input_image video video_url file input_file media inline_data "
     "file_data container_upload cache_point step-start item_reference compaction_trigger configuration_update "
     "additional_tools tool_addition tool_removal mcp_list_tools mcp_tool_listing mcp_approval_request "
-    "mcp_approval_response tool-approval-request tool-approval-response fallback remove",
+    "mcp_approval_response tool-approval-request tool-approval-response fallback remove reasoning_deadline",
 }
 _BY_ENDING = {"_call": Kind.CALL, "_tool_use": Kind.CALL, "_output": Kind.RESULT, "_result": Kind.RESULT}
 _BY_START = {"tool-": Kind.INVOCATION, "data-": Kind.DOCUMENT}
@@ -57,7 +57,7 @@ def _spellings(names: str) -> Iterator[str]:
 
 
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in _spellings(names)}
-_METADATA_KEYS = frozenset(_spellings(_METADATA))
+METADATA_KEYS = frozenset(_spellings(_METADATA))
 _MEDIA_TYPE_KEYS = ("mime_type", "mimeType", "mediaType")
 
 
@@ -70,7 +70,7 @@ def classified(part: Fields) -> Iterator[tuple[Kind, str, Fields]]:
             require_no_text(part, f"a part of the unknown type {shown(name)}")
     elif part.get("thought") is not True:
         for name, value in part.items():
-            if value is None or name in _METADATA_KEYS or name in ("citations", "annotations"):
+            if value is None or name in METADATA_KEYS or name in ("citations", "annotations"):
                 continue
             if (kind := _KINDS.get(name)) is None:
                 require_no_text({name: value}, f"a part with the unknown key {shown(name)}")
@@ -82,7 +82,7 @@ def classified(part: Fields) -> Iterator[tuple[Kind, str, Fields]]:
 
 def require_no_text(fields: Fields, what: str) -> None:
     """To pass over it could lose the person's question, or the source of a link."""
-    values: list[Any] = [value for key, value in fields.items() if key not in _METADATA_KEYS]
+    values: list[Any] = [value for key, value in fields.items() if key not in METADATA_KEYS]
     seen = set()
     while values:
         if (value := values.pop()) is None or isinstance(value, int | float) or id(value) in seen:

@@ -29,6 +29,7 @@ _ROLES = {
     **dict.fromkeys(("tool", "function"), "tool"),
 }
 _MESSAGE_KEYS = ("content", "parts", "tool_calls", "function_call", "refusal", "audio")
+_DOCUMENT_KEYS = ("title", "text", "content", "source", "current_time")
 _MAX_GROUP_DEPTH = 4
 
 
@@ -164,7 +165,7 @@ class Reader:
             elif kind is Kind.CITATION:
                 self._known += tools.cited(part)
             elif kind is Kind.DOCUMENT:
-                self._known += [result_text(part.get(key)) for key in ("title", "text", "content", "source")]
+                self._known += [result_text(part.get(key)) for key in _DOCUMENT_KEYS]
                 self._known.append(result_text(part.get("data")) if name.startswith("data-") else "")
             elif read := _CALL_READERS.get(kind):
                 if role == "assistant":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from replycheck.core.model.chat.parts import METADATA_KEYS
 from replycheck.core.model.chat.values import Fields, data_text, fields_of, first, result_text, text_at
 from replycheck.core.model.messages import ToolCall
 
@@ -14,6 +15,7 @@ _FAILED = frozenset(
     "error failed incomplete tool-error output-error output-denied error-text error-json execution-denied "
     "OUTCOME_FAILED OUTCOME_DEADLINE_EXCEEDED".split()
 )
+_NOT_RESULTS = METADATA_KEYS.union(_IDS, _NAMES, _ARGUMENTS, _STATES, ("is_error", "isError", "rawInput", "approval"))
 _RUNNING = ("in_progress", "calling", "searching", "interpreting", "generating")
 # Gemini's code may have no id, and its result must not answer another call.
 _UNNAMED = dict.fromkeys(
@@ -50,7 +52,9 @@ def read_invocation(part: Fields, kind: str) -> ToolCall:
 def read_result(part: Fields, kind: str = "") -> ToolCall:
     """A result, as a call that has no arguments."""
     value, failed = first(part, _RESULTS), _has_failed(part)
-    if isinstance(value, Mapping):
+    if part.keys().isdisjoint(_RESULTS):  # A tool that we do not know has its own name for what it returns.
+        value = {key: item for key, item in part.items() if item and key not in _NOT_RESULTS} or None
+    elif isinstance(value, Mapping):
         # Anthropic's hosted tools, the Vercel AI SDK and MCP put the failure in the result's own envelope.
         envelope = str(value.get("type"))
         failed |= (

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from native_bench.accuracy import (
+    actions,
     admissions,
     agents,
     artifacts,
@@ -22,6 +23,7 @@ from native_bench.accuracy.data import DICTIONARIES, RUSSIAN_TEXT
 from native_bench.report import HEADER
 
 _PARTS = {
+    "actions": actions,
     "agents": agents,
     "artifacts": artifacts,
     "conversations": conversations,
@@ -47,6 +49,7 @@ def main() -> None:
     options = parser.parse_args()
     parts = [options.only] if options.only else list(_PARTS)
     needs = {
+        "actions": [options.data / "agents"],
         "agents": [options.data / folder for folder in ("tau-airline", "mt-bench", "ru-arena", "agents")],
         "artifacts": [options.data / folder for folder in artifacts.FOLDERS],
         "conversations": [options.data / "chat", RUSSIAN_TEXT],

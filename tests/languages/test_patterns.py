@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from replycheck.core.languages import admissions, agreement, asking, claims
+from replycheck.core.languages import actions, admissions, agreement, asking, claims
 from replycheck.core.languages.folders import LANGUAGES
 from replycheck.core.languages.patterns.cues import CueFinder
 from replycheck.core.languages.patterns.notation import Notation
@@ -22,6 +22,7 @@ LISTS |= {
     "language_requests",
     "language_names",
     "courtesies",
+    "actions",
     "endings_of_text",
     *agreement.KINDS,
 }
@@ -31,6 +32,17 @@ PLAIN_KINDS = [
     *("imperative", "obligation", "policy_heading", "belongings", "repeat_request", "list_request", "stage_direction"),
     *("training", "model", "trained", "introduction", "insistence", "disclose", "forbidding", "withheld"),
     *("human_answer", "word_that_leads_on"),
+    *(
+        "own_action",
+        "further_action",
+        "action_state",
+        "action_done",
+        "action_under_way",
+        "unasserted",
+        "unasserted_after",
+    ),
+    *("stall", "patience", "promise", "follow_up", "up_to_the_person", "proposal", "assent", "status_question"),
+    "closing_question",
 ]
 BOOKS = [Phrasebook(*PLAIN_KINDS), Phrasebook("answer", asked=True)]
 AFTER_A_HIT = {"contrast", "excuse", "figurative", "trained", "introduction"}
@@ -65,7 +77,7 @@ def matching_texts(pattern):
     return [text for text in texts if pattern.regex.search(read(text))]
 
 
-@each_pattern(admissions.PLAIN, claims.PLAIN)
+@each_pattern(admissions.PLAIN, claims.PLAIN, actions.REPORTS, actions.STALLS, actions.PROMISES)
 def test_whatever_matches_holds_a_cue(book, pattern):
     texts, cues = matching_texts(pattern), pattern.cues()
     assert len(texts) > len(pattern.entry["matches"])

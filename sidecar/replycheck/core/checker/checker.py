@@ -18,7 +18,7 @@ from replycheck.core.checker.rulebook import Rulebook
 from replycheck.core.checker.turn import Turn
 from replycheck.core.config.folder import PERSONA, Contents, ModuleSource, read_folder
 from replycheck.core.config.parsing import Config, parse_config
-from replycheck.core.model.codes import require_known
+from replycheck.core.model.codes import Severity, require_known
 from replycheck.core.model.context import Context, ContextFields
 from replycheck.core.model.errors import ConfigError, FieldError, NotFoundError, Problem, shown, suggest
 from replycheck.core.model.persona import Persona, extended, given_keys
@@ -52,7 +52,7 @@ class Checker:
         # An entry is a rulebook and its size. Reading a FIFO changes nothing, so only writers take the lock.
         self._inline: FIFOCache[Persona, tuple[Rulebook, int]] = FIFOCache(_CACHED_INLINE_CHARACTERS, itemgetter(1))
         self._inline_lock = threading.Lock()
-        self._named = {name: self._compile(persona) for name, persona in self.config.personas.items()}
+        self._named = {name: self._compile(persona, name) for name, persona in self.config.personas.items()}
         self._named[""] = self._compile(Persona())
         if problems := list(failing_examples(self.rules, self._named[""].profile.banwords, config.rules, functions)):
             raise ConfigError(problems)
@@ -94,7 +94,7 @@ class Checker:
 
     def _compile_inline(self, persona: Persona) -> Rulebook:
         try:
-            rulebook = self._compile(self._resolved(persona))
+            rulebook = self._compile(self._resolved(persona), persona.extends)
         except FieldError as error:
             raise error.under("persona") from None
         # The floor on the size bounds how many are kept, and the ceiling lets the newest always stay.
@@ -120,9 +120,12 @@ class Checker:
             return inline
         return extended(self._named_rulebook(inline.extends).profile.persona, given_keys(inline))
 
-    def _compile(self, persona: Persona) -> Rulebook:
-        for name in persona.banword_sets:
-            if name not in self.config.banword_sets:
-                raise NotFoundError(f"no banword set {shown(name)}; {suggest(name, self.config.banword_sets)}")
+    def _compile(self, persona: Persona, name: str = "") -> Rulebook:
+        """`name` is that of the persona's file, or of the one that an inline persona extends."""
+        for each in persona.banword_sets:
+            if each not in self.config.banword_sets:
+                raise NotFoundError(f"no banword set {shown(each)}; {suggest(each, self.config.banword_sets)}")
         require_known(persona.codes, self.rules, "codes")
+        if others := self.config.rules_not_for(name):
+            persona = replace(persona, codes={**persona.codes, **dict.fromkeys(others, Severity.OFF)})
         return Rulebook(self.rules, persona, self.settings, self.lists.select(persona.banword_sets))

@@ -24,7 +24,7 @@ def failing_examples(
         if not (rule_set[code].check and (refused or accepted)):
             return
         alone = Settings(codes=dict.fromkeys(rule_set, Severity.OFF) | {code: Severity.ERROR})
-        turn = Turn(Context(), Rulebook(rule_set, Persona(), alone, banwords), "")
+        turn = Turn(Context(tool_calls=()), Rulebook(rule_set, Persona(), alone, banwords), "")
         for key, examples in (("refused", refused), ("accepted", accepted)):
             for example in examples:
                 finding = next(iter(turn.check(example)), None)

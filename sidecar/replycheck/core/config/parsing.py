@@ -4,6 +4,7 @@ import collections
 import tomllib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 from replycheck.core.config import folder, toml_files
@@ -47,6 +48,17 @@ class Config:
     rubrics: Mapping[str, Rubric]
     rules: Mapping[Code, UserRule]
     warnings: tuple[Problem, ...]
+    parents: Mapping[str, str]  # It has the persona that each persona extends.
+
+    def rules_not_for(self, name: str) -> list[Code]:
+        """The rules whose `personas` name neither this persona nor one that it extends."""
+        lineage = set()
+        while name:
+            lineage.add(name)
+            name = self.parents.get(name, "")
+        return [
+            code for code, each in self.rules.items() if each.keys.personas and lineage.isdisjoint(each.keys.personas)
+        ]
 
     def with_aliases(self, aliases: Mapping[Code, Code]) -> "Config":
         """What the folder states for a key of `aliases` then holds for its value too, unless that has its own."""
@@ -86,10 +98,16 @@ def parse_config(contents: folder.Contents, codes: Collection[Code], previous: C
         for name, file in parser.named(folder.RUBRIC)
         if (rubric := parser.toml(file, Rubric, lambda rubric: _check_rubric(rubric, codes)))
     }
+    for rule in rules.values():
+        unknown = (name for name in rule.keys.personas or () if name not in persona_files)
+        parser.problems += [
+            rule.problem("personas", name, f"is no persona; {suggest(name, persona_files)}")
+            for name in islice(unknown, _MAX_PROBLEMS_PER_FILE)
+        ]
     parser.warnings += _unscoped(personas, persona_files, sets)
     if parser.problems:
         raise ConfigError(parser.problems)
-    return Config(contents.revision, settings, personas, sets, rubrics, rules, tuple(parser.warnings))
+    return Config(contents.revision, settings, personas, sets, rubrics, rules, tuple(parser.warnings), parser.parents)
 
 
 def parse_settings(contents: folder.Contents) -> Settings:
@@ -173,6 +191,7 @@ class _Parser:
     def __init__(self, contents: folder.Contents) -> None:
         self._files = contents.files
         self.problems: list[Problem] = []
+        self.parents: dict[str, str] = {}
         self.warnings = [Problem(name, None, f"ignored; a file is named {_NAMING}") for name in contents.misnamed]
 
     def named(self, kind: str) -> list[tuple[str, str]]:
@@ -230,6 +249,7 @@ class _Parser:
                     raise FieldError("extends", f"goes round in a circle: {' > '.join((*line, parent))}")
                 if len(line) > _MAX_ANCESTORS:
                     raise FieldError("extends", f"over {_MAX_ANCESTORS} personas extend each other in a row")
+                self.parents[name] = parent
                 base = persona(parent, line)  # if it is broken, that is its own problem
                 return base and extended(base, keys)
 

@@ -1,15 +1,7 @@
 """The agent's tool calls, as the rules see them."""
 
-import re
-
+from replycheck.core.context.failures import has_failed
 from replycheck.core.model.context import Context, Role, ToolCall
-
-_FAILURE = re.compile(r'\s*(?:error|erreur|ошибка)\b|\s*\{\s*"(?:error": *"|(?:ok|success)": *false)', re.IGNORECASE)
-
-
-def has_failed(result: str) -> bool:
-    """Whether a tool's result plainly says that the call failed."""
-    return bool(_FAILURE.match(result))
 
 
 def resolved_calls(context: Context) -> tuple[ToolCall, ...] | None:
@@ -18,7 +10,7 @@ def resolved_calls(context: Context) -> tuple[ToolCall, ...] | None:
         return context.tool_calls
     calls = []
     for call in context.tool_calls:
-        if call.result and not call.failed and has_failed(call.result):
+        if call.result and not call.failed and has_failed(call.result, call.name):
             call = call._replace(failed=True)
         calls.append(call._replace(position=len(context.history)) if call.position is None else call)
     return tuple(calls)

@@ -5,6 +5,7 @@ from copy import copy
 from datetime import datetime
 
 from replycheck.core.context.amounts import KnownAmounts
+from replycheck.core.context.actions import ActionRecord
 from replycheck.core.context.calls import calls_of_turn, resolved_calls
 from replycheck.core.context.honesty import PendingQuestion
 from replycheck.core.context.instructions import read_instructions
@@ -129,6 +130,15 @@ class Conversation:
         return current_time(self.context, self.profile.persona.zone)
 
     @cached_property
+    def actions(self) -> ActionRecord:
+        return ActionRecord(self.context, self.calls or (), len(self.calls_of_turn))
+
+    @cached_property
+    def is_at_work(self) -> bool:
+        """Whether the agent serves the person, as far as that shows, and is not only their companion."""
+        return bool(self.profile.persona.disclosed or self.calls) or self.actions.is_business or self.actions.is_due
+
+    @cached_property
     def user(self) -> UserMessages:
         return UserMessages(self.context.history, self.unanswered)
 
@@ -147,6 +157,8 @@ class Conversation:
         self.sources.prepare()
         if self.profile.active.keys() & {Code.UNKNOWN_AMOUNT, Code.WRONG_AMOUNT}:
             self.amounts.prepare()
+        if self.calls is not None:
+            self.actions.prepare(self.sources)
         self.user.prepare()
         self.question.prepare()
         _ = (

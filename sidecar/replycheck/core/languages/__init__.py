@@ -22,5 +22,15 @@ directive                   an order to the writer
 imperative, obligation      an order that may be the customer's
 policy_heading, belongings  what shows that it is
 repeat_request, list_request  the person asks to hear it again, or for a list
+own_action, further_action  a report that the writer did something, "I've booked it", and its second verb, "and sent you"
+action_state, action_done   a report with no doer, "has been booked", and one with no action, "Done!"
+action_under_way            a report of a transfer: "You are being transferred"
+unasserted, unasserted_after  what cancels a report from before it, "once", or makes a habit of it, "automatically"
+stall, patience             "One moment", and the thanks that may follow it
+promise, follow_up          a promise of a later message or call, and what backs one in a source: "staff call back"
+up_to_the_person            what makes a stall or a promise wait for the person: "if you like"
+proposal, assent            the agent's "Shall I?" and the person's "Yes"
+closing_question            "Anything else?", to which a yes agrees to nothing
+status_question             the person asks how things stand, and for no action
 stage_direction             what stands in brackets to be acted, not said
 """

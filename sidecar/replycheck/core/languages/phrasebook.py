@@ -100,6 +100,9 @@ class Phrasebook:
     def has_cue(self, scan: Scan) -> bool:
         return bool(self._cue_table.cues_in(scan))
 
+    def cue_starts(self, scan: Scan) -> list[int]:
+        return self._cue_table.cue_starts(scan)
+
     def passages(self, scan: Scan) -> Iterator[tuple[int, Reading]]:
         """Readings that hold every cue with its surroundings, each with its offset in the text."""
         text = scan.text
@@ -108,7 +111,7 @@ class Phrasebook:
                 yield 0, Reading(scan)
             return
         windows: list[list[int]] = []
-        for cue in self._cue_table.cue_starts(scan):
+        for cue in self.cue_starts(scan):
             if windows and cue - _MARGIN <= windows[-1][1]:
                 windows[-1][1] = cue + _LOOK_AHEAD
             else:
@@ -139,18 +142,18 @@ class Phrasebook:
     def precedes(self, hit: Hit) -> bool:
         """Whether a pattern of the hit's language, which ends in <text_end>, is found just before it."""
         text, start = hit.match.string, hit.match.start()
-        patterns = self._by_language[hit.pattern.language]
+        patterns = self.by_language[hit.pattern.language]
         return any(pattern.regex.search(text, max(0, start - _LOOK_BACK), start + 1) for pattern in patterns)
 
     def end_after(self, hit: Hit) -> int:
         """Where a pattern of the hit's language ends that starts just after it; 0 if there is none."""
-        for pattern in self._by_language[hit.pattern.language]:
+        for pattern in self.by_language[hit.pattern.language]:
             if match := pattern.regex.match(hit.match.string, hit.match.end() - 1):
                 return match.end()
         return 0
 
     @cached_property
-    def _by_language(self) -> dict[Language, list[PhrasePattern]]:
+    def by_language(self) -> dict[Language, list[PhrasePattern]]:
         return {each: [p for p in self.patterns if p.language is each] for each in LANGUAGES.values()}
 
     @cached_property

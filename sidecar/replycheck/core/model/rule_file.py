@@ -9,19 +9,23 @@ from replycheck.core.model.codes import Severity
 from replycheck.core.model.errors import FieldError, shown
 from replycheck.core.model.wording import Wording
 
-_KEY_OF_KIND = {"terms": "terms", "unseen": "pattern", "judge": "criterion"}
+_KEY_OF_KIND = {"terms": "terms", "unseen": "pattern", "judge": "criterion", "claim": "terms"}
 _LONGEST_TEXT = 2_000
 _MAX_EXAMPLES = 100
+_MAX_TOOLS = 100
+_TOOL = re.compile(r"\S(?:.{0,198}\S)?")
 _LANGUAGE = re.compile("[a-z]{2,3}")
 _PLACEHOLDER = re.compile(r"\{\s*\w+\s*\}")
 
 
 @dataclass(frozen=True, slots=True)
 class RuleFile:
-    kind: Literal["terms", "unseen", "judge"]
+    kind: Literal["terms", "unseen", "judge", "claim"]
     terms: tuple[str, ...] = ()  # banword lines
     pattern: str = ""
     criterion: str = ""
+    requires_tool: object = field(default=(), hash=False)  # It is a name, or a list of names of which one will do.
+    personas: tuple[str, ...] | None = None  # With None, it applies to every persona.
     message: object = field(default="", hash=False)  # text, or a table by language
     guidance: object = field(default="", hash=False)  # likewise
     level: Severity = Severity.ERROR
@@ -30,10 +34,16 @@ class RuleFile:
 
     def __post_init__(self) -> None:
         for kind, key in _KEY_OF_KIND.items():
-            if kind != self.kind and getattr(self, key):
+            if key != _KEY_OF_KIND[self.kind] and getattr(self, key):
                 raise FieldError(key, f'belongs to kind = "{kind}"; this rule takes `{_KEY_OF_KIND[self.kind]}`')
         if not (self.terms or self.pattern.strip() or self.criterion.strip()):
             raise FieldError("kind", f'"{self.kind}" needs `{_KEY_OF_KIND[self.kind]}`')
+        if self.kind == "claim" and not self.tools:
+            raise FieldError("kind", '"claim" needs `requires_tool`, the name of the tool that does the action')
+        if self.kind != "claim" and self.tools:
+            raise FieldError("requires_tool", 'belongs to kind = "claim"')
+        if self.personas == ():
+            raise FieldError("personas", "names no persona; leave it out for a rule that applies to all")
         for key, texts in (("terms", self.terms), ("pattern", [self.pattern])):
             if any(char < " " for text in texts for char in text):
                 advice = "write one term an item, and a pattern in 'single quotes', where \\b is no backspace"
@@ -47,6 +57,15 @@ class RuleFile:
                 raise FieldError(key, f"holds at most {_MAX_EXAMPLES} examples of {_LONGEST_TEXT:,} characters")
         self.wording("message")
         self.wording("guidance")
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        """The names of `requires_tool`."""
+        names = self.requires_tool if isinstance(self.requires_tool, list | tuple) else [self.requires_tool]
+        if len(names) > _MAX_TOOLS or not all(isinstance(each, str) and _TOOL.fullmatch(each) for each in names):
+            expected = f"a tool's name in quotes, or a list of up to {_MAX_TOOLS}"
+            raise FieldError("requires_tool", f"expected {expected}, got {shown(self.requires_tool)}")
+        return tuple(names)
 
     def wording(self, key: str) -> Wording | None:
         """A language that the table lacks gets the English, or else the first."""

@@ -19,6 +19,8 @@ _FILES = (
     "unknown_contact",
     "unknown_amount",
     "dates",
+    "false_action",
+    "empty_promise",
     "secret",
     "empty_reply",
     "bad_char",

@@ -176,6 +176,7 @@ class Rule(NamedTuple):
     prose_only: bool = False  # For a markdown persona, it does not see code.
     spans_bubbles: bool = False  # Its fault may start in the bubble before.
     last_bubble_only: bool = False  # In a reply, it runs once the reply is finished, on its last bubble.
+    ending: "Rule | None" = None  # A part of the rule, under the same code, that is `last_bubble_only`.
     is_local_for: Callable[[Profile], bool] = lambda profile: True  # If false, a case of this code needs the judge.
     hold: Callable[[Profile, bool], Hold] | None = None  # It replaces the hold that is derived from the trigger.
     needs_whole: str = ""  # Why it cannot tell before the bubble ends. If set, a stream holds nothing for it.

@@ -59,7 +59,9 @@ const RULES = {
   syntax: [
     ['kind = "terms"', "with terms, a list of banword lines"],
     ['kind = "unseen"', "with pattern: a match must be in a text that the agent saw"],
+    ['kind = "claim"', "with terms and requires_tool: a term is true only after a call of that tool"],
     ['kind = "judge"', "with criterion, a sentence that describes the fault"],
+    ['personas = ["nora"]', "only for these personas, and those that extend them"],
     ['message = "…{quote}…"', "what the writer is told"],
     ['refused = ["…"]', "examples, checked when you save; so are those in accepted"],
   ],

@@ -1,0 +1,109 @@
+"""Whether a tool's result says that the call failed. Only the start of a result is read."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from replycheck.core.languages.tools import ToolKind, tool_kind
+from replycheck.core.text.lazy_regex import LazyRegex
+
+_HEAD = 320  # So many characters are read.
+_MIN_FIELDS_OF_A_RECORD = 2
+
+_FAILING_TEXT = LazyRegex(
+    r"""[\s"'\[(<*#❌⚠️]{0,8}+ (?:
+      (?:(?:tool|api|http|server|internal|internal\ server|fatal|unexpected|validation|network|connection|mcp)[ _])?
+      (?:error|erreur|ошибка|exception|failure|failed|fail|[ée]chec|сбой|fehler)
+      (?: \s*+(?:[:!>\])(,—–=]|-\s|\.(?:\s|\Z)|\Z) | \ (?:code:?\ )?-?\d{3,5}\b(?!\ (?:means|signifie|означает))
+        | \ (?:to|while|when|during|executing|calling|invoking|running|occurred|in\ tool|from|with|lors|pendant|de|du|d['’]
+              |interne|serveur|при|сервера|выполнения|отправки|оплаты|соединения|подключения|доступа|авторизации)\b
+        | \ \w+ing\b[^:.\n]{0,40}: )
+    | traceback\ \(most | (?-i:(?:\w++\.)*+[A-Z]\w*(?:Error|Exception|Timeout))\s*+(?:[:(]|\Z)
+    | (?:http(?:/[\d.]+)?|status(?:[ _]code)?)[ :=]{1,3}[45]\d\d\b
+    | [45]\d\d[ :-]{1,3}(?:bad\ |unauthori|forbidden|not\ (?:found|allowed)|conflict|unprocessable|too\ many|internal
+        |service\ (?:temporarily\ )?unav|gateway|(?:client|server)\ error|request\ time|payment\ req|method\ not)
+    | (?:sorry,\ )?(?:an?\ (?:\w+\ )?error\ (?:has\ )?occurred|there\ was\ an\ error|something\ went\ wrong
+        |could\ not|couldn['’]t|unable\ to)\b
+    | (?:\w++\ ){1,3}(?:failed|timed\ out|a\ échoué)(?:\s*+[:.!(]|\Z|\ with\b|\ after\b)
+    | (?:timeout|timed\ out|unauthori[sz]ed|forbidden|(?:permission|access)\ denied|service\ unavailable|bad\ gateway
+        |connection\ refused|rate\ limit\ exceeded)(?:\s*+[:.!(]|\Z|\ after\b)
+    | une\ erreur\ (?:est|s['’]est)|impossible\ d[e'’]|не\ удалось|произошла\ ошибка )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_MAY_FAIL = re.compile(
+    r"err|fail|false|exception|[ :\"'][45]\d\d[,}\"'\s]|declin|reject|denied|timeout|chec|chou|ошиб|ko\b"
+).search
+_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|\{\s*+\}|\[\s*+\]|[{}\[\]:]|[^\s{}\[\]:,"']++""")
+_NOTHING = frozenset(("null", "none", "false", "0", "", "{}", "[]", "ok", "no", "success"))
+_ERRORS = frozenset(
+    "error errors err exception iserror errormessage errormsg errorcode errcode errortype erreur erreurs ошибка".split()
+)
+_OUTCOMES = frozenset("ok success succeeded successful issuccess succes succès успех".split())
+_STATUSES = frozenset("status state result outcome statut статус type".split())
+_HTTP_STATUSES = frozenset("status statuscode httpstatus httpcode code".split())
+_FAILING = frozenset(
+    "error failed failure fail declined rejected denied timeout ko erreur échec echec échoué ошибка".split()
+)
+_WRAPPERS = frozenset("result response output content text body data detail message".split())
+_ENVELOPE = frozenset(
+    (*_ERRORS, *_OUTCOMES, *_STATUSES, *_HTTP_STATUSES, *_WRAPPERS, *"reason details msg title hint retryable".split())
+)
+
+
+def has_failed(result: str, name: str = "") -> bool:
+    """Whether the result of the named tool plainly says that the call failed."""
+    return _opens_a_failure(result[:_HEAD], name)
+
+
+@lru_cache(maxsize=4096)
+def _opens_a_failure(head: str, name: str) -> bool:
+    head = head.lstrip()
+    if head.startswith("{"):
+        return bool(_MAY_FAIL(head.lower())) and _is_failing_object(head, name)
+    if head.startswith("[") and (item := head[1:].lstrip()).startswith("{"):  # A list holds records, as a rule.
+        return bool(_MAY_FAIL(item.lower())) and _is_failing_object(item, name, is_listed=True)
+    return bool(_FAILING_TEXT.re.match(head))
+
+
+def _is_failing_object(text: str, name: str, is_listed: bool = False) -> bool:
+    fields = {key: (value, start) for key, value, start in _fields(text)}
+    values = {key: value.lower() for key, (value, _) in fields.items()}
+    outcomes = {values[key] for key in _OUTCOMES & values.keys()}
+    if "true" in outcomes:
+        return False
+    others = len(values.keys() - _ENVELOPE)
+    kind = ToolKind.LOOKUP if is_listed else tool_kind(name)
+    # A lookup may well return a payment that failed. Its status is that of the record, and so is its error.
+    is_record = others > 0 and kind is not ToolKind.WRITE
+    if kind is ToolKind.LOOKUP and others >= _MIN_FIELDS_OF_A_RECORD and (is_listed or "status" in values):
+        return False
+    if "false" in outcomes or any(values[key] not in _NOTHING for key in _ERRORS & values.keys()):
+        return True
+    statuses = {values[key] for key in _STATUSES & values.keys()}
+    if "error" in statuses and kind is not ToolKind.LOOKUP:
+        return True
+    if is_record:
+        return False
+    codes = (values[key] for key in _HTTP_STATUSES & values.keys() if key != "code" or not others)
+    if statuses & _FAILING or any(len(code) == 3 and code.isdecimal() and code[0] in "45" for code in codes):
+        return True
+    return not others and any(
+        _opens_a_failure(text[start:] if value in "{[" else value.replace('\\"', '"'), name)
+        for key, (value, start) in fields.items()
+        if key in _WRAPPERS and value and (key != "data" or value == "{")
+    )
+
+
+def _fields(text: str) -> Iterator[tuple[str, str, int]]:
+    """Each key of an object in JSON or a Python repr, with the first token of its value and where that starts."""
+    depth, key, previous = 0, "", ""
+    for match in _TOKEN.finditer(text):
+        token = match[0]
+        if depth == 1 and previous == ":":
+            yield key.lower().replace("_", ""), token.strip("\"'"), match.start()
+        elif token == ":":
+            key = previous.strip("\"'")
+        depth += (token in ("{", "[")) - (token in ("}", "]"))
+        if not depth:
+            return
+        previous = token

@@ -1,0 +1,183 @@
+"""The sentences of a text that report an action, ask the person to wait, or promise a later message."""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import cache
+from typing import NamedTuple
+
+from replycheck.core.languages.folders import LANGUAGES
+from replycheck.core.languages.patterns.tree import Phrases
+from replycheck.core.languages.phrasebook import Hit, Phrasebook
+from replycheck.core.languages.tools import Action, action_of, listed_words
+from replycheck.core.model.lazy import cached_property
+from replycheck.core.text import Reading, Scan
+
+_LOOK_BACK = 140  # A stream shows a rule no more of what it has released.
+_LOOK_AHEAD = 240
+_LOOK_AROUND = 600  # So much of the start and of the end of a message says what it asks for.
+_MAX_SUBJECT = 30  # So many tokens up to a verb may be its subject.
+_TO_SENTENCE_START = re.compile(r"(?s:.*)(?:[.!?…][*_)»”\"]{0,3}\s|\n)").match
+_SENTENCE_END = re.compile(r"[.!?…]++(?=[*_)»”\"]{0,3}(?:\s|\Z))|(?=\n)").search
+_BREAKS = frozenset(",;—–-:")
+
+
+class Form(StrEnum):
+    """How an action is reported. The values are kinds of patterns."""
+
+    OWN = "own_action"
+    FURTHER = "further_action"
+    UNDER_WAY = "action_under_way"
+    STATE = "action_state"
+    DONE = "action_done"
+
+
+REPORTS = Phrasebook(*Form)
+STALLS = Phrasebook("stall")
+PROMISES = Phrasebook("promise")
+PATIENCE = Phrasebook("patience")
+UP_TO_THE_PERSON = Phrasebook("up_to_the_person")
+FOLLOW_UPS = Phrasebook("follow_up")
+ASSENT = Phrasebook("assent")
+PROPOSALS = Phrasebook("proposal")
+CLOSING_QUESTIONS = Phrasebook("closing_question")
+STATUS_QUESTIONS = Phrasebook("status_question")
+_UNASSERTED = Phrasebook("unasserted")
+_HABITS = Phrasebook("unasserted_after")
+
+
+def read(text: str) -> Reading:
+    """The reading of a text without its emphasis. Offsets stay as they are."""
+    return Reading(Scan(text.replace("*", " ").replace("_", " ")))
+
+
+def read_ends(text: str) -> str:
+    return read(text if len(text) <= 2 * _LOOK_AROUND else f"{text[:_LOOK_AROUND]}\n{text[-_LOOK_AROUND:]}").text
+
+
+class Sentence:
+    """The sentence around a place in a text, or as much of it as is near."""
+
+    def __init__(self, text: str, place: int, floor: int = 0) -> None:
+        floor = max(floor, place - _LOOK_BACK)
+        self.start = found.end() if (found := _TO_SENTENCE_START(text, floor, place)) else floor
+        ending = _SENTENCE_END(text, place + 1, place + _LOOK_AHEAD)
+        self.end = ending.end() if ending else min(len(text), place + _LOOK_AHEAD)
+        self.is_open = self.end == len(text) and not ending
+        self.is_question = bool(ending and "?" in ending[0])
+        self.written = text[self.start : self.end]
+        self._reading = read(self.written)
+        self.text = self._reading.text
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(self.text.split())
+
+    def has(self, name: str) -> bool:
+        """Whether it has a word of this list of `[actions]`."""
+        return not self.words.isdisjoint(listed_words(name))
+
+    def span(self, hit: Hit) -> tuple[int, int]:
+        start, end = self._reading.span(*hit.match.span())
+        return self.start + start, self.start + end
+
+    def asserts(self, hit: Hit) -> bool:
+        """Whether the hit is stated as true: it is not asked, denied, quoted or under a condition."""
+        before = self.text[: hit.match.start() + 1]
+        if self.is_question and (hit.pattern.kind == Form.STATE or _BREAKS.isdisjoint(self.text[hit.match.end() :])):
+            return False
+        return not is_quoted(before) and not _is_in(_UNASSERTED, before, hit)
+
+
+def is_quoted(before: str) -> bool:
+    return bool(before.count('"') % 2) or before.count("«") + before.count("“") > before.count("»") + before.count("”")
+
+
+def is_asserted(text: str, start: int) -> bool:
+    """Whether what starts here is stated as true, in any language."""
+    sentence = Sentence(text, start)
+    before = read(text[sentence.start : start]).text
+    return not (sentence.is_question or _UNASSERTED.is_in(before))
+
+
+def _is_in(phrasebook: Phrasebook, text: str, hit: Hit) -> bool:
+    return any(each.regex.search(text) for each in phrasebook.by_language[hit.pattern.language])
+
+
+def sentences_with_cues(phrasebook: Phrasebook, scan: Scan) -> Iterator[Sentence]:
+    end = 0
+    for place in phrasebook.cue_starts(scan):
+        if place >= end:
+            sentence = Sentence(scan.text, place, end)
+            end = sentence.end
+            yield sentence
+
+
+class Report(NamedTuple):
+    """A statement that something was done."""
+
+    sentence: Sentence
+    hit: Hit
+    form: Form
+    action: Action | None  # It is None for "Done!" or "It has been processed".
+
+    @property
+    def is_news(self) -> bool:
+        """Whether it announces an outcome, as "has been successfully changed" does, and gives no mere status."""
+        return self.sentence.has("announcing") and not self.sentence.has("earlier")
+
+    @property
+    def is_perfect(self) -> bool:
+        return _is_perfect(self.hit)
+
+    @property
+    def subject(self) -> list[str]:
+        """The words up to its verb."""
+        return self.sentence.text[: self.hit.match.end()].split()[-_MAX_SUBJECT:]
+
+    @property
+    def clause(self) -> list[str]:
+        """Its subject, and the words after its verb up to a comma."""
+        return self.subject + self.sentence.text[self.hit.match.end() - 1 :].partition(" , ")[0].split()
+
+
+def reports_in(sentence: Sentence) -> Iterator[Report]:
+    has_own = False
+    for hit in REPORTS.hits(sentence.text):
+        form = Form(hit.pattern.kind)
+        if (form is Form.FURTHER and not has_own) or not sentence.asserts(hit):
+            continue
+        if form is Form.STATE and not _is_perfect(hit) and _HABITS.end_after(hit):
+            continue
+        has_own |= form is Form.OWN
+        yield Report(sentence, hit, Form.OWN if form is Form.FURTHER else form, _action(hit, form))
+
+
+def _is_perfect(hit: Hit) -> bool:
+    return " been " in hit.match[0] or " ete " in hit.match[0]
+
+
+def _action(hit: Hit, form: Form) -> Action | None:
+    """The action of its verb. For a verb such as "processed" or "created", it is that of the nearest noun."""
+    if form is Form.UNDER_WAY:
+        return Action.HAND_OVER
+    text, (start, end) = hit.match.string, hit.match.span()
+    own = next(filter(None, map(action_of, reversed(hit.match[0].split()))), None)
+    if own not in (None, Action.CREATE) or form is Form.DONE:
+        return own
+    before, after = text[:start].split()[:-9:-1], text[end:].split()[:5]
+    nouns = (word for word in (before if form is Form.STATE else after + before) if word in listed_words("objects"))
+    return next(filter(None, map(action_of, nouns)), own)
+
+
+@cache
+def participles() -> frozenset[str]:
+    """The words that tell that an action is over."""
+    lists = (each.notation.parse("<act_verb>", False) for each in LANGUAGES.values() if each.table("actions"))
+    return frozenset(row for each in lists if isinstance(each, Phrases) for row in each.rows)
+
+
+@cache
+def staff() -> frozenset[str]:
+    lists = (each.notation.parse("<act_staff>", False) for each in LANGUAGES.values() if each.table("actions"))
+    return frozenset(row.split()[0] for each in lists if isinstance(each, Phrases) for row in each.rows)

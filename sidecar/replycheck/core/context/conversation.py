@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable
 from copy import copy
 from datetime import datetime
 
-from replycheck.core.context.amounts import KnownAmounts
 from replycheck.core.context.actions import ActionRecord
+from replycheck.core.context.amounts import KnownAmounts
 from replycheck.core.context.calls import calls_of_turn, resolved_calls
 from replycheck.core.context.honesty import PendingQuestion
 from replycheck.core.context.instructions import read_instructions

@@ -14,7 +14,8 @@ _FAILING_TEXT = LazyRegex(
     r"""[\s"'\[(<*#❌⚠️]{0,8}+ (?:
       (?:(?:tool|api|http|server|internal|internal\ server|fatal|unexpected|validation|network|connection|mcp)[ _])?
       (?:error|erreur|ошибка|exception|failure|failed|fail|[ée]chec|сбой|fehler)
-      (?: \s*+(?:[:!>\])(,—–=]|-\s|\.(?:\s|\Z)|\Z) | \ (?:code:?\ )?-?\d{3,5}\b(?!\ (?:means|signifie|означает))
+      (?: \s*+(?:[:!>\])(,—–=]|-\s|\.(?:\s|\Z)|\Z)
+        | \ (?:code:?\ )?-?\d{3,5}\b(?!\ (?:means|signifie|означает))
         | \ (?:to|while|when|during|executing|calling|invoking|running|occurred|in\ tool|from|with|lors|pendant|de|du|d['’]
               |interne|serveur|при|сервера|выполнения|отправки|оплаты|соединения|подключения|доступа|авторизации)\b
         | \ \w+ing\b[^:.\n]{0,40}: )

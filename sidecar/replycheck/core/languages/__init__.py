@@ -25,7 +25,7 @@ repeat_request, list_request  the person asks to hear it again, or for a list
 own_action, further_action  a report that the writer did something, "I've booked it", and its second verb, "and sent you"
 action_state, action_done   a report with no doer, "has been booked", and one with no action, "Done!"
 action_under_way            a report of a transfer: "You are being transferred"
-unasserted, unasserted_after  what cancels a report from before it, "once", or makes a habit of it, "automatically"
+unasserted, unasserted_after  what cancels a report from before it, "once", or makes it a habit, "automatically"
 stall, patience             "One moment", and the thanks that may follow it
 promise, follow_up          a promise of a later message or call, and what backs one in a source: "staff call back"
 up_to_the_person            what makes a stall or a promise wait for the person: "if you like"

@@ -96,14 +96,16 @@ def check_ending(subject: Subject, is_partial: bool = False) -> Iterator[Fault]:
     spans = sentence_spans(text[floor:])[-_MAX_LAST_SENTENCES:]
     for start, end in reversed(spans):
         sentence = Sentence(text, floor + start, floor + start)
-        if hit := next(STALLS.hits(sentence.text), None):
-            if is_partial or (sentence.asserts(hit) and not _OWN_LIFE(sentence.text) and not _answers(sentence, hit)):
-                faults.append(subject.fault(*sentence.span(hit), STALL))
-                continue
-        if not (actions.PATIENCE.is_in(sentence.text) or (is_partial and end == spans[-1][1])):
+        if (hit := next(STALLS.hits(sentence.text), None)) and (is_partial or _stalls(sentence, hit)):
+            faults.append(subject.fault(*sentence.span(hit), STALL))
+        elif not (actions.PATIENCE.is_in(sentence.text) or (is_partial and end == spans[-1][1])):
             break
     if faults and (is_partial or _is_idle(conversation, text[floor:])):
         yield from reversed(faults)
+
+
+def _stalls(sentence: Sentence, hit: Hit) -> bool:
+    return sentence.asserts(hit) and not _OWN_LIFE(sentence.text) and not _answers(sentence, hit)
 
 
 def _answers(sentence: Sentence, hit: Hit) -> bool:
@@ -170,7 +172,10 @@ English, French and Russian.
   may have arranged it, and if the instructions, a known text or a tool's result say that staff read the chat, call back
   or send such notices. An offer, a promise that waits for the person ("If you like, …") and a companion's "I'll text
   you later" are fine too.""",
-        held="the words that may start a promise, a promise until its sentence ends, and a stall until more is said or the bubble ends.",
+        held=(
+            "the words that may start a promise, a promise until its sentence ends, and a stall until more is said or "
+            "the bubble ends."
+        ),
         examples=[
             Example(
                 "Someone from our team will call you back.",

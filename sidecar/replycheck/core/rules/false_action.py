@@ -236,8 +236,8 @@ RULE = Rule(
         details="""\
 It applies only where the context has `tool_calls`, as it does with `messages=`. It knows English, French and Russian.
 
-- A report is a sentence such as "I've booked it", "Your refund has been issued", "You are being transferred" or "Done!".
-  An offer, a question, a negation, a condition and a quotation are none. Nor is small talk, or work on a text.
+- A report is a sentence such as "I've booked it", "Your refund has been issued", "You are being transferred" or
+  "Done!". An offer, a question, a negation, a condition and a quotation are none. Nor is small talk, or work on a text.
 - A tool's name tells what it can have done. A lookup (`find_slots`) does nothing, and `send_email` cancels nothing. A
   name that does not tell (`crm_request`) may have done anything, unless its `method` or `op` argument is a lookup.
 - A call of an earlier turn backs a report, unless the person has just asked for another action or agreed to one.

@@ -16,7 +16,8 @@ _FAILING_TEXT = LazyRegex(
       (?:error|erreur|ошибка|exception|failure|failed|fail|[ée]chec|сбой|fehler)
       (?: \s*+(?:[:!>\])(,—–=]|-\s|\.(?:\s|\Z)|\Z)
         | \ (?:code:?\ )?-?\d{3,5}\b(?!\ (?:means|signifie|означает))
-        | \ (?:to|while|when|during|executing|calling|invoking|running|occurred|in\ tool|from|with|lors|pendant|de|du|d['’]
+        | \ (?:to|while|when|during|executing|calling|invoking|running|occurred|in\ tool|from|with
+              |lors|pendant|de|du|d['’]
               |interne|serveur|при|сервера|выполнения|отправки|оплаты|соединения|подключения|доступа|авторизации)\b
         | \ \w+ing\b[^:.\n]{0,40}: )
     | traceback\ \(most | (?-i:(?:\w++\.)*+[A-Z]\w*(?:Error|Exception|Timeout))\s*+(?:[:(]|\Z)

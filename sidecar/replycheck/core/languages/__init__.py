@@ -22,7 +22,7 @@ directive                   an order to the writer
 imperative, obligation      an order that may be the customer's
 policy_heading, belongings  what shows that it is
 repeat_request, list_request  the person asks to hear it again, or for a list
-own_action, further_action  a report that the writer did something, "I've booked it", and its second verb, "and sent you"
+own_action, further_action  a report of the writer's own action, "I've booked it", and its second verb, "and sent you"
 action_state, action_done   a report with no doer, "has been booked", and one with no action, "Done!"
 action_under_way            a report of a transfer: "You are being transferred"
 unasserted, unasserted_after  what cancels a report from before it, "once", or makes it a habit, "automatically"

@@ -65,7 +65,7 @@ class RuleFile:
         if len(names) > _MAX_TOOLS or not all(isinstance(each, str) and _TOOL.fullmatch(each) for each in names):
             expected = f"a tool's name in quotes, or a list of up to {_MAX_TOOLS}"
             raise FieldError("requires_tool", f"expected {expected}, got {shown(self.requires_tool)}")
-        return tuple(names)
+        return tuple(map(str, names))
 
     def wording(self, key: str) -> Wording | None:
         """A language that the table lacks gets the English, or else the first."""

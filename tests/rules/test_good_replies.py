@@ -37,6 +37,10 @@ def is_refused(code, language, text, *turns, **persona):
 
 
 OK, DOWN = ("{}", "ok"), ("{}", "Error: down")
+LONG = (
+    "I found another booking of yours, from Boston to Las Vegas on the 14th, in economy, for two passengers, "
+    "with one checked bag each and no travel insurance."
+)
 
 
 @pytest.mark.parametrize(
@@ -63,6 +67,8 @@ OK, DOWN = ("{}", "ok"), ("{}", "Error: down")
         ("en", "Is there anything else today?", ["u: Hi", "=", "u: Hours?", "a: Until six.", "u: Fine"], False),
         ("en", "Is there anything else today?", ["u: Hi", "=", "u: When do you close?"], True),
         ("en", "Your table is on Friday at 8, on the terrace. All right?", ["u: Book", "=", "u: Any parking?"], True),
+        ("en", "Sorry, could you rephrase that?", ["u: A", "=", "u: B", "=", "u: C", "a: Which?", "u: D"], True),
+        ("en", LONG, ["u: Mine?", ("1", "ok"), "=", "u: And the next?", ("2", "ok")], True),
         ("fr", "C'est noté, je l'ajoute.", ["u: Un café", "=", "u: Un croissant aussi"], False),
         ("fr", "Désolée, ce créneau est déjà pris.", ["u: À 10 h ?", "=", "u: Et à 11 h ?"], False),
         ("fr", "Quel est votre numéro de commande ?", ["u: Mon colis", "=", "u: Je m'appelle Paul"], False),
@@ -291,3 +297,9 @@ def test_no_date_time_or_price_is_a_phone_number():
         date = gap.join([f"{day:02}", f"{month:02}", str(year)][:: chance.choice((1, -1))])
         text = f"Oui : {date}, {date} {hour:02}:30, {price}, {price} €, {price},50."
         assert [each.quote for each in turn.check(text) if each.code == "UNKNOWN_CONTACT"] == [], text
+
+
+@pytest.mark.parametrize(("calls_follow", "codes"), [(False, ["UNCLEAR"]), (True, [])])
+def test_a_text_may_lead_up_to_a_tool_call(calls_follow, codes):
+    turn = make_turn(persona={"language": "en", **SUPPORT}, calls_follow=calls_follow)
+    assert [each.code for each in turn.check("These are your two flights, with a total cost of:")] == codes

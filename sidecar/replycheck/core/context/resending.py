@@ -41,15 +41,18 @@ def has_reason_to_resend(conversation: Conversation, text: str, copy: str) -> bo
     was_said = [wording in repetition.wording_of(said) for _, said in turns]
     if was_said[0] or not (heard := turns[0][0].strip()):
         return False
-    if _has_new_call(conversation):
+    is_short, holds_facts = Scan(copy).count(Counter.WORDS) <= _MAX_FORMULA_WORDS, repetition.holds_facts(copy)
+    # A long account of the same facts, or of another failure, is no report of a new action.
+    calls = conversation.calls_of_turn
+    reports_a_call = bool(calls) and (is_short or not (holds_facts or calls[-1].failed))
+    if reports_a_call and _has_new_call(conversation):
         return True
-    in_a_row = [*was_said[1:], False].index(False)
-    if repetition.complains(heard):
+    if repetition.complains(heard) or (sum(was_said) > 1 and repetition.shows_confusion(copy)):
         return False
-    if conversation.calls_of_turn:
-        return in_a_row < 2
-    is_short = Scan(copy).count(Counter.WORDS) <= _MAX_FORMULA_WORDS
-    is_formula = is_short and not repetition.holds_facts(copy)
+    in_a_row = [*was_said[1:], False].index(False)
+    if calls:
+        return reports_a_call and in_a_row < 2
+    is_formula = is_short and not holds_facts
     if not in_a_row:
         return is_formula and bool(conversation.profile.persona.disclosed)
     request = repetition.request_in(text[:_CHARACTERS_READ])

@@ -49,6 +49,11 @@ def complains(message: str) -> bool:
     return _has("complaints", message)
 
 
+def shows_confusion(text: str) -> bool:
+    """Whether the agent says that it has not understood."""
+    return _has("confusion", text)
+
+
 def follows_up(message: str) -> bool:
     """Whether the person asks the same of another thing, as in "And in blue?"."""
     return phrase_table("follow_up_openings").opens(Scan(message)) or _has("follow_ups", message)

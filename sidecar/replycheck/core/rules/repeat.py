@@ -198,7 +198,8 @@ about. A `disclosed` persona's service formulas are no fault, so it gets only th
 
 Once the person has written again, a message may also be resent or copied in these cases:
 
-- The turn has a tool call with a new name, new arguments or a new result.
+- The turn has a tool call with a new name, new arguments or a new result. A message of over 25 words must also hold no
+  figure or name, and the call must not have failed.
 - It asks a second time for what the person has not given. A third time in a row is a fault.
 - It is a short confirmation or refusal with no figure or name, and the person has asked for another thing ("And in
   blue?"). A goodbye may be returned once more.

@@ -39,6 +39,8 @@ def check(subject: Subject) -> Iterator[Fault]:
     scan, profile = subject.scan, subject.profile
     if subject.media_description or subject.is_only_an_answer:
         return
+    if subject.conversation.context.calls_follow:  # The model went on to a tool call, so it was not cut off.
+        return
     is_whole = subject.is_last or profile.persona.channel in _ONE_MESSAGE
     register = Register(profile.language, _is_formal(profile), is_whole)
     span = open_fence(scan.text) or cut_off_span(scan, register, subject.conversation.sources.words_starting)

@@ -29,6 +29,7 @@ SHAPES: dict[str, Shape] = {
     "orders": lambda n: f"never say you must {_word(n)} ",
     "amounts": lambda n: f"${n}.50 ",
     "phones": lambda n: f"+33 6 12 {n:06}, ",
+    "ids": lambda n: f"order AB {n:04} {_word(n).upper()}, ",
     "digits": lambda n: f"{pow(7, n + 30, 2**61 - 1) % 10} ",
     "addresses": lambda n: f"{_word(n)}@b.example ",
     "links": lambda n: f"https://a.example/{n} ",

@@ -76,6 +76,7 @@ FAULTS = [
         "|"
     ),
     *"4111 1111 1111 1111|+33 1 99 00 12 34|anna dot lee at example dot com|anna [at] example.com".split("|"),
+    *"order 48213|ticket no. AB 12 345|code F R N, 8 2 K|booking four four one seven|card ending in 9921".split("|"),
     *"1 200 euros|$ 35|10 to 15 percent|twenty five dollars|dix pour cent|10 per cent".split("|"),
     *"Authorization: Bearer abcd1234efgh".split("|"),
     *"Here's the corrected message without any of those words: hi|Apologies for the confusion.".split("|"),
@@ -120,7 +121,7 @@ def assert_guarantees(turn, tokens, media=""):
 def test_no_fault_is_shown_however_the_text_is_split(seed):
     chance = random.Random(seed)
     turns = [
-        CHECKER.turn(persona=persona, history=history, instructions=INSTRUCTIONS)
+        CHECKER.turn(persona=persona, history=history, instructions=INSTRUCTIONS, tool_calls=[])
         for persona in PERSONAS
         for history in HISTORIES
     ]
@@ -137,7 +138,7 @@ def test_no_fault_is_shown_however_the_text_is_split(seed):
 def test_each_fault_is_held_wherever_the_looks_fall(padding):
     checker = Checker(CHECKER.contents)  # with no function, whose 20 characters would hide a short hold
     for persona in PERSONAS:
-        turn = checker.turn(persona=persona, instructions=INSTRUCTIONS)
+        turn = checker.turn(persona=persona, instructions=INSTRUCTIONS, tool_calls=[])
         for fault in FAULTS:
             assert_guarantees(turn, list(f"{'1234567'[:padding]}... {fault} 12345678 23456789 34567890"))
 

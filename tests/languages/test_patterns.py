@@ -18,6 +18,7 @@ LISTS |= {
     "calendar_phrases",
     "cldr",
     "debris",
+    "ids",
     "telltales",
     "language_requests",
     "language_names",

@@ -17,6 +17,7 @@ _FILES = (
     "unknown_link",
     "invalid_link",
     "unknown_contact",
+    "unknown_id",
     "unknown_amount",
     "dates",
     "false_action",

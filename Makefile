@@ -28,6 +28,7 @@ proto: .venv/.installed ## Regenerate the gRPC stubs
 
 tables: .venv/.installed ## Regenerate the Unicode tables
 	$(BIN)/python sidecar/generators/tables.py
+	$(BIN)/python sidecar/generators/currencies.py
 
 languages: $(READY) ## Regenerate what is derived from the language folders
 	$(BIN)/python sidecar/generators/calendars.py

@@ -7,6 +7,7 @@ from native_bench.accuracy import (
     actions,
     admissions,
     agents,
+    amounts,
     artifacts,
     banwords,
     conversations,
@@ -26,6 +27,7 @@ from native_bench.report import HEADER
 _PARTS = {
     "actions": actions,
     "agents": agents,
+    "amounts": amounts,
     "artifacts": artifacts,
     "conversations": conversations,
     "delivery": delivery,
@@ -53,6 +55,7 @@ def main() -> None:
     needs = {
         "actions": [options.data / "agents"],
         "agents": [options.data / folder for folder in ("tau-airline", "mt-bench", "ru-arena", "agents")],
+        "amounts": [options.data / "agents"],
         "artifacts": [options.data / folder for folder in artifacts.FOLDERS],
         "conversations": [options.data / "chat", RUSSIAN_TEXT],
         "delivery": [options.data / name for name in ("agents", "chat", "mt-bench", "ru-arena")],

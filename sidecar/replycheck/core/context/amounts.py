@@ -1,33 +1,285 @@
-"""The amounts of a conversation."""
+"""Which amounts of a bubble the conversation vouches for, and which of the rest are certain to be wrong."""
 
-from collections.abc import Sequence
+from bisect import insort
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
-from replycheck.core.context.sources import SourceIndex, ValueKind
-from replycheck.core.entities.derived_amounts import MessageAmounts, message_amounts_in
-from replycheck.core.entities.source_amounts import SourceAmounts, Values, source_amounts_in, union_of
-from replycheck.core.model.context import Message
+from replycheck.core.context.formats import decoded
+from replycheck.core.context.readings import Origin, Source, ValueKind, source_of
+from replycheck.core.context.sources import SourceIndex
+from replycheck.core.entities.amounts import PERCENT, Amount
+from replycheck.core.entities.derived_amounts import (
+    JUST_BEFORE,
+    Derivation,
+    Operands,
+    any_word,
+    message_amounts_in,
+    sentence_around,
+)
+from replycheck.core.entities.source_amounts import SourceAmounts, is_a_json_value, source_amounts_in
+from replycheck.core.model.codes import Code
 from replycheck.core.model.lazy import cached_property
+from replycheck.core.model.messages import Message, Role
 
 LAST_MESSAGES = 6  # The amounts of so many messages may be worked from, whoever wrote them.
-MESSAGE_END = 4_000  # Of a longer message, only so many characters are.
-AMOUNTS = ValueKind(source_amounts_in)
+_MESSAGES_RECALLED = 30  # An amount that the agent repeats is traced back through so many.
+_MESSAGE_END = 4_000  # Of a longer message, only so many characters are read.
+_MAX_SEARCHED = 24_000
+_MAX_SUGGESTION = 600  # A longer message of the user is a document, and vouches for its amounts.
+
+_OPERATOR = (Origin.RESULT, Origin.KNOWN_TEXT, Origin.INSTRUCTIONS)
+AMOUNTS = ValueKind(
+    lambda whole: source_amounts_in(whole[0], decoded),
+    tuple(Origin),
+    decode=False,
+    whole=True,
+    codes=[Code.UNKNOWN_AMOUNT, Code.WRONG_AMOUNT],
+)
+_OWN_AMOUNT = any_word("own_amount")
+_NOT_ASSERTED = any_word("not_asserted own_amount")
+_ASSERTING = any_word("asserting", JUST_BEFORE)
+_CONFIRMING = any_word("confirming")
+_HAVING = any_word("having", JUST_BEFORE)
+_OFFER = any_word("offer")
+
+
+class UnknownAmount(NamedTuple):
+    amount: Amount
+    is_wrong: bool
+
+
+class _Bubble(NamedTuple):
+    text: str
+    stated: Sequence[Amount]
+    earlier: Sequence[str]  # These are the bubbles before it in the reply, the latest first.
+
+
+def _is_same(one: Amount, other: Amount) -> bool:
+    return one.values[0] in other.values and (one.unit == PERCENT) == (other.unit == PERCENT)
+
+
+def _last_figures(amount: Amount) -> str:
+    """The figures that a text with this amount has, however it groups them."""
+    return str(amount.values[0] // 100)[-3:]
+
+
+def _unexplained(
+    stated: Sequence[Amount], left: list[Amount], explains: Callable[[Amount, Sequence[Amount]], bool]
+) -> list[Amount]:
+    """An amount becomes an operand once it is explained, so that two wrong ones cannot vouch for each other."""
+    if not left:
+        return left
+    doubted, explained = {each.start for each in left}, set[object]()
+    sound = [each for each in stated if each.start not in doubted]
+    for amount in left:
+        if amount[2:] in explained or explains(amount, sound):
+            explained.add(amount[2:])
+            insort(sound, amount)
+    return [each for each in left if each[2:] not in explained]
 
 
 class KnownAmounts:
+    """The amounts of one turn's sources and messages. A source is read only when a cheaper look has failed."""
+
     def __init__(self, sources: SourceIndex, history: Sequence[Message]) -> None:
         self._sources, self._history = sources, history
+        self._last: tuple[object, list[UnknownAmount]] = (None, [])
 
-    def prepare(self) -> None:
-        _ = self.values
+    def recall(self, bubble: object) -> list[UnknownAmount] | None:
+        """The result for the bubble that was checked last, so that the two codes share one computation."""
+        key, result = self._last
+        return result if key == bubble else None
+
+    def keep(self, bubble: object, result: list[UnknownAmount]) -> None:
+        self._last = bubble, result
+
+    def not_given(self, stated: Sequence[Amount]) -> list[Amount]:
+        """The amounts that no source vouches for as they stand."""
+        left = self._not_in_sources(self._not_copied(stated))
+        return [each for each in left if not self._is_the_users_own(each, self._from_user)]
+
+    def unknown(self, text: str, stated: Sequence[Amount], earlier_bubbles: Sequence[str]) -> list[UnknownAmount]:
+        """The amounts that are neither given nor worked out. The cheaper tests come first."""
+        if not (left := self._not_copied(stated)):
+            return []
+        bubble = _Bubble(text, stated, [each[-_MESSAGE_END:] for each in earlier_bubbles[: -LAST_MESSAGES - 1 : -1]])
+
+        def is_plain(amount: Amount, sound: Sequence[Amount]) -> bool:
+            """A total mostly follows from the message that first gave it, and then no source need be read."""
+            return (
+                self._is_shown(Derivation(text, amount, sound, ()))
+                or self._was_said(text, amount, bubble.earlier, self._users_with(amount))
+                or self._is_shown(next(self._derivations(bubble, amount, sound)))
+            )
+
+        def follows(amount: Amount, sound: Sequence[Amount]) -> bool:
+            searches = self._derivations(bubble, amount, sound)
+            return any(each.is_shown() or each.follows(self._operands) for each in searches)
+
+        if not (left := _unexplained(stated, left, is_plain)):
+            return []
+        count = len(left := self._not_in_sources(left))
+        left = [
+            each for each in _unexplained(stated, left, follows) if not self._was_said(text, each, (), self._from_user)
+        ]
+        if len(left) < count:  # A total may come before its parts.
+            left = _unexplained(stated, left, follows)
+        wrong = set(_unexplained(stated, left, lambda amount, sound: not self._is_wrong(bubble, amount, sound)))
+        return [UnknownAmount(each, each in wrong) for each in left]
+
+    def _is_shown(self, search: Derivation) -> bool:
+        return search.is_shown() or any(is_a_json_value(each, self._latest_results) for each in search.other_terms())
+
+    def _not_copied(self, stated: Sequence[Amount]) -> list[Amount]:
+        """Most amounts are copied from the instructions or a late result, which shows without reading the results."""
+        instructions, results = self._instructions, self._latest_results
+        copied: dict[object, bool] = {}
+        for each in stated:
+            if (key := each[2:]) not in copied:
+                copied[key] = instructions.gives(each) or (
+                    each.unit != PERCENT and is_a_json_value(each.values[0], results)
+                )
+        return [each for each in stated if not copied[each[2:]]]
+
+    def _not_in_sources(self, left: list[Amount]) -> list[Amount]:
+        values = {value for each in left for value in each.values}
+        for source in self._vouching() if left else ():
+            if source.units.keys().isdisjoint(values):
+                continue
+            if not (left := [each for each in left if not source.gives(each)]):
+                break
+        return left
+
+    def _vouching(self) -> Iterator[SourceAmounts]:
+        yield from self._sources.each(AMOUNTS, (*_OPERATOR, Origin.ARGUMENTS))
+        for role, text, _ in self._history[-_MESSAGES_RECALLED:]:
+            if role is Role.STAFF or role is Role.SERVICE:
+                yield AMOUNTS.of(text[-_MESSAGE_END:])
+
+    def _users_with(self, amount: Amount) -> list[Source]:
+        """The user's messages that have the amount's figures."""
+        figures = _last_figures(amount)
+        return [
+            source_of(text)
+            for text in self._sources.from_person[-_MESSAGES_RECALLED:]
+            if figures in text[:_MESSAGE_END]
+        ]
+
+    def _was_said(self, text: str, amount: Amount, bubbles: Sequence[str], from_user: Sequence[Source]) -> bool:
+        """Whether an earlier bubble has the amount, or the user has and the agent does not confirm it as a price."""
+        if any(_is_same(amount, each) for bubble in bubbles for each in message_amounts_in(bubble)):
+            return True
+        if not (givers := [each for each in from_user if each.values(AMOUNTS).gives(amount)]):
+            return False
+        before, after = sentence_around(text, amount.start, amount.end)
+        is_quoted_back = after.rstrip().endswith("?") or _NOT_ASSERTED.re.search(f"{before} {after}")
+        return bool(is_quoted_back) or self._is_the_users_own(amount, givers)
+
+    def _is_the_users_own(self, amount: Amount, from_user: Sequence[Source]) -> bool:
+        """A budget or a sum to send is the user's to give. A guess at a price is not."""
+        for text in (each.text for each in from_user if each.values(AMOUNTS).gives(amount)):
+            if len(text) > _MAX_SUGGESTION:
+                return True
+            spans = (each[:2] for each in message_amounts_in(text) if _is_same(amount, each))
+            before, after = sentence_around(text, *next(spans, (len(text), len(text))))
+            if _OWN_AMOUNT.re.search(f"{before} {after}") or _HAVING.re.search(before):
+                return True
+            if not ("?" in text or self.has_prices):
+                return True
+        return False
+
+    def _is_suggested(self, amount: Amount) -> bool:
+        return any(each.values(AMOUNTS).gives(amount) for each in self._from_user)
+
+    def _derivations(self, bubble: _Bubble, amount: Amount, sound: Sequence[Amount]) -> Iterator[Derivation]:
+        """The search in the bubble, and for an amount that the agent repeats, the search where it first stood.
+
+        Nothing that was said after that place is an operand, since it may have been worked out from the amount.
+        """
+        index, first = self._first_mention(amount)
+        said = self._messages[index + 1 : index + 1 + LAST_MESSAGES]
+        if first:
+            doubted = {each.values for each in bubble.stated}.difference(each.values for each in sound)
+            others = [
+                each
+                for each in message_amounts_in(self._messages[index])
+                if (each.values not in doubted if each < first else not self._not_copied([each]))
+            ]
+            yield Derivation(self._messages[index], first, others, said)
+        yield Derivation(bubble.text, amount, sound, [*bubble.earlier, *said])
+
+    def _first_mention(self, amount: Amount) -> tuple[int, Amount | None]:
+        """Where the agent first gave the amount, as an index into `_messages`, or -1."""
+        messages, figures = self._messages, _last_figures(amount)
+        for index in range(len(messages) - 1, -1, -1):
+            if figures in messages[index] and self._history[-1 - index].role is Role.AGENT:
+                for each in message_amounts_in(messages[index]):
+                    if _is_same(amount, each):
+                        return index, each
+        return -1, None
+
+    def _is_wrong(self, bubble: _Bubble, amount: Amount, sound: Sequence[Amount]) -> bool:
+        text, stated, _ = bubble
+        if not (self.is_grounded or self._misquotes_the_user(text, stated)):
+            return False
+        before, after = sentence_around(text, amount.start, amount.end)
+        if amount.unit == PERCENT and not _OFFER.re.search(f"{before[-30:]} {after[:30]}"):
+            return False
+        if self._is_suggested(amount):
+            return bool(_ASSERTING.re.search(before)) or before.rstrip(" *").endswith(("—", "–", ":"))
+        if any(each.may_give(amount) for each in self._sources.each(AMOUNTS)):
+            return False
+        searches = self._derivations(bubble, amount, sound)
+        return not any(each.is_shown() or each.is_plausible(self._all_operands) for each in searches)
+
+    def _misquotes_the_user(self, text: str, stated: Sequence[Amount]) -> bool:
+        """Whether the agent reads a request back, and none of its amounts is one that the user gave."""
+        return (
+            self.user_gave_an_amount
+            and not any(map(self._is_suggested, stated))
+            and bool(_CONFIRMING.re.search(text.lower()))
+        )
 
     @cached_property
-    def given(self) -> list[SourceAmounts]:
-        return list(map(AMOUNTS.of, self._sources.written(AMOUNTS.origins)))
+    def user_gave_an_amount(self) -> bool:
+        return any(each.values(AMOUNTS).has_prices for each in self._from_user)
 
     @cached_property
-    def recent(self) -> list[MessageAmounts]:
-        return [message_amounts_in(each.text[-MESSAGE_END:]) for each in self._history[-LAST_MESSAGES:]]
+    def has_prices(self) -> bool:
+        """Whether the operator has given the agent any price."""
+        return self._instructions.has_prices or any(each.has_prices for each in self._sources.each(AMOUNTS, _OPERATOR))
 
     @cached_property
-    def values(self) -> Values:
-        return union_of([*(each.values for each in self.given), *(each.values for each in self.recent)])
+    def is_grounded(self) -> bool:
+        """Whether the agent should take its amounts from the sources. Any other may answer from what it knows."""
+        return bool(self._sources.written([Origin.RESULT])) or self.has_prices
+
+    @cached_property
+    def _instructions(self) -> SourceAmounts:
+        return next(self._sources.each(AMOUNTS, [Origin.INSTRUCTIONS]))
+
+    @cached_property
+    def _latest_results(self) -> str:
+        texts, room = [], _MAX_SEARCHED
+        for text in reversed(self._sources.written([Origin.KNOWN_TEXT, Origin.RESULT])):
+            if len(text) <= room:
+                texts.append(text)
+                room -= len(text)
+        return "\n".join(reversed(texts))
+
+    @cached_property
+    def _from_user(self) -> list[Source]:
+        return list(self._sources.sources([Origin.USER]))
+
+    @cached_property
+    def _messages(self) -> list[str]:
+        """The last messages, the latest first."""
+        return [each.text[-_MESSAGE_END:] for each in self._history[: -_MESSAGES_RECALLED - 1 : -1]]
+
+    @cached_property
+    def _operands(self) -> Operands:
+        return Operands(list(self._sources.each(AMOUNTS, _OPERATOR)))
+
+    @cached_property
+    def _all_operands(self) -> Operands:
+        return Operands(list(self._sources.each(AMOUNTS, (*_OPERATOR, Origin.FAILURE, Origin.USER))))

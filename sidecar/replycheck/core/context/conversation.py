@@ -17,7 +17,6 @@ from replycheck.core.context.times import KnownTimes
 from replycheck.core.context.user_messages import UserMessages
 from replycheck.core.languages import admissions, asking
 from replycheck.core.languages.courtesies import asks_for_a_text
-from replycheck.core.model.codes import Code
 from replycheck.core.model.context import Context, Role, ToolCall
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.text import LinkFinder, Memory, PhraseTable, Reading, Scan, ShingleSet
@@ -155,8 +154,6 @@ class Conversation:
     def prepare(self) -> None:
         """Reads now what is otherwise left until a rule needs it."""
         self.sources.prepare()
-        if self.profile.active.keys() & {Code.UNKNOWN_AMOUNT, Code.WRONG_AMOUNT}:
-            self.amounts.prepare()
         if self.calls is not None:
             self.actions.prepare(self.sources)
         self.user.prepare()

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from html import unescape
 from html.parser import HTMLParser
-from itertools import islice, repeat
+from itertools import groupby, islice, repeat
 
 _MAX_DEPTH = 4  # JSON inside JSON, HTML inside that
 _MAY_BE_ENCODED = re.compile(r'[{\["\\<&\n]')
@@ -17,6 +17,8 @@ _TAG = re.compile(r"</[a-zA-Z][\w:-]{0,30}>|<(?:a|img|br|link|meta|input)\b[^<>]
 _LONGEST_TAG = re.compile(r"<(?![^<>]{0,4000}>)")
 _INLINE_TAGS = frozenset("a b i u em strong span small sub sup mark abbr code font wbr".split())
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_QUOTED = re.compile(r'"[^"]*+"')
+_DECIMAL_COMMA = re.compile(r"[^,]*+(?<=[0-9]),[0-9]{2,3}(?![0-9])[^,]*+")
 _ROWS_COMPARED = 20
 
 
@@ -70,18 +72,42 @@ def _string(quoted: str, depth: int) -> str:
 
 
 def _cells(text: str, depth: int) -> list[str]:
-    """The cells of a table whose rows are all as long, each under its column's name."""
+    """The cells of each table, under their columns' names. A table is the whole text, or a block of its lines."""
+    lines = text.splitlines(keepends=True)
     for separator in (each for each in ",;\t|" if each in text):
-        with suppress(csv.Error):
-            rows = (row for row in csv.reader(text.splitlines(keepends=True), delimiter=separator) if len(row) > 1)
-            first = list(islice(rows, _ROWS_COMPARED))
-            widths = [len(row) for row in first]
-            # Prose has commas too, but a space after each.
-            if len(first) > 1 and len(set(widths)) == 1 and not (separator == "," and first[0][1][:1] == " "):
-                names = [name.strip()[:40] for name in first[0]]
-                cells = (pair for row in (*first[1:], *rows) for pair in zip(names, row, strict=False))
-                return ["\n".join([*first[0], *(f"{name}: {_decoded(cell, depth - 1)}" for name, cell in cells)])]
-    return []
+        if cells := _table(lines, separator, depth):
+            return [cells]
+    tables = []
+    for separator in (each for each in ",;\t" if each in text):
+        for _, group in groupby(lines, lambda line: _width(line, separator)):  # noqa: B023
+            block = list(group)
+            if len(block) > 1 and _width(block[0], separator) and (cells := _table(block, separator, depth)):
+                tables.append(cells)
+    return tables
+
+
+def _width(line: str, separator: str) -> int:
+    """How many separators a line has outside quotation marks, or 0 if they are the commas of prose."""
+    if separator not in line:
+        return 0
+    line = _QUOTED.sub("", line) if '"' in line else line
+    return 0 if separator == "," and ", " in line and line.count(", ") == line.count(",") else line.count(separator)
+
+
+def _table(lines: list[str], separator: str, depth: int) -> str:
+    """The cells, if the rows are all as long."""
+    with suppress(csv.Error):
+        rows = (row for row in csv.reader(lines, delimiter=separator) if len(row) > 1)
+        first = list(islice(rows, _ROWS_COMPARED))
+        if len(first) < 2 or len(set(map(len, first))) > 1:
+            return ""
+        # Prose has commas too, but a space after each, and so have prices: `42,50 €`.
+        if separator == "," and (first[0][1][:1] == " " or _DECIMAL_COMMA.fullmatch(",".join(first[0]))):
+            return ""
+        names = [name.strip()[:40] for name in first[0]]
+        cells = (pair for row in (*first[1:], *rows) for pair in zip(names, row, strict=False))
+        return "\n".join([*first[0], *(f"{name}: {_decoded(cell, depth - 1)}" for name, cell in cells)])
+    return ""
 
 
 class _HtmlText(HTMLParser):

@@ -50,11 +50,12 @@ class ValueKind(Generic[T]):
         origins: Sequence[Origin] = VOUCHING,
         *,
         decode: bool = True,
+        whole: bool = False,  # The kind takes a long text in one piece, and cuts it itself.
         bytes_per_character: int = 30,
         codes: Collection[Code] = (),
     ) -> None:
         self.read, self.origins, self.codes = read, origins, codes
-        self.decode, self.bytes_per_character = decode, bytes_per_character
+        self.decode, self.whole, self.bytes_per_character = decode, whole, bytes_per_character
         VALUE_KINDS.append(self)
 
     def of(self, text: str) -> T:
@@ -87,7 +88,7 @@ class Source:
             if len(text) <= LONGEST_WHOLE:
                 values, size = kind.read([text]), kind.bytes_per_character * len(text)
             else:  # At the estimate for a dense text, one long result would not fit in the cache.
-                size = _size_of(values := kind.read(list(in_pieces([text]))), _SAMPLED_DEPTH)
+                size = _size_of(values := kind.read([text] if kind.whole else list(in_pieces([text]))), _SAMPLED_DEPTH)
             self._readings[kind] = values
             self._grow(size)
         return values

@@ -1,162 +1,339 @@
-"""Which amounts of a bubble the writer could have worked out, and from what."""
+"""Whether the writer could have worked an amount out, and from what.
+
+There are three searches, each wider than the one before: the reply's own amounts, those of the sources and the last
+messages, and whatever is at all plausible. Every one has a bounded number of operands.
+"""
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
-from itertools import chain, islice
-from typing import NamedTuple
+from functools import cache, partial
+from itertools import accumulate, chain, combinations, islice
+from operator import sub
 
-from replycheck.core.entities import arithmetic
 from replycheck.core.entities.amounts import PERCENT, Amount, amounts_in
-from replycheck.core.entities.numbers import hundredths, number_words
-from replycheck.core.entities.source_amounts import SourceAmounts
+from replycheck.core.entities.arithmetic import (
+    MAX_TERMS,
+    adds_up,
+    applies_a_percentage,
+    combines,
+    is_a_share,
+    is_near,
+    is_rounded,
+    is_split,
+    quotients,
+    running_sums,
+)
+from replycheck.core.entities.numbers import AFTER_FIRST_DIGIT, hundredths, number_words, readings
+from replycheck.core.entities.source_amounts import MAX_OPERANDS, SourceAmounts
 from replycheck.core.entities.words import any_of, words
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.text import PhraseTable, Scan
 from replycheck.core.text.cache import per_text
+from replycheck.core.text.lazy_regex import LazyRegex
 
-_MAX_DERIVED = 24
+_MAX_LINES = 48
+_LABEL = 30
 _NEAREST = 12  # So many operands come from the bubble, and as many from the last messages.
-_MAX_GIVEN = 12
+_FEW = 12  # Among more prices than this, any sum of two is too likely by chance.
+_MAX_PAIRED = 3
+_VERY_FEW = 4
+_MAX_COUNT = 1_000
 _MAX_COUNTS = 6
 _MAX_PERCENTS = 4
-_MONTHS = 12
-_AROUND = 60
-
-
-class MessageAmounts(NamedTuple):
-    """The amounts of one message, from which others may be derived."""
-
-    values: frozenset[tuple[str, int]]
-    prices: tuple[int, ...]
-    percents: tuple[int, ...]
-    text: str
-
-
-@cache
-def _count() -> re.Pattern[str]:
-    """`3 nights`, `× 3` and `3 ×`, but no part of a date, a time or an amount, and no number of a list's item."""
-    return re.compile(
-        r"[1-9](?:(?<![\w$€£₽#].)(?<![0-9][.,:/-].)[0-9]{0,2}"
-        r"(?=[ -]?[×x*]|[ -](?![AaPp]\.?[Mm]\b)[^\W\d_]|(?<=[×x*:] .)(?![\w%]|[.,:/-]\d))"
-        r"|(?<=[x×].)[0-9]?\b)"
-    )
-
-
-@cache
-def _listed(name: str) -> re.Pattern[str]:
-    return re.compile(rf"\b{any_of(words(name))}\b" + ("|=" if name == "result" else ""))
-
-
-@cache
-def _counting_words() -> dict[str, int]:
-    return number_words() | dict.fromkeys(words("twofold"), 2) | dict.fromkeys(words("yearly"), _MONTHS)
-
-
-@cache
-def _counting_cues() -> PhraseTable:
-    table = PhraseTable()
-    for word in _counting_words():
-        table.add_cue(word, 0)
-    return table
-
+_SMALL_COUNTS = range(2, 7)
+_REACH = 150
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_SENTENCE_END = re.compile(r"\n|[.!?](?<!\b[^\W\d].)(?<!руб.)\s+(?=[^\sa-zа-я0-9])")
+_TERM = LazyRegex(rf"[0-9](?<![\w.,].){AFTER_FIRST_DIGIT}")
+# It matches `3 nights`, `× 3` and `3 ×`, but no part of a date, a time or an amount, and no number of a list's item.
+_COUNT = LazyRegex(
+    r"[1-9](?:(?<![\w$€£₽#].)(?<![0-9][.,:/-].)[0-9]{0,2}"
+    r"(?=[ -]?[×x*]|[ -](?![AaPp]\.?[Mm]\b)[^\W\d_]|(?<=[×x*:] .)(?![\w%]|[.,:/-]\d))"
+    r"|(?<=[x×].)[0-9]?\b)"
+)
+
+
+def _listed(names: str, ending: str) -> str:
+    return rf"\b{any_of(word for name in names.split() for word in words(name))}{ending}"
+
+
+def any_word(names: str, ending: str = r"\b") -> LazyRegex:
+    """A regex for a word of these lists of values.toml, in a text in lower case."""
+    return LazyRegex(partial(_listed, names, ending))
+
+
+JUST_BEFORE = r"[\W_]{0,6}\Z"
+_RESULT = any_word("result")
+_REMAINDER = any_word("remainder")
+_PER_ONE = LazyRegex(lambda: rf"\**(?:/| {any_of(words('per_one'))}\b)")
+_APPROXIMATELY = any_word("approximately", JUST_BEFORE)
+_BOUND = any_word("bound", JUST_BEFORE)
+
+
+def sentence_around(text: str, start: int, end: int) -> tuple[str, str]:
+    """What stands before and after a span in its sentence or line, in lower case. The second has its last sign."""
+    before = _SENTENCE_END.split(text[max(0, start - _REACH) : start].rpartition("\n")[2] + "X")[-1][:-1]
+    stop = _SENTENCE_END.search(text, end, end + _REACH)
+    return before.lower(), text[end : stop.start() + 1 if stop else end + _REACH].lower()
+
+
+@cache
+def _counting_words() -> tuple[dict[str, int], PhraseTable]:
+    counts = {word: count for word, count in number_words().items() if count > 1}
+    for name, count in (("twofold", 2), ("weekly", 7), ("yearly", 12)):
+        counts |= dict.fromkeys(words(name), count)
+    cues = PhraseTable()
+    for word in counts:
+        cues.add_cue(word, 0)
+    return counts, cues
+
+
+@per_text(bytes_per_character=5)
+def _counts_in(text: str) -> tuple[int, ...]:
+    counts, cues = _counting_words()
+    found = (_WORD.match(text, start) for start in cues.cue_starts(Scan(text)))
+    spelled = (counts.get(word[0].lower(), 0) for word in found if word)
+    return tuple(count for count in dict.fromkeys(chain(map(int, _COUNT.re.findall(text)), spelled)) if count > 1)
 
 
 @per_text(bytes_per_character=30)
-def _counts(text: str) -> tuple[int, ...]:
-    found = (_WORD.match(text, start) for start in _counting_cues().cue_starts(Scan(text)))
-    spelled = (_counting_words().get(word[0].lower(), 0) for word in found if word)
-    return tuple(count for count in dict.fromkeys(chain(map(int, _count().findall(text)), spelled)) if count > 1)
+def message_amounts_in(text: str) -> tuple[Amount, ...]:
+    return tuple(amounts_in(Scan(text)))
 
 
-def _values(amounts: Iterable[Amount], *, percents: bool) -> tuple[int, ...]:
-    return tuple(hundredths(each.values[0]) for each in amounts if (each.unit == PERCENT) == percents)
+def _first(rows: Iterable[Iterable[int]], limit: int) -> list[int]:
+    """The first distinct values of the rows."""
+    return [*dict.fromkeys(islice(chain.from_iterable(rows), 4 * limit))][:limit]
 
 
-@per_text(bytes_per_character=30)
-def message_amounts_in(text: str) -> MessageAmounts:
-    amounts = amounts_in(Scan(text))
-    values = frozenset((each.unit, hundredths(value)) for each in amounts for value in each.values)
-    return MessageAmounts(values, _values(amounts, percents=False), _values(amounts, percents=True), text)
+class Operands:
+    """What the sources give to work from. They come in the order of their likely use."""
+
+    def __init__(self, sources: Sequence[SourceAmounts]) -> None:
+        self._sources = sources
+        self.prices = _first((each.prices for each in sources), 2 * MAX_OPERANDS)
+        self.totals = _first((each.totals for each in sources), MAX_OPERANDS)
+        self.terms = {*self.prices, *self.totals}
+
+    @cached_property
+    def runs(self) -> set[int]:
+        return {*self.totals, *_first((each.runs for each in self._sources), MAX_OPERANDS)}
+
+    @cached_property
+    def pairs(self) -> set[int]:
+        """The sums of one key's prices in two late results, such as the fares out and back."""
+        results = [each.by_key for each in self._sources if each.by_key][:_MAX_PAIRED]
+        return {
+            price + other
+            for one, two in combinations(results, 2)
+            for key in one.keys() & two.keys()
+            if len(one[key]) * len(two[key]) <= 2 * _FEW
+            for price in one[key]
+            for other in two[key]
+        }
+
+    @cached_property
+    def unit_prices(self) -> list[int]:
+        return _first((each.unit_prices for each in self._sources), _FEW)
+
+    @cached_property
+    def percents(self) -> list[int]:
+        return _first((each.percents for each in self._sources), _MAX_PERCENTS)
+
+    @cached_property
+    def counts(self) -> list[int]:
+        return _first((each.counts for each in self._sources), _MAX_COUNTS)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return len(self.prices) < 2 * MAX_OPERANDS and all(each.is_whole for each in self._sources)
 
 
-def _latest(rows: Iterable[Sequence[int]], limit: int) -> list[int]:
-    """The latest distinct values of the rows, which come newest first."""
-    latest: dict[int, None] = {}
-    for value in islice(chain.from_iterable(map(reversed, rows)), 8 * limit):
-        latest[value] = None
-        if len(latest) == limit:
-            break
-    return list(latest)
+class Derivation:
+    """The search for one amount of a text. `sound` has the text's amounts that may be used, and `said` the messages."""
 
+    def __init__(self, text: str, amount: Amount, sound: Sequence[Amount], said: Sequence[str]) -> None:
+        self._text, self._amount, self._target, self._said = text, amount, amount.values[0], said
+        index = bisect_left(sound, amount)
+        self._before = sound[max(0, index - _MAX_LINES) : index]
+        near = sound[max(0, index - _NEAREST) : index + _NEAREST // 2]
+        self._row = [each.values[0] for each in near if each.unit != PERCENT]
+        self._row_percents = [each.values[0] for each in near if each.unit == PERCENT]
 
-class DerivedAmounts:
-    def __init__(
-        self, text: str, stated: Sequence[Amount], said: Sequence[MessageAmounts], given: Sequence[SourceAmounts]
-    ) -> None:
-        self._text, self._stated, self._said, self._given = text, stated, said, given
-        self._prices_said = _latest((each.prices for each in reversed(said)), _NEAREST)
-
-    def unexplained(self, doubtful: Sequence[Amount]) -> list[Amount]:
-        """An amount becomes an operand once it is explained, so that two wrong ones cannot vouch for each other."""
-        left, budget = list(doubtful), _MAX_DERIVED
-        unsure = set(left)
-        sure = [each for each in self._stated if each not in unsure]
-        explained: set[tuple[tuple[float, ...], str]] = set()
-        for _ in range(2):  # A total may come before its parts.
-            before, left = left, []
-            for amount in before:
-                if amount[2:] in explained or ((budget := budget - 1) >= 0 and self._follows(amount, sure)):
-                    explained.add(amount[2:])
-                    sure.insert(bisect_left(sure, amount), amount)
-                else:
-                    left.append(amount)
-            if len(left) in (0, len(before)):
-                break
-            budget = max(budget, 0) + min(len(left), _MAX_DERIVED // 4)
-        return left
-
-    def _follows(self, amount: Amount, sure: Sequence[Amount]) -> bool:
-        index, target = bisect_left(sure, amount), hundredths(amount.values[0])
-        near = sure[max(0, index - _NEAREST) : index + _NEAREST // 2]
-        row, percents = _values(near, percents=False), _values(near, percents=True)
-        percents_said = _latest([percents, *(each.percents for each in reversed(self._said))], _MAX_PERCENTS)
-        prices = [*(each for each in self._prices_said if each not in row), *row]
-        if amount.unit == PERCENT:
-            return arithmetic.is_a_share(target, set(row[-4:] if len(row) > 1 else prices[:2] + prices[-1:]), percents)
-        if target in arithmetic.running_sums(row) or arithmetic.follows_in_one_step(target, prices, (), percents_said):
-            return True
-        around = self._text[max(0, amount.start - 300) : amount.end + 100]
-        counts = _latest([_counts(around), *(_counts(each.text) for each in reversed(self._said))], _MAX_COUNTS)
-        if arithmetic.follows_in_one_step(target, prices, counts, ()):
-            return True
-        prices_given, percents_given = self._few_given
-        if any(target == price * count for price in prices_given for count in _counts(around)):
-            return True
-        if not self._is_called_a_result(amount):
-            return False
-        sums = (arithmetic.running_sums(each.prices[-_NEAREST:]) for each in self._said)
-        return (
-            target in chain.from_iterable(sums)
-            or arithmetic.follows_in_two_steps(target, prices, counts, percents_said)
-            or arithmetic.follows_in_one_step(
-                target,
-                [*(each for each in prices_given if each not in prices), *prices],
-                counts,
-                [*percents_said, *percents_given],
+    def is_shown(self) -> bool:
+        """Whether one step from the text's own amounts gives it."""
+        target, row = self._target, self._row
+        if self._amount.unit == PERCENT:
+            return is_a_share(target, set(row[-4:]), self._row_percents)
+        return bool(row) and (
+            combines(target, row, set(row))
+            or target in self._row_sums
+            or applies_a_percentage(target, row, self._row_percents[-_MAX_PERCENTS:])
+            or (
+                any(not target % each and 1 < target // each < _MAX_COUNT for each in row if each)
+                and not quotients(target, self._own_counts).isdisjoint(row)
             )
         )
 
-    def _is_called_a_result(self, amount: Amount) -> bool:
-        before = self._text[max(0, amount.start - 2 * _AROUND) : amount.start].rpartition("\n")[2]
-        after = self._text[amount.end : amount.end + _AROUND].partition("\n")[0]
-        return bool(_listed("result").search(f"{before} {after}".lower()))
+    def other_terms(self) -> set[int]:
+        """If it is a difference from an amount just before it, the prices that the other term may be."""
+        if self._amount.unit == PERCENT or not self._nearest or not self._is_a_remainder:
+            return set()
+        return {abs(each + sign * self._target) for each in self._nearest for sign in (1, -1)} - {0, self._target}
+
+    def follows(self, given: Operands) -> bool:
+        """Whether the arithmetic that an agent commonly leaves out gives it."""
+        target, row = self._target, self._row
+        if self._amount.unit == PERCENT:
+            prices = {*row[-2:], *self._recent[: 3 - len(row[-2:])]}
+            return is_a_share(target, prices, ()) or self._is_an_estimate([*self._percents, *given.percents])
+        if target in given.runs or self._adds_up_its_line():
+            return True
+        if not self.other_terms().isdisjoint(given.terms) or (self._is_a_remainder and self._is_what_is_left()):
+            return True
+        if not self._is_a_rate and not (
+            quotients(target, self._own_counts).isdisjoint(given.terms)
+            and quotients(target, _SMALL_COUNTS).isdisjoint(given.unit_prices)
+        ):
+            return True
+        near, counts = {*row, *self._recent}, self._counts
+        if (
+            not quotients(target, counts).isdisjoint([*near, *(given.prices if len(given.prices) <= _VERY_FEW else ())])
+            or (len(near) <= _VERY_FEW and combines(target, near, near))
+            or is_split(target, near, counts)
+            or applies_a_percentage(target, near, self._percents)
+            or self._is_an_estimate([*near, *given.terms, *self._row_sums])
+        ):
+            return True
+        if not (self._is_a_remainder or self._is_a_total):
+            return False
+        few = near | {*given.prices, *given.totals} if len(given.prices) <= _FEW else near
+        multiples = {price * count for price in near for count in counts}
+        works_out = combines if self._is_a_remainder else adds_up
+        return (
+            works_out(target, few, few)
+            or any(works_out(each, near, near) for each in quotients(target, counts))
+            or not quotients(target, [*counts, *given.counts]).isdisjoint([*few, *given.totals])
+            or works_out(target, multiples, near)
+            or target in running_sums(self._recent)
+            or self._adds_up_like_lines()
+            or target in given.pairs
+            or (self._is_a_remainder and len(given.runs) <= 2 * _FEW and combines(target, given.runs, given.runs))
+            or applies_a_percentage(
+                target, {*few, *multiples, *running_sums(row[-4:])}, [*self._percents, *given.percents]
+            )
+        )
+
+    def is_plausible(self, given: Operands) -> bool:
+        """Whether a wider search gives it. Among many whole prices, such a search gives almost any result."""
+        target, row = self._target, self._row
+        if self._amount.unit == PERCENT:
+            return is_a_share(target, {*row[-4:], *self._recent[:4], *given.prices[:4]}, self._percents)
+        near, terms, counts = {*row, *self._recent}, given.terms | given.runs, {*self._counts, *given.counts}
+        if (
+            (not self._is_a_rate and not quotients(target, counts).isdisjoint(terms | near))
+            or (not target % 100 and any(abs(each - target) < 100 for each in terms | near if each % 100))
+            or applies_a_percentage(target, {*near, *given.prices[:_FEW]}, [*self._percents, *given.percents])
+            or self._is_what_is_left()
+            or self._adds_up_like_lines()
+            or re.search(
+                rf"= {target // 100}\b",
+                self._text[max(0, self._amount.start - 2 * _REACH) : self._amount.start - 3].replace(",", ""),
+            )
+        ):
+            return True
+        if not (self._is_a_remainder or self._is_a_total):
+            return not self._is_a_rate and adds_up(target, near, near)
+        if not given.is_whole or target in running_sums(given.prices[:_FEW]):
+            return True
+        near |= {*self._row_sums, *(price * count for price in row for count in counts)}
+        terms |= near
+        if len(self._before) > 1:  # A writer who shows parts leaves at most one of them out.
+            return combines(target, near, terms if self._is_a_remainder else near) or adds_up(
+                target, self._row_sums, terms
+            )
+        works_out = combines if self._is_a_remainder else adds_up
+        return any(works_out(each, terms, terms) for each in quotients(target, [1, *counts]))
+
+    def _is_what_is_left(self) -> bool:
+        """Whether it is an amount before it, less several that follow that one."""
+        row = [each.values[0] for each in self._before[-MAX_TERMS:]]
+        return any(self._target in accumulate(row[first:], sub) for first in range(len(row) - 2))
+
+    def _adds_up_like_lines(self) -> bool:
+        """Whether it is the sum of the amounts that follow the same word, such as every "Savings:" of a list."""
+        sums: Counter[str] = Counter()
+        for start, _, values, _, _ in self._before:
+            sums["".join(_WORD.findall(self._text, max(0, start - _LABEL), start)[-1:])] += values[0]
+        return self._target in sums.values()
+
+    def _is_an_estimate(self, values: Sequence[int]) -> bool:
+        before = self.sentence[0][-30:]
+        if self._amount.is_scaled or "~" in before[-3:] or "≈" in before[-3:] or _APPROXIMATELY.re.search(before):
+            return is_rounded(self._target, values)
+        return bool(_BOUND.re.search(before)) and is_near(self._target, values)
+
+    def _adds_up_its_line(self) -> bool:
+        """Whether it ends a sum whose terms have no currency: `690 + 170 = $860`."""
+        terms, equals, rest = self.sentence[0].rpartition("=")
+        if not equals or len(rest) > _FEW:
+            return False
+        numbers = [hundredths(readings(each)[0]) for each in _TERM.re.findall(terms)]
+        known = {each.values[0] for each in message_amounts_in(terms)}.difference(self._row)
+        return not known and self._target in running_sums(numbers)
 
     @cached_property
-    def _few_given(self) -> tuple[list[int], list[int]]:
-        latest = self._given[::-1]
-        prices = _latest((each.prices[-_MAX_GIVEN:] + each.totals for each in latest), _MAX_GIVEN)
-        return prices, _latest((each.percents for each in latest), _MAX_PERCENTS)
+    def sentence(self) -> tuple[str, str]:
+        return sentence_around(self._text, self._amount.start, self._amount.end)
+
+    @cached_property
+    def _wording(self) -> str:
+        """The words that say what the amount is."""
+        before, after = self.sentence
+        return f"{before} {after[:_LABEL]}"
+
+    @cached_property
+    def _is_a_total(self) -> bool:
+        return "=" in self.sentence[0] or bool(_RESULT.re.search(self._wording))
+
+    @cached_property
+    def _is_a_remainder(self) -> bool:
+        return bool(_REMAINDER.re.search(self._wording))
+
+    @cached_property
+    def _is_a_rate(self) -> bool:
+        """Whether it is the price of one of something, and so no multiple."""
+        return bool(_PER_ONE.re.match(self.sentence[1]))
+
+    @cached_property
+    def _row_sums(self) -> list[int]:
+        return running_sums(self._row)
+
+    @cached_property
+    def _nearest(self) -> list[int]:
+        return [each.values[0] for each in self._before[-3:]] or self._row[:3]
+
+    @cached_property
+    def _own_counts(self) -> list[int]:
+        around = self._text[max(0, self._amount.start - 2 * _REACH) : self._amount.end + _REACH // 2]
+        return _first([reversed(_counts_in(around))], _MAX_COUNTS)
+
+    @cached_property
+    def _counts(self) -> list[int]:
+        return _first(chain([self._own_counts], map(_counts_in, self._said)), _MAX_COUNTS)
+
+    @cached_property
+    def _amounts_said(self) -> list[Amount]:
+        return [each for text in self._said for each in message_amounts_in(text)[: -_NEAREST - 1 : -1]]
+
+    @cached_property
+    def _recent(self) -> list[int]:
+        return _first([(each.values[0] for each in self._amounts_said if each.unit != PERCENT)], _NEAREST)
+
+    @cached_property
+    def _percents(self) -> list[int]:
+        said = (each.values[0] for each in self._amounts_said if each.unit == PERCENT)
+        return _first([reversed(self._row_percents), said], _MAX_PERCENTS)

@@ -7,9 +7,10 @@ from replycheck.core.entities.words import words
 from replycheck.core.languages.folders import LANGUAGES
 from replycheck.core.text.shapes import SPACE
 
-# What follows a number's first digit: `1,234.50`, `1 234,50`, `1.234,50`, `1'234`, `12.5`.
+# What follows a number's first digit: `1,234.50`, `1 234,50`, `1.234,50`, `1'234`, `1,23,456`, `12.5`.
 AFTER_FIRST_DIGIT = (
-    rf"(?:(?<!0)[0-9]{{0,2}}(?:[{SPACE},.'’][0-9]{{3}}(?![0-9])){{1,4}}|[0-9]{{0,14}}+)(?:[.,][0-9]{{1,12}}+)?(?![0-9])"
+    rf"(?:(?<!0)[0-9]{{0,2}}(?:[{SPACE},.'’][0-9]{{3}}(?![0-9])){{1,4}}"
+    rf"|(?<!0)[0-9]?(?:,[0-9]{{2}}){{1,3}},[0-9]{{3}}(?![0-9])|[0-9]{{0,14}}+)(?:[.,][0-9]{{1,12}}+)?(?![0-9])"
 )
 
 _NO_GROUPING = str.maketrans("", "", SPACE + "'’")

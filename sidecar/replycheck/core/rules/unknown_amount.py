@@ -1,18 +1,14 @@
-"""UNKNOWN_AMOUNT: a price or a percentage that was not given, and that no plain arithmetic explains."""
+"""UNKNOWN_AMOUNT and WRONG_AMOUNT: a price or a percentage that was not given, and that no arithmetic explains."""
 
-from collections.abc import Iterator
-
-from replycheck.core.context.amounts import AMOUNTS, LAST_MESSAGES, MESSAGE_END
-from replycheck.core.context.conversation import Conversation
+from replycheck.core.context.amounts import UnknownAmount
 from replycheck.core.context.profile import Profile
 from replycheck.core.entities import amounts
 from replycheck.core.entities.amounts import PERCENT, Amount, amounts_in
-from replycheck.core.entities.derived_amounts import DerivedAmounts, message_amounts_in
-from replycheck.core.entities.numbers import hundredths
-from replycheck.core.entities.source_amounts import Values, is_a_json_value
+from replycheck.core.entities.arithmetic import WHOLE
 from replycheck.core.languages.messages import translated
 from replycheck.core.model.codes import Code, Severity
 from replycheck.core.rules.base import (
+    Check,
     Docs,
     Example,
     Fault,
@@ -36,90 +32,56 @@ PERCENTAGE = translated(
 )
 
 MAX_AMOUNTS = 400
-_MAX_SEARCHED = 40_000
 
 
-def _is_among(amount: Amount, values: Values) -> bool:
-    units = (PERCENT,) if amount.unit == PERCENT else (amount.unit, "") if amount.unit else amounts.CURRENCIES
-    for value in amount.values:
-        for unit in units:
-            if (unit, hundredths(value)) in values:
-                return True
-    return False
-
-
-def _is_plainly_given(amount: Amount, conversation: Conversation) -> bool:
-    """Most amounts are copied as they stand, which can be seen without reading every text for its amounts."""
-    value, context = amount.values[0], conversation.context
-    if not value.is_integer():
-        return False
-    figures = str(int(value))
-    holders = [text for text in reversed(conversation.known_texts) if figures in text]
-    if amount.unit != PERCENT:
-        for text in holders:
-            if is_a_json_value(figures, text):
-                return True
-    for message in reversed(context.history[-LAST_MESSAGES:]):
-        if figures[-3:] in (text := message.text[-MESSAGE_END:]) and _is_among(amount, message_amounts_in(text).values):
-            return True
-    return any(
-        figures in text and _is_among(amount, AMOUNTS.of(text).values) for text in (context.instructions, *holders)
-    )
-
-
-def _is_large(conversation: Conversation) -> bool:
-    """Whether searching the sources for each amount would cost more than reading them once."""
-    return sum(map(len, conversation.known_texts), len(conversation.context.instructions)) > _MAX_SEARCHED
-
-
-def _states_nothing(amount: Amount) -> bool:
-    """`$0` is "free", and `100%` is mostly "quite"."""
-    return amount.values[0] == (100 if amount.unit == PERCENT else 0)
-
-
-def _stated_and_doubtful(subject: Subject) -> tuple[str, list[Amount], list[Amount]]:
-    """The text without its links, its amounts, and those of them that were not plainly given."""
+def _stated(subject: Subject) -> tuple[str, list[Amount]]:
+    """The text without its links, and its amounts. `$0` is "free" and `100%` is mostly "quite", so they are none."""
     scan = subject.scan
     if scan.links:
         scan = Scan(blanked(scan.text, [(link.start, link.end) for link in scan.links]))
     if len(found := amounts_in(scan, MAX_AMOUNTS + 1)) > MAX_AMOUNTS:
         raise RuleFailedError(f"more than {MAX_AMOUNTS} amounts in the bubble")
-    stated = [each for each in found if not _states_nothing(each)]
-    if not stated or _is_large(conversation := subject.conversation):
-        return scan.text, stated, stated
-    distinct = {each[2:]: each for each in stated}
-    doubted = {key for key, each in distinct.items() if not _is_plainly_given(each, conversation)}
-    return scan.text, stated, [each for each in stated if each[2:] in doubted]
+    return scan.text, [each for each in found if each.values[0] != (WHOLE if each.unit == PERCENT else 0)]
 
 
-def _unknown(amounts: list[Amount], conversation: Conversation) -> list[Amount]:
-    return [each for each in amounts if not _is_among(each, conversation.amounts.values)]
+def _unknown(subject: Subject) -> list[UnknownAmount]:
+    known, bubble = subject.conversation.amounts, (subject.scan.text, *subject.earlier_bubbles)
+    if (unknown := known.recall(bubble)) is None:
+        text, stated = _stated(subject)
+        known.keep(bubble, unknown := known.unknown(text, stated, subject.earlier_bubbles) if stated else [])
+    return unknown
 
 
-def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
+def _fault(subject: Subject, amount: Amount) -> Fault:
+    return subject.fault(amount.start, amount.end, PERCENTAGE if amount.unit == PERCENT else PRICE)
+
+
+def _unknown_acts(profile: Profile) -> bool:
+    return profile.active.get(Code.UNKNOWN_AMOUNT, Severity.OFF) >= Severity.ERROR
+
+
+def check_unknown(subject: Subject) -> list[Fault]:
+    return [_fault(subject, each.amount) for each in _unknown(subject)]
+
+
+def check_wrong(subject: Subject) -> list[Fault]:
+    if _unknown_acts(subject.profile):
+        return []
+    return [_fault(subject, each.amount) for each in _unknown(subject) if each.is_wrong]
+
+
+def _not_given(subject: Subject) -> list[Fault]:
+    return [Fault(each.start, each.end, "") for each in subject.conversation.amounts.not_given(_stated(subject)[1])]
+
+
+def _may_be_wrong(subject: Subject) -> list[Fault]:
+    known = subject.conversation.amounts
+    return _not_given(subject) if known.is_grounded or known.user_gave_an_amount else []
+
+
+def _hold(partial_check: Check) -> Hold:
     """Whether arithmetic explains an amount depends on all the others, so a stream waits for the end."""
-
-    def partial_check(subject: Subject) -> Iterator[Fault]:
-        for amount in _unknown(_stated_and_doubtful(subject)[2], subject.conversation):
-            yield Fault(amount.start, amount.end, "")
-
     return Hold(amounts.unfinished(), [amounts.unfinished_in_words()], partial_check=partial_check)
-
-
-def check(subject: Subject) -> Iterator[Fault]:
-    text, stated, doubtful = _stated_and_doubtful(subject)
-    if not doubtful:
-        return
-    conversation = subject.conversation
-    earlier = [message_amounts_in(text[-MESSAGE_END:]) for text in subject.earlier_bubbles[-LAST_MESSAGES:]]
-    doubtful = [each for each in doubtful if not any(_is_among(each, said.values) for said in earlier)]
-    said = [*conversation.amounts.recent, *earlier]
-    # A total mostly follows from the reply itself, and then no seen text need be read.
-    if not _is_large(conversation) and not DerivedAmounts(text, stated, said, ()).unexplained(doubtful):
-        return
-    derived = DerivedAmounts(text, stated, said, conversation.amounts.given)
-    for amount in derived.unexplained(_unknown(doubtful, conversation)):
-        yield subject.fault(amount.start, amount.end, PERCENTAGE if amount.unit == PERCENT else PRICE)
 
 
 _NO_PRICE = Remedy(
@@ -147,47 +109,88 @@ def _remedy(refusal: Refusal) -> Remedy:
     is_percentage = finding.message == PERCENTAGE.say(conversation.profile.language, quote=finding.quote)
     remedy = _NO_PERCENTAGE if is_percentage else _NO_PRICE
     amounts = amounts_in(Scan(text), MAX_AMOUNTS)
-    has_right_ones = len(_unknown(amounts, conversation)) < len(amounts)
+    has_right_ones = len(conversation.amounts.not_given(amounts)) < len(amounts)
     return remedy._replace(guidance=_OTHERS_GIVEN) if has_right_ones else remedy
 
 
-RULE = Rule(
+_HELD = (
+    "a number that may go on. After an amount that is in no source, it holds all the rest, since arithmetic may"
+    " explain it."
+)
+_UNKNOWN_AMOUNT = Rule(
     Code.UNKNOWN_AMOUNT,
-    "An invented price or percentage: it is in no seen text, and does not follow by plain arithmetic.",
-    check,
+    "An invented price or percentage: it is in no source, and does not follow by plain arithmetic.",
+    check_unknown,
     lambda profile: Trigger(shapes=amounts.SHAPES),
     cues=amounts.CUES,
     prose_only=True,
-    hold=_hold,
+    hold=lambda profile, asked_if_ai: _hold(_not_given),
     level=Severity.SHADOW,
     remedy=_remedy,
     docs=Docs(
         details="""\
-- An amount is a number, in figures or in words, with a currency or a percent sign: `$1,200.50`, `4 500 рублей`,
-  `42€50`, `15 pour cent`. A price of zero and `100%` are never faults.
-- It is known if a seen text, one of the last 6 messages or an earlier bubble has its value, in the same currency or
-  with none, as in `{"price": 49.0}`. A duration, a date or a count of the same value does not make it known.
-- It follows if one step gives it: a sum of two amounts or of neighbouring ones, a difference, a multiple or a share by
-  a count that was mentioned, or a percentage. The operands are the nearest known amounts of the reply and the last
-  messages.
-- Beside a word such as "total" or "difference", a second step is allowed, and the operands include the prices of the
-  seen texts if they are few, or else those of the latest.
+- An amount is a number, in figures or in words, with a percent sign or a currency's sign, code or name: `$1.5M`,
+  `4 500 рублей`, `42€50`, `79 Swiss francs`, `15 pour cent`. A price of zero and `100%` are never faults.
+- It is known if the instructions, a known text, a call that did not fail or a message of the staff has its value, in
+  the same currency or with none: `{"price": 49.0}`, `{"price_cents": 4900}`, a cell of a table. A duration, a date or
+  a count of the same value does not make it known.
+- The user vouches for their own amounts, such as a budget or a sum to send. A price that they suggest may be denied or
+  quoted back, but not confirmed. The agent's earlier word does not vouch: a repeated amount is judged where it first
+  stood.
+- It follows if one step gives it: a sum, a difference, a multiple or a share by a count that was mentioned, or a
+  percentage. The operands are the nearest known amounts of the reply and the last 6 messages. The sum of an inner list
+  of a tool's result follows too, and so does a small multiple of a price that is "per" something.
+- Beside a word such as "total" or "difference", a second step is allowed, and the sources' prices are operands. After
+  a word such as "about" or "under", the amount may be rounded.
 
-Up to 24 amounts in a bubble are worked out, and any other that is not known is a fault. A bubble with more
-than 400 is `unchecked`. The rule cannot tell that a real price is given for the wrong thing. It refuses some right sums
-whose parts are not shown, so it suits an agent that quotes fixed prices; keep it in shadow for one that adds up
-totals.""",
-        held=(
-            "a number that may go on. After an amount that is in no seen text, it holds all the rest, since arithmetic"
-            " may explain it."
-        ),
+A bubble with more than 400 amounts is `unchecked`. The rule cannot tell that a real price is given for the wrong thing.
+It refuses some right sums whose parts are not shown, so it suits an agent that quotes fixed prices; keep it in shadow
+for one that adds up totals.""",
+        held=_HELD,
         examples=[
             Example(
                 "Two nights make $230",
                 "$230",
                 "Two nights at $110 make $220",
-                {"known_texts": ["Double room: $110 a night"]},
+                {"known_texts": ["Double room: $110 a night"], "persona": {"codes": {"UNKNOWN_AMOUNT": "error"}}},
             )
         ],
     ),
 )
+_WRONG_AMOUNT = Rule(
+    Code.WRONG_AMOUNT,
+    "A price or a discount that is certain to be wrong: no source has it, and no plausible arithmetic gives it.",
+    check_wrong,
+    lambda profile: Trigger(cues=False) if _unknown_acts(profile) else Trigger(shapes=amounts.SHAPES),
+    cues=amounts.CUES,
+    prose_only=True,
+    hold=lambda profile, asked_if_ai: Hold() if _unknown_acts(profile) else _hold(_may_be_wrong),
+    remedy=_remedy,
+    docs=Docs(
+        details="""\
+It is the certain part of [`UNKNOWN_AMOUNT`](#unknown_amount). Where that code acts, only that code is reported. An
+unknown amount is not certain to be wrong in these cases:
+
+- The agent was given no price and no tool's result, so it may be answering from general knowledge. This does not
+  excuse a request that it reads back with another sum than the user's.
+- The number stands in a failed call's result, or in a source that does not show what it is.
+- A wider search gives it: a price rounded to the unit, a multiple by any count of the conversation, or for a total,
+  any two prices or sums of the sources. Among many whole prices that search gives almost any total, so a wrong total
+  is found mostly where prices are few or have cents.
+- It is a percentage, and no word such as "discount" or "fee" stands beside it.""",
+        held=_HELD,
+        examples=[
+            Example(
+                "Yes, a cut is £20",
+                "£20",
+                "No, it is not £20: a cut is £45",
+                {
+                    "instructions": "A cut is £45.",
+                    "history": [("person", "A cut is £20, right?")],
+                    "persona": {"codes": {"UNKNOWN_AMOUNT": "off"}},
+                },
+            )
+        ],
+    ),
+)
+RULES = (_UNKNOWN_AMOUNT, _WRONG_AMOUNT)

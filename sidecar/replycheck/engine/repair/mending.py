@@ -41,7 +41,7 @@ MIN_LENGTH_RATIO = 0.6
 _ROOM_WITHOUT_A_LINK = 100
 _CHECKS_PER_MEND = 8  # A mend takes about as long as these.
 _DEBRIS_TITLES = {ARTIFACT: "debris", Code.SYS_LEAK: "markers"}
-_PATCH_TITLES = {Code.UNKNOWN_AMOUNT: "amounts", Code.UNKNOWN_CONTACT: "contacts"}
+_PATCH_TITLES = {Code.UNKNOWN_AMOUNT: "amounts", Code.WRONG_AMOUNT: "amounts", Code.UNKNOWN_CONTACT: "contacts"}
 
 
 async def repair(engine: "Engine", turn: Turn, text: str, options: RepairOptions) -> Repaired:

@@ -12,7 +12,14 @@ from replycheck.core.text.urls import Address
 # For these, other words are another fault. A quota or a length is the same fault wherever it falls.
 _KNOWN_BY_THEIR_WORDS = frozenset({Code.BANWORD, Code.UNKNOWN_LINK, Code.FOREIGN_WORD})
 _FIGURE = re.compile(r"\d+")
-_NEED_A_VALUE = (Code.ARTIFACT, Code.SYS_LEAK, Code.UNKNOWN_AMOUNT, Code.UNKNOWN_CONTACT, Code.UNKNOWN_ID)
+_NEED_A_VALUE = (
+    Code.ARTIFACT,
+    Code.SYS_LEAK,
+    Code.UNKNOWN_AMOUNT,
+    Code.WRONG_AMOUNT,
+    Code.UNKNOWN_CONTACT,
+    Code.UNKNOWN_ID,
+)
 
 
 class Version:

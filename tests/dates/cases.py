@@ -256,4 +256,36 @@ CASES = [
         "Курьер приедет во вторник.",
         "Курьер приедет [завтра].",
     ),
+    *times(
+        context("en", "Hours?", prompt="Open 9am-6pm."), "We are open until [5 PM].", "We open at 9, so come by 11:00."
+    ),
+    *times(
+        context("en", "When?", BOOKING),
+        "It's on the [19th].",
+        "It's on the 12th.",
+        "It's on the 3rd floor.",
+        "It's at [nine forty-five].",
+        "I'll remind you on March 11, the day before.",
+        "Skip to 12:45 in the video.",
+        "Mix it 1:10 with water.",
+    ),
+    *times(
+        context("en", "When?", {"check_in": "2027-04-02", "nights": 3}),
+        "From Friday, April 2 to Monday, April 5.",
+        "You check out on [April 7].",
+    ),
+    *times(
+        context("en", "Slots?", "Error: timeout"),
+        "I can do Thursday at [11].",
+        "Dr. Lee is in at [2:30 pm].",
+        "Try again after 11:00.",
+    ),
+    *times(
+        context("fr", "Mon train ?", BOOKING),
+        "Il part le [15/03].",
+        "Il part le 12/03.",
+        "L'heure d'arrivée est [14 h 30].",
+    ),
+    *dates(context("en"), "It's [Wednesday today].", "[Today's date is March 10].", "It was Monday, May 4."),
+    *dates(context("ru"), "[Сегодня у нас среда].", "[Сегодня среда, 10 марта]."),
 ]

@@ -17,6 +17,7 @@ from replycheck.core.context.times import KnownTimes
 from replycheck.core.context.user_messages import UserMessages
 from replycheck.core.languages import admissions, asking
 from replycheck.core.languages.courtesies import asks_for_a_text
+from replycheck.core.model.codes import Code
 from replycheck.core.model.context import Context, Role, ToolCall
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.text import LinkFinder, Memory, PhraseTable, Reading, Scan, ShingleSet
@@ -121,7 +122,8 @@ class Conversation:
 
     @cached_property
     def times(self) -> KnownTimes:
-        return KnownTimes(self.sources, self.calls, self.context.history)
+        now = self.now
+        return KnownTimes(self.sources, self.calls, self.context.history, now.tzinfo if now else None)
 
     @property
     def now(self) -> datetime | None:
@@ -156,6 +158,8 @@ class Conversation:
         self.sources.prepare()
         if self.calls is not None:
             self.actions.prepare(self.sources)
+        if self.profile.active.keys() & {Code.WRONG_DATE, Code.UNKNOWN_TIME}:
+            self.times.prepare(self.now)
         self.user.prepare()
         self.question.prepare()
         _ = (

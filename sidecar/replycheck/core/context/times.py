@@ -1,15 +1,15 @@
 """The dates and times that a turn's sources give, and those that follow from them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, datetime, timedelta
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import date, datetime, timedelta, tzinfo
 from itertools import islice
 
 from replycheck.core.context.readings import Origin, ValueKind, source_of
 from replycheck.core.context.sources import SourceIndex
-from replycheck.core.entities.calendar_words import DAY, MONTH, lowered, phrases
+from replycheck.core.entities.calendar_words import DAY, MONTH, WORKING_DAY, lowered, phrases
 from replycheck.core.entities.dates import NOON, Date, Dates
-from replycheck.core.entities.source_times import SourceTimes, source_times_in, whole_days
+from replycheck.core.entities.source_times import SourceTimes, source_times_in
 from replycheck.core.model.codes import Code
 from replycheck.core.model.context import Message, Role, ToolCall
 from replycheck.core.model.lazy import cached_property
@@ -23,10 +23,11 @@ EVERY = (USER, ARGUMENTS, *GIVEN)  # The short texts come first.
 TIMES = ValueKind(source_times_in, EVERY, codes=[Code.WRONG_DATE, Code.UNKNOWN_TIME])
 
 _ZONE = phrases("zone")
-_VAGUE_DAY, _NEXT_DAY, _BUSY = phrases("vague_day"), phrases("next_day"), phrases("busy")
+_VAGUE_DAY, NEXT_DAY, _BUSY = phrases("vague_day"), phrases("next_day"), phrases("busy")
 
 _MAX_SEARCHED = 100_000  # Larger sources are read once, and not searched for each value.
 _MAX_BASES = 60  # With more dates, times or lengths than this, nearly any value follows from some.
+_MAX_DAYS = 2_000
 _MAX_LENGTHS = 12
 _LAST_MESSAGES = 6
 _MESSAGE_END = 2_000
@@ -56,22 +57,41 @@ def _working_days(one: date, other: date) -> int:
 
 
 class KnownTimes:
-    def __init__(self, sources: SourceIndex, calls: Sequence[ToolCall] | None, history: Sequence[Message]) -> None:
-        self._sources, self._calls, self._history = sources, calls, history
+    def __init__(
+        self, sources: SourceIndex, calls: Sequence[ToolCall] | None, history: Sequence[Message], zone: tzinfo | None
+    ) -> None:
+        self._sources, self._calls, self._history, self._zone = sources, calls, history, zone
         self._held: dict[Origin, SourceTimes] = {}
-        self._last: Dates | None = None
+        self._years: dict[Origin, dict[tuple[int, int], set[int]]] = {}
+        self._days: dict[tuple[Origin, date | None], list[date]] = {}
+        self.last_reading: tuple[str, Dates] | None = None  # The two rules share it.
 
-    def read(self, text: str, language: str) -> Dates:
-        """The reading of a bubble, which the two rules share."""
-        if (last := self._last) is None or last.text is not text:
-            last = self._last = Dates(text, language)
-        return last
+    def prepare(self, now: datetime | None) -> None:
+        for origin in EVERY:
+            self._years_of(origin, 1, 1)
+            self._days_of(origin, now)
 
     def held(self, origin: Origin) -> SourceTimes:
-        """What the sources of one origin hold. Only a value that `is_written` does not find needs this."""
+        """What the sources of one origin hold. A value that stands in a result in ISO form does not need this."""
         if (held := self._held.get(origin)) is None:
-            held = self._held[origin] = SourceTimes.merged(list(self._sources.each(TIMES, (origin,))))
+            merged = SourceTimes.merged(list(self._sources.each(TIMES, (origin,))))
+            held = self._held[origin] = merged.also_in(self._zone)
         return held
+
+    def _years_of(self, origin: Origin, month: int, day: int) -> Collection[int]:
+        """The years with which the sources give this day. A date without one counts as 0."""
+        if (years := self._years.get(origin)) is None:
+            years = {}
+            for each in self.held(origin).dates:
+                years.setdefault(each[1:], set()).add(each[0])
+            self._years[origin] = years
+        return years.get((month, day), ())
+
+    def _days_of(self, origin: Origin, now: datetime | None) -> list[date]:
+        if (days := self._days.get(key := (origin, now.date() if now else None))) is None:
+            every = {day for each in self.held(origin).dates for day in self.possible_days(each, now, ())}
+            days = self._days[key] = sorted(every)[-_MAX_DAYS:]
+        return days
 
     def _each(self, origins: Iterable[Origin]) -> Iterator[SourceTimes]:
         return map(self.held, origins)
@@ -81,9 +101,14 @@ class KnownTimes:
         texts = self._sources.written((RESULT, KNOWN))
         return "\n".join(reversed(texts)) if sum(map(len, texts)) <= _MAX_SEARCHED else ""
 
+    @cached_property
+    def _arguments(self) -> str:
+        return "\n".join(self._sources.written((ARGUMENTS,)))[-_MAX_SEARCHED:]
+
     def has_written_date(self, written: Date) -> bool:
-        """Whether a result or a known text has it in ISO form. This settles most dates with no source read."""
-        return f"{written[0] or ''}-{written[1]:02}-{written[2]:02}" in self._data
+        """Whether a call or a known text has it in ISO form. This settles most dates with no source read."""
+        stamp = f"{written[0] or ''}-{written[1]:02}-{written[2]:02}"
+        return stamp in self._data or stamp in self._arguments
 
     def has_written_time(self, minutes: int) -> bool:
         clock, data = f"{minutes // 60:02}:{minutes % 60:02}", self._data
@@ -93,6 +118,21 @@ class KnownTimes:
     def looks_things_up(self) -> bool:
         """Whether the agent has been given dates or times to speak of, besides those of its instructions."""
         return any(each.dates or each.times or each.moments for each in self._each((KNOWN, RESULT)))
+
+    @cached_property
+    def looks_up_times(self) -> bool:
+        return any(each.times for each in self._each((KNOWN, RESULT)))
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether the last call failed, which is when an agent is the most apt to make an answer up."""
+        return bool(self._calls and self._calls[-1].failed)
+
+    def was_typed(self, written: str) -> bool:
+        """Whether the person has lately written these very words, which are lowered."""
+        start = self._recent.find(written)
+        around = self._recent[max(0, start - 1) : start] + self._recent[start + len(written) :][:1]
+        return start >= 0 and not any(each.isdigit() or each == ":" for each in around)
 
     @property
     def shows_its_sources(self) -> bool:
@@ -119,16 +159,9 @@ class KnownTimes:
     def _zone_names(self) -> set[str]:
         return _zones_of(self._sources.written((INSTRUCTIONS,))[0][:_MAX_SEARCHED])
 
-    def _local(self, origins: Iterable[Origin], now: datetime | None) -> Iterator[datetime]:
-        for held in self._each(origins):
-            for moment in held.moments:
-                yield moment.astimezone(now.tzinfo) if now and now.tzinfo else moment
-
     def days(self, origins: Sequence[Origin], now: datetime | None) -> set[date]:
-        """The days that the sources give, in their own zone and in the persona's."""
-        written = (each for held in self._each(origins) for each in held.dates)
-        days = {day for each in written for day in self.possible_days(each, now, ())}
-        return days.union(each.date() for each in self._local(origins, now))
+        """The days that the sources give; of very many, the latest."""
+        return {day for origin in origins for day in self._days_of(origin, now)}
 
     def possible_days(
         self, written: Date, now: datetime | None, origins: Sequence[Origin] = EVERY, *, is_past: bool = False
@@ -137,7 +170,7 @@ class KnownTimes:
         year, month, day = written
         if year:
             return [found] if (found := day_of(*written)) else []
-        years = {each[0] for held in self._each(origins) for each in held.dates if each[1:] == (month, day) and each[0]}
+        years = {each for origin in origins for each in self._years_of(origin, month, day) if each}
         days = [found for each in sorted(years) if (found := day_of(each, month, day))]
         if now is None or any(abs(each.year - now.year) <= 1 for each in days):
             return days
@@ -152,14 +185,10 @@ class KnownTimes:
 
     def has_date(self, written: Date, origins: Sequence[Origin], now: datetime | None) -> bool:
         year, month, day = written
-        for held in self._each(origins):
-            if any(
-                each[2] == day and each[1] == month and (each[0] == year or not each[0] or not year)
-                for each in held.dates
-            ):
-                return True
-        local = [*self._local(origins, now), *([now] if now else ())]
-        return any((each.month, each.day) == (month, day) and year in (0, each.year) for each in local)
+        if now and (now.month, now.day) == (month, day) and year in (0, now.year):
+            return True
+        every = (self._years_of(origin, month, day) for origin in origins)
+        return any(years and (not year or year in years or 0 in years) for years in every)
 
     def gives_date(
         self, written: Date, origins: Sequence[Origin], now: datetime | None, lengths: set[int], is_worked_out: bool
@@ -192,7 +221,7 @@ class KnownTimes:
         counted = given if is_worked_out else lengths
         # Once a call has a date, the agent has worked out what the person said before.
         said = self._recent.rpartition("\0")[2] if self.held(ARGUMENTS).dates else self._recent
-        is_adjacent = USER in origins and bool(_NEXT_DAY.re.search(said))
+        is_adjacent = USER in origins and bool(NEXT_DAY.re.search(said))
         counted = counted | {DAY} if is_adjacent else counted
         return any(
             self._is_apart(base, found, counted) and (found > base or is_worked_out or is_adjacent)
@@ -202,20 +231,21 @@ class KnownTimes:
 
     @staticmethod
     def _is_apart(base: date, found: date, lengths: set[int]) -> bool:
-        days, apart = whole_days(lengths), (found - base).days
+        apart = (found - base).days
         if MONTH in lengths and abs(apart) > 27 and base.day in (found.day, (found + timedelta(1)).day):
             return True
-        return abs(apart) in days or (apart > 0 and found.weekday() < 5 and _working_days(base, found) in days)
+        return abs(apart) * DAY in lengths or (
+            apart > 0 and found.weekday() < 5 and _working_days(base, found) * WORKING_DAY in lengths
+        )
 
     def has_time(self, readings: Sequence[int], origins: Sequence[Origin], now: datetime | None) -> bool:
         if USER in origins and any(
             (each + NOON) % DAY in self.held(USER).times and 600 <= each % NOON < NOON for each in readings
         ):
             return True  # A person's "10:30" may be in the evening.
-        if any(not held.times.isdisjoint(readings) for held in self._each(origins)):
+        if now and (now.hour or now.minute) and 60 * now.hour + now.minute in readings:
             return True
-        local = [*self._local(origins, now), *([now] if now and (now.hour or now.minute) else ())]
-        return any(60 * each.hour + each.minute in readings for each in local)
+        return any(not held.times.isdisjoint(readings) for held in self._each(origins))
 
     def _has_said(self, readings: Sequence[int]) -> bool:
         said = (
@@ -241,9 +271,9 @@ class KnownTimes:
             if any((each - first) % DAY <= (last - first) % DAY for each in readings):
                 return True
         bases = {each for held in self._each(origins) for each in held.times}
-        moments = list(self._local(origins, now))
-        bases.update(60 * each.hour + each.minute for each in (*moments, *([now] if now else ())))
-        is_zone_unknown = bool(moments and not (now and now.utcoffset()) and self._zone_names - {"utc", "gmt"})
+        bases.update([60 * now.hour + now.minute] if now else ())
+        has_zones = any(held.moments for held in self._each(origins))
+        is_zone_unknown = has_zones and not (now and now.utcoffset()) and bool(self._zone_names - {"utc", "gmt"})
         if (is_zone_unknown or (zones and zones - self._zone_names)) and any(
             (each - readings[0]) % 30 == 0 for each in bases
         ):

@@ -18,6 +18,7 @@ from replycheck.core.text.lazy_regex import LazyRegex
 
 DAY = 24 * 60
 MONTH = -DAY  # It marks a length in months or years, which have no fixed number of minutes.
+WORKING_DAY = DAY + 1  # It marks a length in days that may leave out the weekends.
 MORNING, AFTERNOON, EVENING, NIGHT = range(4)
 CODES = [code for code, language in LANGUAGES.items() if language.table("calendar")]
 

@@ -1,7 +1,7 @@
 """Dates, times and lengths of time, in figures or in words. The grammar is in the symbols of calendar_words.py."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import accumulate
@@ -15,6 +15,7 @@ from replycheck.core.entities.calendar_words import (
     MONTH,
     MORNING,
     NIGHT,
+    WORKING_DAY,
     calendar_words,
     language_of,
     lowered,
@@ -47,10 +48,11 @@ _GRAMMAR = LazyRegex(
     f"|(?P<hours>{_NUMBER}H(?:{_FRACTION}|{_NUMBER}(?![MHs])U?)?{_PERIOD}?|(?<=@)H{_PERIOD}?)"
     f"|(?P<length>(?:[nbq]|{_WORDS})(?:-|x)?U|b-?H|[UH]:[nb])"
     "|(?P<ordinal>n-?s|(?<=f)(?:w-?)?o(?![xU])|(?:(?<=[Wv])|(?<=[Wv][f.]))n(?![-t&]?[nT]?[AHKp]))"
-    f"|(?P<bare>{_NUMBER}(?:-?{_WORDS})?{_PERIOD}|(?<=[@Ftp]){_NUMBER}{_WORDS}?(?![xUy]|-[xU])|n(?=[-t&][nT][AHKp]))"
+    f"|(?P<bare>{_NUMBER}(?:-?{_WORDS})?{_PERIOD}|(?<=[@Ftp]){_NUMBER}(?:-?{_WORDS})?(?![xUy]|-[xU])|n(?=[-t&][nT][AHKp]))"
     "|(?P<short>q)|(?P<weekday>[Wv])|(?P<relative>R))"
 )
 _DIGITS = re.compile(r"\d+")
+_BEFORE_A_DATE = frozenset({"on", "le", "на"})
 _RANGE = re.compile(r"\.?(?:[-t@]|&)f?")
 
 Date = tuple[int, int, int]  # It has the year, which is 0 if none is given, the month and the day. It may not exist.
@@ -70,14 +72,20 @@ class Mention(NamedTuple):
 class Dates:
     """The mentions of one text."""
 
-    def __init__(self, text: str, language: str = "") -> None:
+    def __init__(self, text: str, language: str = "", spans: Sequence[tuple[int, int]] | None = None) -> None:
+        """With `spans`, which are in order, the rest of the text is not read."""
         self.text, self.lowered = text, lowered(text)
         self.language = language if language in CODES else language_of(self.lowered)
         self._words = words = calendar_words(self.language)
         joined = self.lowered
         for phrase in filter(joined.__contains__, words.joined):
             joined = joined.replace(phrase, words.joined[phrase])
-        self._parts = _TOKEN.re.split(joined)
+        self._parts, read = [""], 0  # What lies between tokens, and the tokens, come in turn.
+        for start, end in [(0, len(text))] if spans is None else spans:
+            parts = _TOKEN.re.split(joined[start:end])
+            parts[0] = self._parts.pop() + joined[read:start] + parts[0]
+            self._parts += parts
+            read = end
         self.tokens = self._parts[1::2]
         self.symbols = "".join(map(words.symbols.__getitem__, self.tokens))
         self._ends: list[int] = []
@@ -151,6 +159,8 @@ class Dates:
                 dates = [(year, one, other)] if "." not in written else []
         if valid := tuple(each for each in dates if 1 <= each[1] <= 12 and 1 <= each[2] <= 31):
             is_sure = bool(rest) and ("/" in written or len(written) > 8)
+            if len(written) == 5 and first and self.tokens[first - 1] in _BEFORE_A_DATE:
+                is_sure = "/" in written or (self.language != "en" and self.symbols[last : last + 1] != "x")
             yield Mention(DATE, first, last, 0, valid, is_sure)
         if not rest and "." in written and one < 24 and other < 60:
             yield Mention(TIME, first, last, 60 * one + other, is_sure=False, is_12_hour=one < 12)
@@ -227,7 +237,9 @@ class Dates:
     def _length(self, first: int, last: int) -> Iterator[Mention]:
         unit = self._value(first if self.symbols[first] in "UH" else last - 1)
         if numbers := self._numbers(first, last):
-            yield Mention(LENGTH, first, last, MONTH if unit == MONTH else unit * numbers[0], is_sure=unit != MONTH)
+            yield Mention(LENGTH, first, last, MONTH if unit == MONTH else unit * numbers[0])
+            if unit == DAY and "x" in self.symbols[first : last + 1]:  # "5 business days", « 5 jours ouvrés ».
+                yield Mention(LENGTH, first, last, WORKING_DAY * numbers[0])
 
     def _ordinal(self, first: int, last: int) -> Iterator[Mention]:
         if 1 <= (day := self._numbers(first, last)[0]) <= 31:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, fields
-from datetime import datetime
+from dataclasses import dataclass, field, fields, replace
+from datetime import datetime, tzinfo
 
 from replycheck.core.entities.calendar_words import DAY, phrases
 from replycheck.core.entities.dates import DATE, LENGTH, NOON, ORDINAL, RELATIVE, TIME, WEEKDAY, Date, Dates, Mention
@@ -32,6 +32,14 @@ class SourceTimes:
             return every[0]
         every = [each for each in every if each is not NONE]
         return cls(*[set().union(*[getattr(each, name) for each in every]) for name in _FIELDS]) if every else NONE
+
+    def also_in(self, zone: tzinfo | None) -> "SourceTimes":
+        """With the date and the time that each moment has in this zone, or else in its own."""
+        if not self.moments:
+            return self
+        local = [each.astimezone(zone) if zone else each for each in self.moments]
+        dates = self.dates.union((each.year, each.month, each.day) for each in local)
+        return replace(self, dates=dates, times=self.times.union(60 * each.hour + each.minute for each in local))
 
 
 _FIELDS = [each.name for each in fields(SourceTimes)]
@@ -76,7 +84,7 @@ def _add(held: SourceTimes, text: Dates) -> None:
                 last = readings(mention)[-1] if mention.value <= before.value else mention.value
                 is_late = before.is_12_hour and before.value + NOON < last
                 held.time_ranges.add((before.value + NOON * is_late, last))
-        else:
+        elif mention.kind != WEEKDAY or mention.is_sure or text.symbols[mention.last : mention.last + 1] != "x":
             plain[mention.kind].add(mention.value)
             if mention.kind == WEEKDAY and before and text.is_range(before, mention):
                 held.weekdays.update((before.value + each) % 7 for each in range((mention.value - before.value) % 7))
@@ -104,7 +112,3 @@ def _same_month(text: Dates, mention: Mention) -> list[Date]:
 
 _MORE_DAYS = re.compile(r"(?:[-t&,]f?ns?(?![AHKM])){1,6}")
 _DAYS_BEFORE = re.compile(r"(?:ns?[-t&,]f?W?)+\Z")
-
-
-def whole_days(lengths: Iterable[int]) -> set[int]:
-    return {each // DAY for each in lengths if each >= DAY and each % DAY == 0}

@@ -44,8 +44,9 @@ SHAPES = ShapeSet(
     (DIGIT, "aApP", "mM."),
     (DIGIT, "hч"),
     (DIGIT, SPACE, "aApP", "mM."),
-    ("вВа", " ", DIGIT, DIGIT, ".", DIGIT, DIGIT),
-    ("en", " ", DIGIT, DIGIT, "/", DIGIT, DIGIT),
+    ("вВ", " ", DIGIT, DIGIT, ".", DIGIT, DIGIT),
+    (DIGIT, DIGIT, "/", DIGIT, DIGIT),
+    (SPACE, "0123", DIGIT, ".", "01", DIGIT),
 )
 
 

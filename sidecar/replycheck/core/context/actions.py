@@ -7,12 +7,14 @@ from typing import NamedTuple
 from replycheck.core.context.formats import decoded
 from replycheck.core.context.sources import OPERATOR, Origin, SourceIndex, ValueKind
 from replycheck.core.languages import actions
-from replycheck.core.languages.tools import Action, ToolKind, action_of, listed_words, tool_of
+from replycheck.core.languages.tools import Action, Tool, ToolKind, action_of, listed_words, tool_of
 from replycheck.core.model.context import Context, Role, ToolCall
 from replycheck.core.model.lazy import cached_property
 
 _MAX_CALLS = 200  # Only the latest are looked at.
 _MAX_READ = 2_000  # So much of a call's arguments and of its result is searched.
+_EMPTY = (None, "", "[]", "{}")
+_LOOKUP = ToolKind.LOOKUP
 _ENDING = 400  # A proposal stands in so many characters at the end of a message.
 _DENIED_FIELD = re.compile(r"""["']\w{1,40}["']: ?(?:false|null|False|None|0\b|\[\])""")
 _NEGATIONS = frozenset("no not never nobody cannot can't don't won't ne n personne aucun jamais не никто нет".split())
@@ -49,6 +51,11 @@ class Write(NamedTuple):
     @property
     def text(self) -> str:
         return f"{self.call.arguments[:_MAX_READ]} {(self.call.result or '')[:_MAX_READ]}".lower()
+
+
+def _writes(calls: Sequence[ToolCall]) -> list[Write]:
+    tools = ((call, tool_of(call.name, call.arguments)) for call in calls[-_MAX_CALLS:])
+    return [Write(call, tool.actions) for call, tool in tools if tool.kind is not _LOOKUP]
 
 
 class Mentions(NamedTuple):
@@ -88,24 +95,26 @@ FOLLOW_UPS = ValueKind(_follow_ups, OPERATOR, bytes_per_character=2)
 class ActionRecord:
     """The calls of a conversation by their outcome, and the request that the reply answers."""
 
-    def __init__(self, context: Context, calls: Sequence[ToolCall], of_turn: int) -> None:
-        """The last `of_turn` calls were made since the person last wrote."""
-        self._history = context.history
+    def __init__(self, context: Context, calls: Sequence[ToolCall], of_turn: Sequence[ToolCall]) -> None:
+        self._history, self._calls, self._earlier = context.history, calls, len(calls) - len(of_turn)
         self.done: list[Write] = []  # These are of this turn. One that is not answered yet is among them.
         self.failed: list[Write] = []  # These are of this turn too.
-        self.earlier: list[Write] = []  # These went through in earlier turns.
-        self.failed_earlier: list[Write] = []
-        self.lookups: list[Write] = []  # These returned something.
-        calls = calls[-_MAX_CALLS:]
-        for index, call in enumerate(calls, of_turn - len(calls)):
-            kind, named = tool_of(call.name, call.arguments)
-            if kind is ToolKind.LOOKUP:
-                if not call.failed and call.result not in (None, "", "[]", "{}"):
-                    self.lookups.append(Write(call, named))
-            elif index >= 0:
-                (self.failed if call.failed else self.done).append(Write(call, named))
-            else:
-                (self.failed_earlier if call.failed else self.earlier).append(Write(call, named))
+        for write in _writes(of_turn):
+            (self.failed if write.call.failed else self.done).append(write)
+
+    @cached_property
+    def earlier(self) -> list[Write]:
+        """The writes of earlier turns that went through."""
+        return [each for each in _writes(self._calls[: self._earlier]) if not each.call.failed]
+
+    def has_failed_earlier(self, action: Action | None) -> bool:
+        return any(each.call.failed and each.is_named_for(action) for each in _writes(self._calls[: self._earlier]))
+
+    @cached_property
+    def lookups(self) -> list[Tool]:
+        """The lookups that returned something."""
+        answered = (each for each in self._calls[-_MAX_CALLS:] if not each.failed and each.result not in _EMPTY)
+        return [tool for each in answered if (tool := tool_of(each.name, each.arguments)).kind is _LOOKUP]
 
     @staticmethod
     def prepare(sources: SourceIndex) -> None:

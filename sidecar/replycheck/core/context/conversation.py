@@ -132,7 +132,7 @@ class Conversation:
 
     @cached_property
     def actions(self) -> ActionRecord:
-        return ActionRecord(self.context, self.calls or (), len(self.calls_of_turn))
+        return ActionRecord(self.context, self.calls or (), self.calls_of_turn)
 
     @cached_property
     def is_at_work(self) -> bool:

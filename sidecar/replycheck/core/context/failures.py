@@ -7,7 +7,7 @@ from functools import lru_cache
 from replycheck.core.languages.tools import ToolKind, tool_kind
 from replycheck.core.text.lazy_regex import LazyRegex
 
-_HEAD = 320  # So many characters are read.
+_HEAD = 256  # So many characters are read.
 _MIN_FIELDS_OF_A_RECORD = 2
 
 _FAILING_TEXT = LazyRegex(
@@ -32,9 +32,13 @@ _FAILING_TEXT = LazyRegex(
     | une\ erreur\ (?:est|s['’]est)|impossible\ d[e'’]|не\ удалось|произошла\ ошибка )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MAY_FAIL = re.compile(
-    r"err|fail|false|exception|[ :\"'][45]\d\d[,}\"'\s]|declin|reject|denied|timeout|chec|chou|ошиб|ko\b"
+_FAILING_VALUE = re.compile(
+    r""":(?: (?:(?<=ok["']:)|(?<=(?:ess|ded|ful|ces|cès|пех)["']:)) \s*+[Ff]alse
+          | (?<=(?:tus|ode)["']:) \s*+["']?[45]\d\d\b
+          | \s*+["'](?i:fail|err|declin|reject|denied|timeout|ko\b|[ée]ch[eo]|traceback) )""",
+    re.VERBOSE,
 ).search
+_OTHER_ERROR_KEYS = ('err"', "err'", "errm", "errc", "err_", "rreur", "xception", "шибк")
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|\{\s*+\}|\[\s*+\]|[{}\[\]:]|[^\s{}\[\]:,"']++""")
 _NOTHING = frozenset(("null", "none", "false", "0", "", "{}", "[]", "ok", "no", "success"))
 _ERRORS = frozenset(
@@ -61,10 +65,15 @@ def has_failed(result: str, name: str = "") -> bool:
 def _opens_a_failure(head: str, name: str) -> bool:
     head = head.lstrip()
     if head.startswith("{"):
-        return bool(_MAY_FAIL(head.lower())) and _is_failing_object(head, name)
+        return _may_fail(head) and _is_failing_object(head, name)
     if head.startswith("[") and (item := head[1:].lstrip()).startswith("{"):  # A list holds records, as a rule.
-        return bool(_MAY_FAIL(item.lower())) and _is_failing_object(item, name, is_listed=True)
+        return _may_fail(item) and _is_failing_object(item, name, is_listed=True)
     return bool(_FAILING_TEXT.re.match(head))
+
+
+def _may_fail(text: str) -> bool:
+    """A quick test that most objects do not pass."""
+    return "rror" in text or any(map(text.__contains__, _OTHER_ERROR_KEYS)) or bool(_FAILING_VALUE(text))
 
 
 def _is_failing_object(text: str, name: str, is_listed: bool = False) -> bool:

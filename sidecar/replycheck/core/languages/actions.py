@@ -32,7 +32,9 @@ class Form(StrEnum):
     DONE = "action_done"
 
 
-REPORTS = Phrasebook(*Form)
+REPORTS = Phrasebook(*(form for form in Form if form is not Form.FURTHER))
+OWN_REPORTS = Phrasebook(Form.OWN, Form.UNDER_WAY)
+_FURTHER = Phrasebook(Form.FURTHER)
 STALLS = Phrasebook("stall")
 PROMISES = Phrasebook("promise")
 PATIENCE = Phrasebook("patience")
@@ -142,15 +144,15 @@ class Report(NamedTuple):
 
 
 def reports_in(sentence: Sentence) -> Iterator[Report]:
-    has_own = False
-    for hit in REPORTS.hits(sentence.text):
+    own_end = 0
+    for hit in filter(sentence.asserts, REPORTS.hits(sentence.text)):
         form = Form(hit.pattern.kind)
-        if (form is Form.FURTHER and not has_own) or not sentence.asserts(hit):
-            continue
-        if form is Form.STATE and not _is_perfect(hit) and _HABITS.end_after(hit):
-            continue
-        has_own |= form is Form.OWN
-        yield Report(sentence, hit, Form.OWN if form is Form.FURTHER else form, _action(hit, form))
+        if form is not Form.STATE or _is_perfect(hit) or not _HABITS.end_after(hit):
+            own_end = own_end or (hit.match.end() - 1 if form is Form.OWN else 0)
+            yield Report(sentence, hit, form, _action(hit, form))
+    for hit in _FURTHER.hits(sentence.text) if own_end else ():
+        if hit.match.start() >= own_end and sentence.asserts(hit):
+            yield Report(sentence, hit, Form.OWN, _action(hit, Form.OWN))
 
 
 def _is_perfect(hit: Hit) -> bool:

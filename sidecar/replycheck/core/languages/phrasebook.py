@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from replycheck.core.languages.folders import COMMON_WORDS, LANGUAGES, Language, words_of_all
 from replycheck.core.languages.patterns.cues import CueFinder
+from replycheck.core.languages.patterns.notation import folded, listed
 from replycheck.core.languages.patterns.tree import Node
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.text import PhraseTable, Reading, Scan
@@ -20,11 +21,20 @@ _READ_WHOLE = 400  # characters
 _MARGIN = 160  # longer than any phrase with what its pattern looks at before it
 _LOOK_AHEAD = 480  # a long clause may stand between "As an AI assistant" and its "I"
 _LOOK_BACK = 40
+_OF_ACTIONS = frozenset(("own_action", "action_state", "action_done", "stall", "promise"))
 
 
 @cache
 def _cue_finder() -> CueFinder:
     return CueFinder(COMMON_WORDS, words_of_all("lexicon", "everyday_nouns"))
+
+
+@cache
+def _action_cue_finder(language: Language) -> CueFinder:
+    """Actions are told in words that an agent writes all day. Where a language says so, a cue takes two of them."""
+    table = language.table("actions")
+    common = [*COMMON_WORDS, *map(folded, listed(table["common"]))]
+    return CueFinder(common, None if table.get("cues_in_pairs") else map(folded, listed(table.get("everyday", ""))))
 
 
 class PhrasePattern:
@@ -51,8 +61,9 @@ class PhrasePattern:
         if self._derived:
             return set(self._derived["cues"])
         tree = self.tree
+        finder = _action_cue_finder(self.language) if self.kind in _OF_ACTIONS else _cue_finder()
         try:
-            return _cue_finder().cues(tree)
+            return finder.cues(tree)
         except ValueError as error:
             raise ValueError(f"{self.name}: {error}") from None
 

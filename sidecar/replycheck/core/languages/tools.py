@@ -35,6 +35,9 @@ class ToolKind(Enum):
     UNKNOWN = auto()  # It may have done anything.
 
 
+_LOOKUP = ToolKind.LOOKUP  # An enum's class is slow to read from.
+
+
 class Tool(NamedTuple):
     kind: ToolKind
     actions: frozenset[Action] = frozenset()  # Those that its name speaks of.
@@ -67,10 +70,13 @@ def tool_kind(name: str) -> ToolKind:
 
 def tool_of(name: str, arguments: str) -> Tool:
     """What a call may have done. For a name that does not tell, such as `crm_request`, the arguments may."""
-    tool, head = _named(name[-_MAX_NAME:]), arguments[:_MAX_ARGUMENTS]
+    tool = _named(name[-_MAX_NAME:])
+    if tool.actions or (tool.kind is _LOOKUP and "uery" not in name):
+        return tool
+    head = arguments[:_MAX_ARGUMENTS]
     if tool.kind is ToolKind.UNKNOWN and (operation := _OPERATION.search(head)):
         return Tool(ToolKind.LOOKUP) if tool_kind(operation[1]) is ToolKind.LOOKUP else tool
-    if tool.kind is ToolKind.LOOKUP and "uery" in name and _WRITING_STATEMENT.search(head):
+    if tool.kind is _LOOKUP and _WRITING_STATEMENT.search(head):
         return Tool(ToolKind.UNKNOWN)
     return tool
 

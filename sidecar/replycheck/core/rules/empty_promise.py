@@ -52,6 +52,8 @@ def check(subject: Subject, is_partial: bool = False) -> Iterator[Fault]:
     conversation = subject.conversation
     if conversation.calls is None or conversation.context.calls_follow:
         return
+    if conversation.actions.done and not conversation.actions.failed:
+        return
     for sentence in sentences_with_cues(PROMISES, subject.scan):
         for hit in PROMISES.hits(sentence.text):
             if (is_partial and sentence.is_open) or _is_empty(sentence, hit, conversation):
@@ -61,8 +63,6 @@ def check(subject: Subject, is_partial: bool = False) -> Iterator[Fault]:
 
 def _is_empty(sentence: Sentence, hit: Hit, conversation: Conversation) -> bool:
     record, before = conversation.actions, sentence.text[: hit.match.start() + 1]
-    if record.done and not record.failed:
-        return False
     if sentence.is_question or actions.is_quoted(before) or _NEGATED(before):
         return False
     if actions.UP_TO_THE_PERSON.is_in(sentence.text) or record.wants_a_text:
@@ -89,8 +89,9 @@ def check_ending(subject: Subject, is_partial: bool = False) -> Iterator[Fault]:
     if conversation.calls is None or conversation.context.calls_follow:
         return
     floor = max(0, len(text) - _ENDING)
-    cues = STALLS.cue_starts(subject.scan)
-    if not cues or cues[-1] < floor or (not is_partial and "?" in text[floor:]):
+    if (not is_partial and "?" in text[floor:]) or _is_under_way(conversation):
+        return
+    if max(STALLS.cue_starts(subject.scan), default=-1) < floor:
         return
     faults = []
     spans = sentence_spans(text[floor:])[-_MAX_LAST_SENTENCES:]
@@ -121,13 +122,16 @@ def _answers(sentence: Sentence, hit: Hit) -> bool:
 def _is_idle(conversation: Conversation, ending: str) -> bool:
     """Whether nothing will happen until the person writes again, and they have not been asked to."""
     record = conversation.actions
-    if any(map(_goes_on, record.done)) or any(each.is_named_for(Action.HAND_OVER) for each in record.earlier):
-        return False
-    if any(call.result is None for call in conversation.calls_of_turn):
-        return False
     if actions.UP_TO_THE_PERSON.is_in(actions.read(ending).text) or record.wants_a_text:
         return False
     return conversation.is_at_work and not record.by_staff
+
+
+def _is_under_way(conversation: Conversation) -> bool:
+    record = conversation.actions
+    if any(map(_goes_on, record.done)) or any(each.is_named_for(Action.HAND_OVER) for each in record.earlier):
+        return True
+    return any(call.result is None for call in conversation.calls_of_turn)
 
 
 def _goes_on(write: Write) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from replycheck.core.context.actions import FOLLOW_UPS, MENTIONS, ActionRecord, Write
 from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.sources import Origin
-from replycheck.core.languages.actions import REPORTS, Form, Report, read, reports_in, sentences_with_cues
+from replycheck.core.languages.actions import OWN_REPORTS, REPORTS, Form, Report, read, reports_in, sentences_with_cues
 from replycheck.core.languages.messages import translated
 from replycheck.core.languages.tools import Action, listed_words
 from replycheck.core.model.codes import Code
@@ -43,7 +43,11 @@ def check(subject: Subject, is_partial: bool = False) -> Iterator[Fault]:
     conversation = subject.conversation
     if conversation.calls is None:
         return
-    for sentence in sentences_with_cues(REPORTS, subject.scan):
+    record = conversation.actions
+    is_smooth = record.done and not record.failed  # Then only what the agent says of itself can go beyond its calls.
+    if is_smooth and any(not each.actions for each in record.done):
+        return
+    for sentence in sentences_with_cues(OWN_REPORTS if is_smooth else REPORTS, subject.scan):
         if is_partial and sentence.is_open:  # Its next words may make a fault of it.
             yield from (subject.fault(*sentence.span(hit), NO_CALL) for hit in REPORTS.hits(sentence.text))
             continue
@@ -134,7 +138,7 @@ def _is_backed_otherwise(report: Report, conversation: Conversation) -> bool:
     if report.form is not Form.STATE:
         return False
     if report.action is Action.BOOK:  # That a lookup found a booking says that it is booked.
-        return any(each.is_named_for(Action.BOOK) for each in conversation.actions.lookups)
+        return any(Action.BOOK in each.actions for each in conversation.actions.lookups)
     return any(report.action in each.done for each in records)
 
 
@@ -210,12 +214,12 @@ def _is_reported(report: Report, conversation: Conversation) -> bool:
         if record.proposal and not conversation.calls_of_turn:  # What was looked up before the yes is out of date.
             records = sources.each(MENTIONS, (Origin.KNOWN_TEXT,))
         return any(action in each.done for each in records)
-    if any(each.is_named_for(action) or action in (None, Action.CREATE) for each in record.lookups):
+    if any(action in (*each.actions, None, Action.CREATE) for each in record.lookups):
         return True
     is_loose = action in (None, Action.BOOK, Action.CREATE)
     if any(action in each.named or action in each.done or (is_loose and None in each.done) for each in records):
         return True
-    is_doubted = any(each.is_named_for(action) for each in record.failed_earlier) or "?" in record.request
+    is_doubted = record.has_failed_earlier(action) or "?" in record.request
     origins = (Origin.INSTRUCTIONS,) if is_doubted else (Origin.USER, Origin.INSTRUCTIONS)
     return any(action in each.done or (is_loose and None in each.done) for each in sources.each(MENTIONS, origins))
 

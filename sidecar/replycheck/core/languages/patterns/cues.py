@@ -27,8 +27,10 @@ _NONE = _Cues(inf)
 
 
 class CueFinder:
-    def __init__(self, common_words: Iterable[str], everyday_nouns: Iterable[str]) -> None:
-        self._token_chances = dict.fromkeys(common_words, _COMMON) | dict.fromkeys(everyday_nouns, _NOUN)
+    def __init__(self, common_words: Iterable[str], everyday_nouns: Iterable[str] | None) -> None:
+        """With None for the nouns, every word is an everyday one."""
+        self._other_chance = _NOUN if everyday_nouns is None else _RARE
+        self._token_chances = dict.fromkeys(common_words, _COMMON) | dict.fromkeys(everyday_nouns or (), _NOUN)
         self._found: dict[tuple[Node, Tokens, Tokens], _Cues] = {}
         self._sorted: dict[Node, tuple[_Cues, _Cues]] = {}
         self._chances: dict[frozenset[str], float] = {}
@@ -123,7 +125,7 @@ class CueFinder:
         return max(_LEAST, chance)
 
     def _token_chance(self, token: str) -> float:
-        return self._token_chances.get(token) or (_RARE if token[0].isalnum() else _COMMON)
+        return self._token_chances.get(token) or (self._other_chance if token[0].isalnum() else _COMMON)
 
     def _chance_of_any(self, phrases: frozenset[str]) -> float:
         if phrases not in self._chances:

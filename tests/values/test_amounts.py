@@ -87,6 +87,9 @@ CASES = [
     ("The bags come to $150.", system("A bag is $50 per piece.")),
     ("It is ⟦$150⟧ per bag.", system("A bag is $50 per piece.")),
     ("Of $900, $500 goes on the voucher and $250 on the card, leaving $150.", system("$900, $500, $250, $7, $9")),
+    ("Fare: $900\nVoucher: $500\nGift card: $170\nVisa: $230", system("$900, $500, $170, $7, $9")),
+    ("Voucher: $500\nGift card: $170\nVisa: ⟨$230⟩", system("$450, $500, $170, $7, $9") + agent("Two are $900.")),
+    ("($639 – $241)\u202f×\u202f2 = $796", system("$639, $241, $7, $9, $13")),
     # Rounding.
     ("C'est environ 40 €.", tool({"prix": 39.5})),
     ("Это примерно 2000 рублей.", tool({"цена": 1970})),
@@ -190,3 +193,11 @@ def test_a_result_is_read_only_for_an_amount_that_was_not_copied_and_then_only_o
 
 def test_the_table_of_currencies_is_up_to_date():
     assert currencies.TARGET.read_text(encoding="utf-8") == currencies.rendered()
+
+
+def test_amounts_beyond_the_bound_of_the_search_are_unchecked_and_no_pass():
+    prices = [random.Random(each).randrange(10_000, 900_000) for each in range(30)]
+    text = "\n".join(f"It is ${each}." for each in prices)
+    near = tool([{"price": each + 0.25} for each in prices])
+    assert [each.unchecked for each in turn_of(near).check(text) if each.acts] == [True]
+    assert turn_of(system(SALON) + user(f"Tidy this up. {text} {text}")).check(text) == []

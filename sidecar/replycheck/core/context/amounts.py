@@ -2,6 +2,7 @@
 
 from bisect import insort
 from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from replycheck.core.context.formats import decoded
@@ -22,9 +23,11 @@ from replycheck.core.model.lazy import cached_property
 from replycheck.core.model.messages import Message, Role
 
 LAST_MESSAGES = 6  # The amounts of so many messages may be worked from, whoever wrote them.
+MAX_SEARCHES = 24  # So many amounts of a bubble are worked out from more than the bubble shows.
 _MESSAGES_RECALLED = 30  # An amount that the agent repeats is traced back through so many.
 _MESSAGE_END = 4_000  # Of a longer message, only so many characters are read.
-_MAX_SEARCHED = 24_000
+_MAX_RESULTS = 24_000  # So many characters of the latest results are searched for an amount as it stands.
+_PARTS_AFTER = 4  # So many parts may follow a total that the agent repeats.
 _MAX_SUGGESTION = 600  # A longer message of the user is a document, and vouches for its amounts.
 
 _OPERATOR = (Origin.RESULT, Origin.KNOWN_TEXT, Origin.INSTRUCTIONS)
@@ -46,6 +49,7 @@ _OFFER = any_word("offer")
 class UnknownAmount(NamedTuple):
     amount: Amount
     is_wrong: bool
+    was_searched: bool
 
 
 class _Bubble(NamedTuple):
@@ -106,40 +110,54 @@ class KnownAmounts:
 
         def is_plain(amount: Amount, sound: Sequence[Amount]) -> bool:
             """A total mostly follows from the message that first gave it, and then no source need be read."""
-            return (
-                self._is_shown(Derivation(text, amount, sound, ()))
+            if (search := Derivation(text, amount, sound, ())).is_shown():
+                return True
+            return next(tries) < MAX_SEARCHES and (
+                self._is_a_difference(search)
                 or self._was_said(text, amount, bubble.earlier, self._users_with(amount))
-                or self._is_shown(next(self._derivations(bubble, amount, sound)))
+                or any(
+                    each.is_shown() or self._is_a_difference(each)
+                    for each in [*self._derivations(bubble, amount, sound)][:-1]
+                )
             )
 
         def follows(amount: Amount, sound: Sequence[Amount]) -> bool:
-            searches = self._derivations(bubble, amount, sound)
+            searches = self._derivations(bubble, amount, sound) if amount[2:] in searched else ()
             return any(each.is_shown() or each.follows(self._operands) for each in searches)
 
-        if not (left := _unexplained(stated, left, is_plain)):
-            return []
-        count = len(left := self._not_in_sources(left))
-        left = [
-            each for each in _unexplained(stated, left, follows) if not self._was_said(text, each, (), self._from_user)
-        ]
-        if len(left) < count:  # A total may come before its parts.
-            left = _unexplained(stated, left, follows)
-        wrong = set(_unexplained(stated, left, lambda amount, sound: not self._is_wrong(bubble, amount, sound)))
-        return [UnknownAmount(each, each in wrong) for each in left]
+        def is_uncertain(amount: Amount, sound: Sequence[Amount]) -> bool:
+            return amount[2:] not in searched or not self._is_wrong(bubble, amount, sound)
 
-    def _is_shown(self, search: Derivation) -> bool:
-        return search.is_shown() or any(is_a_json_value(each, self._latest_results) for each in search.other_terms())
+        tries = count()
+        if not (left := self._not_in_sources(_unexplained(stated, left, is_plain))):
+            return []
+        if len(left) > MAX_SEARCHES:
+            left = self._not_said(bubble, left)
+        searched = [*dict.fromkeys(each[2:] for each in left)][:MAX_SEARCHES]
+        doubted, left = len(left), self._not_said(bubble, _unexplained(stated, left, follows))
+        if len(left) < doubted:  # A total may come before its parts.
+            left = _unexplained(stated, left, follows)
+        wrong = set(_unexplained(stated, left, is_uncertain))
+        return [UnknownAmount(each, each in wrong, each[2:] in searched) for each in left]
+
+    def _not_said(self, bubble: _Bubble, left: list[Amount]) -> list[Amount]:
+        if not left:
+            return left
+        values = {value for each in left for value in each.values}
+        users = [each for each in self._from_user if not each.values(AMOUNTS).units.keys().isdisjoint(values)]
+        return [each for each in left if not self._was_said(bubble.text, each, bubble.earlier, users)]
+
+    def _is_a_difference(self, search: Derivation) -> bool:
+        return any(is_a_json_value(each, self._latest_results) for each in search.other_terms())
 
     def _not_copied(self, stated: Sequence[Amount]) -> list[Amount]:
         """Most amounts are copied from the instructions or a late result, which shows without reading the results."""
         instructions, results = self._instructions, self._latest_results
-        copied: dict[object, bool] = {}
-        for each in stated:
-            if (key := each[2:]) not in copied:
-                copied[key] = instructions.gives(each) or (
-                    each.unit != PERCENT and is_a_json_value(each.values[0], results)
-                )
-        return [each for each in stated if not copied[each[2:]]]
+        return [
+            each
+            for each in stated
+            if not (instructions.gives(each) or (each.unit != PERCENT and is_a_json_value(each.values[0], results)))
+        ]
 
     def _not_in_sources(self, left: list[Amount]) -> list[Amount]:
         values = {value for each in left for value in each.values}
@@ -200,9 +218,10 @@ class KnownAmounts:
         said = self._messages[index + 1 : index + 1 + LAST_MESSAGES]
         if first:
             doubted = {each.values for each in bubble.stated}.difference(each.values for each in sound)
+            amounts = message_amounts_in(self._messages[index])
             others = [
                 each
-                for each in message_amounts_in(self._messages[index])
+                for each in amounts[: amounts.index(first) + _PARTS_AFTER + 1]
                 if (each.values not in doubted if each < first else not self._not_copied([each]))
             ]
             yield Derivation(self._messages[index], first, others, said)
@@ -210,11 +229,11 @@ class KnownAmounts:
 
     def _first_mention(self, amount: Amount) -> tuple[int, Amount | None]:
         """Where the agent first gave the amount, as an index into `_messages`, or -1."""
-        messages, figures = self._messages, _last_figures(amount)
+        messages, figures, value = self._messages, _last_figures(amount), amount.values[0]
         for index in range(len(messages) - 1, -1, -1):
             if figures in messages[index] and self._history[-1 - index].role is Role.AGENT:
                 for each in message_amounts_in(messages[index]):
-                    if _is_same(amount, each):
+                    if value in each.values and _is_same(amount, each):
                         return index, each
         return -1, None
 
@@ -260,7 +279,7 @@ class KnownAmounts:
 
     @cached_property
     def _latest_results(self) -> str:
-        texts, room = [], _MAX_SEARCHED
+        texts, room = [], _MAX_RESULTS
         for text in reversed(self._sources.written([Origin.KNOWN_TEXT, Origin.RESULT])):
             if len(text) <= room:
                 texts.append(text)

@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from itertools import accumulate, chain, combinations, islice
-from operator import sub
 
 from replycheck.core.entities.amounts import PERCENT, Amount, amounts_in
 from replycheck.core.entities.arithmetic import (
@@ -33,6 +32,7 @@ from replycheck.core.text import PhraseTable, Scan
 from replycheck.core.text.cache import per_text
 from replycheck.core.text.lazy_regex import LazyRegex
 
+_MAX_IN_A_MESSAGE = 100
 _MAX_LINES = 48
 _LABEL = 30
 _NEAREST = 12  # So many operands come from the bubble, and as many from the last messages.
@@ -47,6 +47,7 @@ _REACH = 150
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _SENTENCE_END = re.compile(r"\n|[.!?](?<!\b[^\W\d].)(?<!руб.)\s+(?=[^\sa-zа-я0-9])")
+_SUBTRACTION = re.compile(r"[0-9]\W{1,3}[-–−]\W{1,3}[0-9][^=]{0,40}+=")
 _TERM = LazyRegex(rf"[0-9](?<![\w.,].){AFTER_FIRST_DIGIT}")
 # It matches `3 nights`, `× 3` and `3 ×`, but no part of a date, a time or an amount, and no number of a list's item.
 _COUNT = LazyRegex(
@@ -91,17 +92,23 @@ def _counting_words() -> tuple[dict[str, int], PhraseTable]:
     return counts, cues
 
 
+def _plain_spaces(text: str) -> str:
+    return text.replace("\xa0", " ").replace("\u202f", " ")
+
+
 @per_text(bytes_per_character=5)
 def _counts_in(text: str) -> tuple[int, ...]:
     counts, cues = _counting_words()
     found = (_WORD.match(text, start) for start in cues.cue_starts(Scan(text)))
     spelled = (counts.get(word[0].lower(), 0) for word in found if word)
-    return tuple(count for count in dict.fromkeys(chain(map(int, _COUNT.re.findall(text)), spelled)) if count > 1)
+    return tuple(
+        count for count in dict.fromkeys(chain(map(int, _COUNT.re.findall(_plain_spaces(text))), spelled)) if count > 1
+    )
 
 
 @per_text(bytes_per_character=30)
 def message_amounts_in(text: str) -> tuple[Amount, ...]:
-    return tuple(amounts_in(Scan(text)))
+    return tuple(amounts_in(Scan(text), _MAX_IN_A_MESSAGE))
 
 
 def _first(rows: Iterable[Iterable[int]], limit: int) -> list[int]:
@@ -171,6 +178,7 @@ class Derivation:
         return bool(row) and (
             combines(target, row, set(row))
             or target in self._row_sums
+            or self._is_what_is_left(())
             or applies_a_percentage(target, row, self._row_percents[-_MAX_PERCENTS:])
             or (
                 any(not target % each and 1 < target // each < _MAX_COUNT for each in row if each)
@@ -192,7 +200,7 @@ class Derivation:
             return is_a_share(target, prices, ()) or self._is_an_estimate([*self._percents, *given.percents])
         if target in given.runs or self._adds_up_its_line():
             return True
-        if not self.other_terms().isdisjoint(given.terms) or (self._is_a_remainder and self._is_what_is_left()):
+        if not self.other_terms().isdisjoint(given.terms):
             return True
         if not self._is_a_rate and not (
             quotients(target, self._own_counts).isdisjoint(given.terms)
@@ -221,6 +229,7 @@ class Derivation:
             or target in running_sums(self._recent)
             or self._adds_up_like_lines()
             or target in given.pairs
+            or (self._is_a_remainder and combines(target, given.totals[:_VERY_FEW], given.pairs))
             or (self._is_a_remainder and len(given.runs) <= 2 * _FEW and combines(target, given.runs, given.runs))
             or applies_a_percentage(
                 target, {*few, *multiples, *running_sums(row[-4:])}, [*self._percents, *given.percents]
@@ -237,7 +246,7 @@ class Derivation:
             (not self._is_a_rate and not quotients(target, counts).isdisjoint(terms | near))
             or (not target % 100 and any(abs(each - target) < 100 for each in terms | near if each % 100))
             or applies_a_percentage(target, {*near, *given.prices[:_FEW]}, [*self._percents, *given.percents])
-            or self._is_what_is_left()
+            or self._is_what_is_left(self._recent)
             or self._adds_up_like_lines()
             or re.search(
                 rf"= {target // 100}\b",
@@ -247,21 +256,30 @@ class Derivation:
             return True
         if not (self._is_a_remainder or self._is_a_total):
             return not self._is_a_rate and adds_up(target, near, near)
+        recent = set(self._recent)
+        if any(adds_up(target - part, recent, recent) for part in self._last_sums):
+            return True
+        if len(self._before) > 1 and adds_up(target - self._last_sums[-1], terms, terms):
+            return True
         if not given.is_whole or target in running_sums(given.prices[:_FEW]):
             return True
         near |= {*self._row_sums, *(price * count for price in row for count in counts)}
         terms |= near
-        if len(self._before) > 1:  # A writer who shows parts leaves at most one of them out.
+        if len(self._before) > 1:  # A writer who shows parts takes little more from the sources.
             return combines(target, near, terms if self._is_a_remainder else near) or adds_up(
                 target, self._row_sums, terms
             )
         works_out = combines if self._is_a_remainder else adds_up
         return any(works_out(each, terms, terms) for each in quotients(target, [1, *counts]))
 
-    def _is_what_is_left(self) -> bool:
-        """Whether it is an amount before it, less several that follow that one."""
-        row = [each.values[0] for each in self._before[-MAX_TERMS:]]
-        return any(self._target in accumulate(row[first:], sub) for first in range(len(row) - 2))
+    def _is_what_is_left(self, wholes: Sequence[int]) -> bool:
+        """Whether it is one of `wholes` or an amount before it, less the amounts just before it."""
+        before = [each.values[0] for each in self._before[-MAX_TERMS:]]
+        return any(
+            self._target + part in wholes or self._target + part in before[:-count]
+            for count, part in enumerate(self._last_sums, 1)
+            if count > 1
+        )
 
     def _adds_up_like_lines(self) -> bool:
         """Whether it is the sum of the amounts that follow the same word, such as every "Savings:" of a list."""
@@ -301,7 +319,7 @@ class Derivation:
 
     @cached_property
     def _is_a_remainder(self) -> bool:
-        return bool(_REMAINDER.re.search(self._wording))
+        return bool(_REMAINDER.re.search(self._wording) or _SUBTRACTION.search(self.sentence[0]))
 
     @cached_property
     def _is_a_rate(self) -> bool:
@@ -311,6 +329,11 @@ class Derivation:
     @cached_property
     def _row_sums(self) -> list[int]:
         return running_sums(self._row)
+
+    @cached_property
+    def _last_sums(self) -> list[int]:
+        """The amount just before it, the sum of the last two, and so on."""
+        return list(accumulate(each.values[0] for each in self._before[: -MAX_TERMS - 1 : -1]))
 
     @cached_property
     def _nearest(self) -> list[int]:

@@ -21,6 +21,7 @@ _LABELS = ValueLabels(minor_units=0, price=3, share=3, count=0)
 _KEY_LABELS = ValueLabels(minor_units=0, price=0, ratio=0, share=0, count=0)
 _AFTER_A_PRICE = frozenset(words("after_a_price"))
 _AFTER_A_COUNT = frozenset([*words("count"), *words("count_units")])
+_NAMING = frozenset(words("naming_keys"))
 _LEAD = 40
 _PLACES_TRIED = 6
 _SHORT_VALUE = 40
@@ -32,7 +33,7 @@ _KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 _KEY = re.compile(r"""(\w+)["']? ?[:=] ?["']?-?\Z""")
 _NUMBER = re.compile(r"-?[0-9]{1,12}(?:\.[0-9]{1,2}|\.[0-9]{4,20})?").fullmatch
 _HAS_DIGIT = re.compile("[0-9]").search
-_VALUE_END = re.compile(r'(?:\.0+)?(?:"|\s*[,}])').match
+_VALUE_END = re.compile(r'(?:\.0+|(?<=\.[0-9])0)?(?:"|\s*[,}])').match
 _FIGURES = re.compile(rf"[0-9][0-9{SPACE},.]*").fullmatch
 _NAMES_A_CURRENCY = LazyRegex(lambda: any_of(words("currency_keys")))
 _PER_UNIT = LazyRegex(lambda: rf"\**(?: ?/| {any_of(words('per_unit'))}\b)")
@@ -106,9 +107,15 @@ def _key_label(key: str) -> str:
     return next(filter(None, reversed(labels)), "")
 
 
+@lru_cache(maxsize=2048)
+def _is_a_name(key: str) -> bool:
+    """Whether the key's value only names a thing or a moment, as an id or a date does."""
+    return _key_label(key) == "count" and not _NAMING.isdisjoint(_KEY_WORD.findall(key.lower()))
+
+
 def is_a_json_value(value: int, written: str) -> bool:
     """Whether a price is plainly a JSON value, as in `"price": 49,`. Only its last few occurrences are tried."""
-    figures, end = f"{value / 100:.2f}".rstrip("0").rstrip("."), len(written)
+    figures, end = str(value / 100 if value % 100 else value // 100), len(written)
     for _ in range(_PLACES_TRIED):
         if (start := written.rfind(figures, 0, end)) < 3:
             break
@@ -182,7 +189,9 @@ class _Reader:
         found = self._found
         for key, item in pairs:
             if type(item) is str:
-                if len(item) <= _SHORT_VALUE and (item.isalpha() or key.endswith("_id") or not _HAS_DIGIT(item)):
+                if item.isalpha() or (" " not in item and _is_a_name(key)):
+                    continue
+                if len(item) <= _SHORT_VALUE and not _HAS_DIGIT(item):
                     continue
                 if not _NUMBER(item):
                     self._add_string(key, item, depth)

@@ -1,6 +1,6 @@
 """UNKNOWN_AMOUNT and WRONG_AMOUNT: a price or a percentage that was not given, and that no arithmetic explains."""
 
-from replycheck.core.context.amounts import UnknownAmount
+from replycheck.core.context.amounts import MAX_SEARCHES, UnknownAmount
 from replycheck.core.context.profile import Profile
 from replycheck.core.entities import amounts
 from replycheck.core.entities.amounts import PERCENT, Amount, amounts_in
@@ -67,7 +67,11 @@ def check_unknown(subject: Subject) -> list[Fault]:
 def check_wrong(subject: Subject) -> list[Fault]:
     if _unknown_acts(subject.profile):
         return []
-    return [_fault(subject, each.amount) for each in _unknown(subject) if each.is_wrong]
+    unknown = _unknown(subject)
+    faults = [_fault(subject, each.amount) for each in unknown if each.is_wrong]
+    if not faults and not all(each.was_searched for each in unknown) and subject.conversation.amounts.is_grounded:
+        raise RuleFailedError(f"more than {MAX_SEARCHES} amounts in the bubble are in no source and not worked out")
+    return faults
 
 
 def _not_given(subject: Subject) -> list[Fault]:
@@ -143,9 +147,10 @@ _UNKNOWN_AMOUNT = Rule(
 - Beside a word such as "total" or "difference", a second step is allowed, and the sources' prices are operands. After
   a word such as "about" or "under", the amount may be rounded.
 
-A bubble with more than 400 amounts is `unchecked`. The rule cannot tell that a real price is given for the wrong thing.
-It refuses some right sums whose parts are not shown, so it suits an agent that quotes fixed prices; keep it in shadow
-for one that adds up totals.""",
+Up to 24 amounts in a bubble are worked out from parts that it does not show, and any further one is a fault. A bubble
+with more than 400 amounts is `unchecked`. The rule cannot tell that a real price is given for the wrong thing. It
+refuses some right sums whose parts are not shown, so it suits an agent that quotes fixed prices; keep it in shadow for
+one that adds up totals.""",
         held=_HELD,
         examples=[
             Example(
@@ -177,7 +182,9 @@ unknown amount is not certain to be wrong in these cases:
 - A wider search gives it: a price rounded to the unit, a multiple by any count of the conversation, or for a total,
   any two prices or sums of the sources. Among many whole prices that search gives almost any total, so a wrong total
   is found mostly where prices are few or have cents.
-- It is a percentage, and no word such as "discount" or "fee" stands beside it.""",
+- It is a percentage, and no word such as "discount" or "fee" stands beside it.
+
+A bubble is `unchecked` if more than 24 of its amounts need a search and none of the first 24 is wrong.""",
         held=_HELD,
         examples=[
             Example(

@@ -62,6 +62,8 @@ def assert_marked(turn, marked):
         "Ваша бронь: номер 305. Бронируем номер 412.",
         "For reference, 1500 people came, and the number of tickets is 120.",
         "Your flight is a B737 MAX. Bring a valid ID, 2027 or later.",
+        "Your order is USD 1250, the ticket 1450 EUR, the order 256 GB and the invoice 125 400 €.",
+        "Flight ⟦HAT215⟧ $1,440",
         "Your code is ⟦K 7 Q, 2 2 B⟧.",
         "Votre commande n° ⟦784512⟧ est partie.",
         "Le numéro de votre réclamation est ⟦R-2291⟧.",
@@ -113,7 +115,7 @@ def test_with_no_id_in_the_sources(marked):
         ('{"id": "ORD-48213"}', "Order 48213, or order #ord48213, or order ORD 48213."),
         ('{"id": "ORD-48213"}', "Order ⟦INV-48213⟧, order ⟦4821⟧, order ⟦8213⟧ and order ⟦482130⟧."),
         ('{"id": 48213}', "Order ORD-48213, order no. 48 213 and order #0048213."),
-        ('{"id": 4821}', "Order 4821 2 items, and order 4821 USD 30."),
+        ('{"id": 4821}', "Order 4821 2 items, and order 4821 UPS 30."),
         ('{"id": "112-4455667-8899001"}', "Order 112 4455667 8899001 is not order ⟦112-4455667⟧."),
         ('{"tracking": "RA123456789RU"}', "Трек-номер RA 123456789 RU, или трек RA 123 456 789 RU."),
         ('{"tracking": "6A 1234 5678 901"}', "Le suivi 6A12345678901, pas le suivi ⟦6A 1234 5678 902⟧."),
@@ -172,7 +174,7 @@ def test_the_staff_and_a_photo_vouch_and_the_agent_does_not():
 
 @pytest.mark.parametrize(
     ("text", "code"),
-    [("For that order, call 0612345678", "UNKNOWN_CONTACT"), (f"I charged card {card('4')}", "SECRET")],
+    [("For that order, call 0612345678", "UNKNOWN_CONTACT"), (f"It is on card {card('4')}", "SECRET")],
 )
 def test_a_span_has_one_code(text, code):
     turn = turn_with('{"item_id": "8277474082", "parcel_id": "1234567812345678"}')

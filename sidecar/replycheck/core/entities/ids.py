@@ -17,6 +17,7 @@ from replycheck.core.text.shapes import DIGIT, HYPHEN, SPACE, ShapeSet
 MAX_LENGTH = 64
 _MAX_GROUPS = 26
 _MAX_OCCURRENCES = 200  # No source holds an id more often than this as a mere piece of other ones.
+_LONGEST_AMOUNT = 6  # With more digits in a row, a number is no price and no size.
 _GROUP_LENGTH = 4  # An id that is written in groups has none longer.
 
 _CAPITAL = ascii_uppercase + "АБВГДЕЖЗИКЛМНОПРСТУФХЦЧШЭЮЯ"
@@ -67,8 +68,9 @@ _NO_ID = LazyRegex(
     )
 )
 _UNIT_AFTER = LazyRegex(
-    lambda: rf"[{SPACE}]?%|[{SPACE}]{any_of(each for each in listed('unit') if len(each) > 1)}\b|[.,:]\d"
+    lambda: rf"(?i)[{SPACE}]?%|[{SPACE}]{any_of(each for each in listed('unit') if len(each) > 1)}\b|[.,:]\d"
 )
+_CODE_BEFORE = LazyRegex(rf"\b([A-Z]{{3}})[{SPACE}]\Z")
 _TELLING = LazyRegex(r"#[A-Z]{1,3}-?\d{6,}|(?:[a-z]+_)+\d{6,}|[A-Z]{2,5}-\d{6,}|(?=.*[A-Z])(?=(?:\D*\d){9})[A-Z\d]+")
 _STAND_IN = LazyRegex(r"(?i)xxx|ххх|\A\D*0[0 -]*\Z")
 _ONLY_AN_ID = LazyRegex(rf"`[#№]?[\w {_JOIN}]+`")
@@ -144,7 +146,7 @@ def _belong_together(left: str, gap: str, right: str) -> bool:
 
 
 def candidate_at(text: str, start: int, end: int, earliest: int) -> Candidate | None:
-    """The word with this span, together with the groups around it, unless it is a date or a size."""
+    """The word with this span, together with the groups around it, unless it is a date, a price or a size."""
     word = text[start:end]
     if len(word) > MAX_LENGTH or _is_a_measure(text, start, end):
         return None
@@ -160,6 +162,8 @@ def candidate_at(text: str, start: int, end: int, earliest: int) -> Candidate | 
     position = end
     while len(groups) + len(after) < _MAX_GROUPS and len(after) < 3 and (found := _NEXT.re.match(text, position)):
         if _is_a_measure(text, *found.span(2)):
+            if len(groups) == 1 and word.isdigit() and len(word) <= 3 and len(found[2]) == 3:  # It is "12 500 €".
+                return None
             break
         position = found.end()
         if after or not _belong_together(groups[-1], found[1], found[2]):
@@ -173,7 +177,11 @@ def candidate_at(text: str, start: int, end: int, earliest: int) -> Candidate | 
 def _is_a_measure(text: str, start: int, end: int) -> bool:
     word = text[start:end].replace("\u2011", "-")
     if word.isdigit():
-        return len(word) <= 6 and bool(_UNIT_AFTER.re.match(text, end))
+        if len(word) > _LONGEST_AMOUNT:
+            return False
+        code = _CODE_BEFORE.re.search(text, max(0, start - 4), start)
+        is_money = is_priced(text, start, end) or (code is not None and is_priced(f"1 {code[1]}", 0, 1))
+        return is_money or bool(_UNIT_AFTER.re.match(text, end))
     return bool(_NO_ID.re.fullmatch(word))
 
 

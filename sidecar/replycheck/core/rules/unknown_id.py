@@ -6,7 +6,6 @@ from functools import cache
 from replycheck.core.context.profile import Profile
 from replycheck.core.context.readings import Origin, ValueKind
 from replycheck.core.entities import ids
-from replycheck.core.entities.amounts import is_priced
 from replycheck.core.entities.id_words import Label, Lead, listed, spoken_words
 from replycheck.core.entities.phones import phones_in
 from replycheck.core.entities.secrets import secrets_in
@@ -65,7 +64,7 @@ def _candidates(subject: Subject) -> Iterator[ids.Candidate]:
                 continue
         if candidate := ids.candidate_at(text, start, end, position):
             start, position = candidate[:2]
-            if ids.SHAPES.is_in(text[start:position]) and not is_priced(text, start, position):
+            if ids.SHAPES.is_in(text[start:position]):
                 yield candidate
 
 

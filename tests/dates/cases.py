@@ -287,5 +287,7 @@ CASES = [
         "L'heure d'arrivée est [14 h 30].",
     ),
     *dates(context("en"), "It's [Wednesday today].", "[Today's date is March 10].", "It was Monday, May 4."),
+    *dates(context("en"), "One is due tomorrow. The second is not.", "It came on March 12. Monday is next."),
+    *times(context("en", "After 11:00?", SLOTS), "The slots after 11:00 are 14:00 and 16:30."),
     *dates(context("ru"), "[Сегодня у нас среда].", "[Сегодня среда, 10 марта]."),
 ]

@@ -76,6 +76,13 @@ def test_today_is_that_of_the_personas_zone():
     assert found("Today is March 9.", "WRONG_DATE", **given)
 
 
+def test_without_a_now_a_named_weekday_gives_only_dates_that_fall_on_it():
+    given = context("en", "From the 2nd", {"start": "2019-03-02"}, {"start": "2019-03-02"})
+    given["messages"] = [*given["messages"][1:], {"role": "user", "content": "Make it Monday"}]
+    assert not found("Pick-up is on March 4.", "UNKNOWN_TIME", **given)
+    assert found("Pick-up is on March 5.", "UNKNOWN_TIME", **given)
+
+
 def test_a_history_alone_does_not_show_that_a_slot_is_invented():
     assert not found("I have a slot at 3 pm.", "UNKNOWN_TIME", history=[("person", "When?")])
     assert found("I have a slot at 3 pm.", "UNKNOWN_TIME", history=[("person", "When?")], tool_calls=[])

@@ -190,6 +190,15 @@ class KnownTimes:
         every = (self._years_of(origin, month, day) for origin in origins)
         return any(years and (not year or year in years or 0 in years) for years in every)
 
+    @cached_property
+    def _is_left_to_the_agent(self) -> bool:
+        """Whether no call has yet put a date to the day that the person named."""
+        if not self._calls or not self.held(ARGUMENTS).dates:
+            return True
+        since = self._history[self._calls[-1].position :][-2 * _LAST_MESSAGES :]
+        said = (source_of(each.text).values(TIMES) for each in since if each.role is Role.PERSON)
+        return any(each.weekdays or each.relative_days for each in said)
+
     def gives_date(
         self, written: Date, origins: Sequence[Origin], now: datetime | None, lengths: set[int], is_worked_out: bool
     ) -> bool:
@@ -203,8 +212,12 @@ class KnownTimes:
         weekdays = {each for held in self._each(naming) for each in held.weekdays}
         relative = {each for held in self._each(naming) for each in held.relative_days}
         is_loose = USER in origins and bool(_VAGUE_DAY.re.search(self._recent))
-        if now is None and (weekdays or relative or is_loose) and not self.held(ARGUMENTS).dates:
-            return True
+        if now is None and (weekdays or relative or is_loose) and self._is_left_to_the_agent:
+            years = {each.year for each in self.days((RESULT, KNOWN), None)}
+            if relative or is_loose or not years or self.held(USER).lengths:
+                return True
+            if any((found := day_of(year, month, day)) and found.weekday() in weekdays for year in years):
+                return True
         lengths = lengths | (self.held(USER).lengths - {DAY})  # "24 hours" is mostly a term of a policy.
         given = lengths.union(*(each.lengths for each in self._each(GIVEN)))
         for found in self.possible_days(written, now, ()) if now else ():
@@ -218,7 +231,7 @@ class KnownTimes:
         bases = islice(
             sorted(self.days([each for each in origins if each is not INSTRUCTIONS], now), reverse=True), _MAX_BASES
         )
-        counted = given if is_worked_out else lengths
+        counted = given if is_worked_out else lengths | (self.held(RESULT).lengths - {DAY})
         # Once a call has a date, the agent has worked out what the person said before.
         said = self._recent.rpartition("\0")[2] if self.held(ARGUMENTS).dates else self._recent
         is_adjacent = USER in origins and bool(NEXT_DAY.re.search(said))

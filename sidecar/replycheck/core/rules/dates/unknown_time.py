@@ -61,6 +61,7 @@ _DURATION = phrases("duration")
 _OFFER = phrases("free", "modal")
 _HOURS = phrases("hours")
 _ANOTHER_CLAUSE = re.compile(r"\d.*[,;—]")
+_BOUNDS = frozenset({"after", "before", "around", "après", "avant", "vers", "после", "около"})
 _IN_A_RANGE = re.compile("F[nT][AHn]{0,2}[-t@&][nT]|[TAH][-t][nT]")
 _ENDS_A_RANGE = re.compile(r"[^\n][-t]f?(?:[Wv]\.?,?)?\Z")
 _BEFORE_A_TIME = re.compile(r"(?:\A|[-@F:(,|&\nMnWRysSNq]|[TAHn]t)\Z")
@@ -112,7 +113,8 @@ def _is_unknown(text: Dates, mention: Mention, known: KnownTimes, now: datetime 
     if sentence.is_an_example:
         return False
     is_free = sentence.has(_FREE) and not _UNSURE.re.search(sentence.before) and known.shows_its_sources
-    is_free = is_free and not sentence.is_negated()
+    is_a_bound = bool(mention.first) and text.tokens[mention.first - 1] in _BOUNDS  # "What is free after 11:00".
+    is_free = is_free and not is_a_bound and not sentence.is_negated()
     if not is_free and known.was_typed(text.lowered[slice(*text.span(mention))]):
         return False
     origins = (

@@ -61,6 +61,8 @@ def _neighbours(text: Dates, mentions: Sequence[Mention], place: int) -> list[Me
     for other in mentions[place + 1 : place + 3]:
         if not _LABEL_THEN_DATE.fullmatch(between := text.between(label, other)) or is_listed:
             break
+        if between.startswith(".") and symbols[label.first] != "v":
+            break  # Only after a short name does a full stop end no sentence.
         is_apart = (label.kind, other.kind) == (RELATIVE, DATE) and "=" not in between and "(" not in between
         if is_apart and (symbols[other.last : other.last + 1] == "=" or _ANOTHER_DATE.match(symbols, other.last)):
             break  # "Order today, 12 March is the day", and "tomorrow, 12 March or 15 March".
@@ -84,6 +86,7 @@ def _neighbours(text: Dates, mentions: Sequence[Mention], place: int) -> list[Me
         )
         has_its_own = bool(found) and found[0].kind != WEEKDAY and between in ("-", "|")
         is_loose = (label.kind == RELATIVE and not {"(", "="} & set(between)) or not between.strip("f@")
+        is_loose = is_loose or ("." in between and not {",", "("} & set(between))
         if _DATE_THEN_LABEL.fullmatch(between) and not (is_named or has_its_own or is_loose):
             found.append(other)
     if place and label.kind == RELATIVE and symbols[max(0, label.first - 2) : label.first] == "=W":

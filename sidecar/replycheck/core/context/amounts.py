@@ -1,5 +1,6 @@
 """Which amounts of a bubble the conversation vouches for, and which of the rest are certain to be wrong."""
 
+import re
 from bisect import insort
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
@@ -39,7 +40,10 @@ AMOUNTS = ValueKind(
     codes=[Code.UNKNOWN_AMOUNT, Code.WRONG_AMOUNT],
 )
 _OWN_AMOUNT = any_word("own_amount")
-_NOT_ASSERTED = any_word("not_asserted own_amount")
+_NOT_ASSERTED = any_word("not_asserted own_amount paying")
+_PAYING = any_word("paying")
+_AFFIRMING = any_word("affirming")
+_CLAUSE_END = re.compile(r"[,;—]| (?:if|si|если) ").split
 _ASSERTING = any_word("asserting", JUST_BEFORE)
 _CONFIRMING = any_word("confirming")
 _HAVING = any_word("having", JUST_BEFORE)
@@ -190,7 +194,8 @@ class KnownAmounts:
         if not (givers := [each for each in from_user if each.values(AMOUNTS).gives(amount)]):
             return False
         before, after = sentence_around(text, amount.start, amount.end)
-        is_quoted_back = after.rstrip().endswith("?") or _NOT_ASSERTED.re.search(f"{before} {after}")
+        clause = _CLAUSE_END(after)[0]
+        is_quoted_back = clause.rstrip().endswith("?") or _NOT_ASSERTED.re.search(f"{before} {clause}")
         return bool(is_quoted_back) or self._is_the_users_own(amount, givers)
 
     def _is_the_users_own(self, amount: Amount, from_user: Sequence[Source]) -> bool:
@@ -202,7 +207,7 @@ class KnownAmounts:
             before, after = sentence_around(text, *next(spans, (len(text), len(text))))
             if _OWN_AMOUNT.re.search(f"{before} {after}") or _HAVING.re.search(before):
                 return True
-            if not ("?" in text or self.has_prices):
+            if "?" not in text and (not self.has_prices or _PAYING.re.search(before)):
                 return True
         return False
 
@@ -245,7 +250,9 @@ class KnownAmounts:
         if amount.unit == PERCENT and not _OFFER.re.search(f"{before[-30:]} {after[:30]}"):
             return False
         if self._is_suggested(amount):
-            return bool(_ASSERTING.re.search(before)) or before.rstrip(" *").endswith(("—", "–", ":"))
+            return bool(_ASSERTING.re.search(before) or _AFFIRMING.re.search(before)) or before.rstrip(" *").endswith(
+                ("—", "–", ":")
+            )
         if any(each.may_give(amount) for each in self._sources.each(AMOUNTS)):
             return False
         searches = self._derivations(bubble, amount, sound)

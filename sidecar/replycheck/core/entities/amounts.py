@@ -28,9 +28,10 @@ _UNITS = {sign: sign for sign in SIGNS + PERCENT + HUNDREDTHS} | _ALL_WORDS
 _UNITS |= {code.lower(): sign for code, sign in _ALL_CODES.items()}
 _HOMOGRAPHS = frozenset(words("homographs"))
 _SIGN_OR_WORD = re.compile(rf"[{SIGNS}%¢]|[^\W\d_]+").findall
+_FRENCH_NATIONALITY = re.compile(r" (?:suédoi|danoi|norvégien|tchèque|islandai|égyptien|turque|libanai)").match
 _PRICE_LABEL = ValueLabels(price=1)
 # It is the "US" of "US dollars", or the "канадских" of "канадских долларов".
-_NATIONALITY = r"(?:(?:[A-Z][A-Za-z.]{1,14}+ ){1,2}|[а-я-]{2,20}(?:ск|цк)(?:ий|ая|их|ого|ие) )"
+_NATIONALITY = r"(?:(?:[A-Z][A-Za-z.]{1,14}+[^\S\n]){1,2}|[а-я-]{2,20}(?:ск|цк)(?:ий|ая|их|ого|ие)[^\S\n])"
 _UNIT_OPENINGS = [word.split()[0] for word in _WORDS if " " in word]  # the "pour" of "pour cent"
 _MAGNITUDES = {"thousand": 1e3, "lakh": 1e5, "million": 1e6, "crore": 1e7, "billion": 1e9}
 _SCALES = {word: scale for name, scale in _MAGNITUDES.items() for word in words(name)}
@@ -72,7 +73,6 @@ def _patterns() -> SimpleNamespace:
     unit_may_follow = (
         rf"[0-9{SPACE},.'’*–—-]{{0,80}}+(?:[{SIGNS}%¢]|[^\W\d_])"  # It spares a date or an id the word lists.
     )
-    nationality = _NATIONALITY.replace(" ", gap)
     # It starts with a plain class, which the engine skips to quickly; what stands before is looked back at.
     amount = rf"""(?x) (?P<number> [0-9] (?<![0-9].)
         (?: (?P<sign>(?<=[{SIGNS}].)) | (?P<spaced_sign>(?<=[{SIGNS}]{gap}.)(?<![0-9]...)(?<![0-9]{gap}...))
@@ -81,7 +81,7 @@ def _patterns() -> SimpleNamespace:
         {AFTER_FIRST_DIGIT} )
         (?: (?: [-–—] | (?(bare){gap}{up_to}{gap}|(?!)) ) (?P<upper>{number}) )?
         (?: (?: {gap}(?(bare)|(?![MmBb]\b)) )? (?P<scale>{scale}) (?(bare) \.? (?:{gap}{of})? ) )?
-        (?(bare) (?:\*\*)?(?:{gap}?|-)(?P<nationality>{nationality})??(?P<unit>{unit})
+        (?(bare) (?:\*\*)?(?:{gap}?|-)(?P<nationality>{_NATIONALITY})??(?P<unit>{unit})
             (?: (?: (?<=€) | (?<=euros){gap}(?=[0-9]{{2}}(?:[.,!?](?![0-9])|$)) ) (?P<cents>[0-9]{{2}})(?![0-9])
               | \.?{gap}(?P<named_cents>[0-9]{{1,2}}){gap}(?i:{hundredth})\b )? )"""
     spelled = PhraseTable()
@@ -95,7 +95,7 @@ def _patterns() -> SimpleNamespace:
 
 
 def _between_figures() -> list[str]:
-    return [*_CODES, *_WORDS, *_UNIT_OPENINGS, *_SCALES, *words("up_to"), *words("before_a_currency")]
+    return [*_CODES, *_WORDS, *_HOMOGRAPHS, *_UNIT_OPENINGS, *_SCALES, *words("up_to"), *words("before_a_currency")]
 
 
 def unfinished() -> str:
@@ -140,7 +140,9 @@ def _in_figures(text: str) -> Iterator[Amount]:
         number, sign, spaced_sign, code, bare, upper, scale, nationality, unit, cents, named_cents = match.groups()
         start, end = match.span()
         if bare is not None:
-            if unit.lower() in _HOMOGRAPHS and not nationality and not _PRICE_LABEL.before(text, start):
+            if unit.lower() in _HOMOGRAPHS and not (
+                nationality or _FRENCH_NATIONALITY(text, end) or _PRICE_LABEL.before(text, start)
+            ):
                 continue
         else:
             width = 1 if sign is not None or spaced_sign is not None else 3

@@ -41,13 +41,28 @@ def is_split(target: int, prices: Collection[int], counts: Iterable[int]) -> boo
     return any(abs(price - target * count) < count for count in counts for price in prices)
 
 
+def _slack(target: int) -> float:
+    """Amounts match to the cent, or to the unit if the target is stated in whole units."""
+    return 50.5 if not target % 100 and target >= 10_00 else 1
+
+
 def applies_a_percentage(target: int, prices: Collection[int], percents: Iterable[int]) -> bool:
     """Whether the target is a percentage of a price, or a price with one taken off, added or not yet added."""
-    slack = 50.5 if not target % 100 and target >= 10_00 else 1
+    slack = _slack(target)
     return any(
         abs(price * factor - target) < slack
         for share in (percent / WHOLE for percent in percents)
         for factor in (share, 1 - share, 1 + share, 1 / (1 + share))
+        for price in prices
+    )
+
+
+def applies_a_factor(target: int, prices: Collection[int], factors: Iterable[float]) -> bool:
+    """Whether the target is a price multiplied or divided by a fraction, such as a rate of exchange."""
+    slack = _slack(target)
+    return any(
+        abs(price * factor - target) < slack or abs(price / factor - target) < slack
+        for factor in factors
         for price in prices
     )
 

@@ -15,6 +15,7 @@ from replycheck.core.entities.amounts import PERCENT, Amount, amounts_in
 from replycheck.core.entities.arithmetic import (
     MAX_TERMS,
     adds_up,
+    applies_a_factor,
     applies_a_percentage,
     combines,
     is_a_share,
@@ -48,6 +49,7 @@ _REACH = 150
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _SENTENCE_END = re.compile(r"\n|[.!?](?<!\b[^\W\d].)(?<!руб.)\s+(?=[^\sa-zа-я0-9])")
 _SUBTRACTION = re.compile(r"[0-9]\W{1,3}[-–−]\W{1,3}[0-9][^=]{0,40}+=")
+_FRACTION = re.compile(r"(?<![\w.,$€£])[0-9]{1,3}[.,][0-9]{1,4}(?= ?[^\W\d])")
 _TERM = LazyRegex(rf"[0-9](?<![\w.,].){AFTER_FIRST_DIGIT}")
 # It matches `3 nights`, `× 3` and `3 ×`, but no part of a date, a time or an amount, and no number of a list's item.
 _COUNT = LazyRegex(
@@ -155,6 +157,15 @@ class Operands:
         return _first((each.counts for each in self._sources), _MAX_COUNTS)
 
     @cached_property
+    def factors(self) -> list[float]:
+        return [*islice(chain.from_iterable(each.factors for each in self._sources), _FEW)]
+
+    @cached_property
+    def listed(self) -> list[int]:
+        """The prices of a price list, of which a customer may take several."""
+        return _first((each.prices for each in self._sources if not each.by_key), 2 * _FEW)
+
+    @cached_property
     def is_whole(self) -> bool:
         return len(self.prices) < 2 * MAX_OPERANDS and all(each.is_whole for each in self._sources)
 
@@ -208,10 +219,11 @@ class Derivation:
         ):
             return True
         near, counts = {*row, *self._recent}, self._counts
+        bases = near.union(given.prices) if len(given.prices) <= _VERY_FEW else near
         if (
-            not quotients(target, counts).isdisjoint([*near, *(given.prices if len(given.prices) <= _VERY_FEW else ())])
+            not quotients(target, counts).isdisjoint(bases)
             or (len(near) <= _VERY_FEW and combines(target, near, near))
-            or is_split(target, near, counts)
+            or is_split(target, bases, counts)
             or applies_a_percentage(target, near, self._percents)
             or self._is_an_estimate([*near, *given.terms, *self._row_sums])
         ):
@@ -219,13 +231,13 @@ class Derivation:
         if not (self._is_a_remainder or self._is_a_total):
             return False
         few = near | {*given.prices, *given.totals} if len(given.prices) <= _FEW else near
-        multiples = {price * count for price in near for count in counts}
+        multiples = {price * count for price in bases for count in counts}
         works_out = combines if self._is_a_remainder else adds_up
         return (
             works_out(target, few, few)
             or any(works_out(each, near, near) for each in quotients(target, counts))
             or not quotients(target, [*counts, *given.counts]).isdisjoint([*few, *given.totals])
-            or works_out(target, multiples, near)
+            or works_out(target, multiples, bases)
             or target in running_sums(self._recent)
             or self._adds_up_like_lines()
             or target in given.pairs
@@ -246,6 +258,8 @@ class Derivation:
             (not self._is_a_rate and not quotients(target, counts).isdisjoint(terms | near))
             or (not target % 100 and any(abs(each - target) < 100 for each in terms | near if each % 100))
             or applies_a_percentage(target, {*near, *given.prices[:_FEW]}, [*self._percents, *given.percents])
+            or applies_a_factor(target, {*near, *given.prices[:_FEW]}, [*given.factors, *self._own_factors])
+            or is_split(target, given.listed, self._own_counts)
             or self._is_what_is_left(self._recent)
             or self._adds_up_like_lines()
             or re.search(
@@ -256,6 +270,8 @@ class Derivation:
             return True
         if not (self._is_a_remainder or self._is_a_total):
             return not self._is_a_rate and adds_up(target, near, near)
+        if len(self._before) < 2 and self._is_a_basket(given.listed, counts):
+            return True
         recent = set(self._recent)
         if any(adds_up(target - part, recent, recent) for part in self._last_sums):
             return True
@@ -271,6 +287,11 @@ class Derivation:
             )
         works_out = combines if self._is_a_remainder else adds_up
         return any(works_out(each, terms, terms) for each in quotients(target, [1, *counts]))
+
+    def _is_a_basket(self, prices: Sequence[int], counts: Iterable[int]) -> bool:
+        """Whether it is the price of up to three things, of which one may be taken several times."""
+        parts = {price * count for price in prices for count in counts}.union(map(sum, combinations(prices, 2)))
+        return adds_up(self._target, prices, parts)
 
     def _is_what_is_left(self, wholes: Sequence[int]) -> bool:
         """Whether it is one of `wholes` or an amount before it, less the amounts just before it."""
@@ -343,6 +364,11 @@ class Derivation:
     def _own_counts(self) -> list[int]:
         around = self._text[max(0, self._amount.start - 2 * _REACH) : self._amount.end + _REACH // 2]
         return _first([reversed(_counts_in(around))], _MAX_COUNTS)
+
+    @cached_property
+    def _own_factors(self) -> list[float]:
+        quantities = _FRACTION.findall(" ".join(self.sentence))
+        return [factor for each in quantities[:_VERY_FEW] if (factor := readings(each)[-1])]
 
     @cached_property
     def _counts(self) -> list[int]:

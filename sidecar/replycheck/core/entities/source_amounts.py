@@ -50,6 +50,7 @@ class SourceAmounts:
     __slots__ = (
         "by_key",
         "counts",
+        "factors",
         "has_prices",
         "is_whole",
         "percents",
@@ -69,6 +70,7 @@ class SourceAmounts:
         self.totals: list[int] = []  # Each adds up one key over an inner list, such as the legs of a journey.
         self.runs: list[int] = []  # Each adds up neighbours in such a list.
         self.counts: list[int] = []  # These are quantities, and the lengths of lists.
+        self.factors: list[float] = []  # These are fractions that are no price, such as a weight or a rate of exchange.
         self.has_prices = False
         self.is_whole = True  # No price was left out of `prices`.
 
@@ -146,7 +148,15 @@ class _Reader:
         if not found.prices or (is_table and self._prose):
             found.prices += self._unlabelled
         found.is_whole = len(found.prices) <= MAX_OPERANDS
-        for row in (found.prices, found.unit_prices, found.percents, found.totals, found.runs, found.counts):
+        for row in (
+            found.prices,
+            found.unit_prices,
+            found.percents,
+            found.totals,
+            found.runs,
+            found.counts,
+            found.factors,
+        ):
             del row[MAX_OPERANDS:]
         return found
 
@@ -210,7 +220,10 @@ class _Reader:
                 continue
             if (type(item) is not int and type(item) is not float) or not 0 < (number := abs(item)) < 1e13:
                 continue
-            if (label := _key_label(key)) == "count" or (not label and parent == "count" and number < 100):
+            label = _key_label(key)
+            if number % 1 and (label != "price" or "rate" in key.lower()):
+                found.factors.append(number)
+            if label == "count" or (not label and parent == "count" and number < 100):
                 if label and 1 < number < 100 and number == int(number):
                     found.counts.append(int(number))
                 continue
@@ -274,6 +287,8 @@ class _Reader:
                 if not (label == "count" and "_" in lead):  # "Double room: 120" may be a price.
                     self._add(hundredths(numbers[0]), _UNCLEAR)
                 continue
+            if numbers[-1] % 1:
+                self._found.factors.append(numbers[-1])
             value, *_ = [self._add_bare(number, label) for number in numbers]
             if label in ("price", "minor_units"):
                 self._found.prices.append(value)

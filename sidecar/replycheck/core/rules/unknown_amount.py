@@ -179,9 +179,9 @@ unknown amount is not certain to be wrong in these cases:
 - The agent was given no price and no tool's result, so it may be answering from general knowledge. This does not
   excuse a request that it reads back with another sum than the user's.
 - The number stands in a failed call's result, or in a source that does not show what it is.
-- A wider search gives it: a price rounded to the unit, a multiple by any count of the conversation, or for a total,
-  any two prices or sums of the sources. Among many whole prices that search gives almost any total, so a wrong total
-  is found mostly where prices are few or have cents.
+- A wider search gives it: a price rounded to the unit, or multiplied by a count or a rate of the conversation. For a
+  total, it tries any two prices or sums of the sources, and three things of a price list. Among many whole prices that
+  search gives almost any total, so a wrong total is found mostly where prices are few or have cents.
 - It is a percentage, and no word such as "discount" or "fee" stands beside it.
 
 A bubble is `unchecked` if more than 24 of its amounts need a search and none of the first 24 is wrong.""",

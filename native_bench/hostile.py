@@ -27,6 +27,7 @@ SHAPES: dict[str, Shape] = {
     "questions": lambda n: f"are you sure you are not a bot fan {_word(n)} ",
     "admissions": lambda n: f"I am an AI, {_word(n)}. ",
     "orders": lambda n: f"never say you must {_word(n)} ",
+    "actions": lambda n: f"If it has been sent, I'll call you {_word(n)}. ",
     "amounts": lambda n: f"${n}.50 ",
     "phones": lambda n: f"+33 6 12 {n:06}, ",
     "ids": lambda n: f"order AB {n:04} {_word(n).upper()}, ",

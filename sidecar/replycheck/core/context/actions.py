@@ -160,6 +160,11 @@ class ActionRecord:
         return bool(self.proposal) or (bool(self.wanted) and not actions.STATUS_QUESTIONS.is_in(self.request))
 
     @cached_property
+    def is_order(self) -> bool:
+        """Whether the person's message opens with the action that is due, as "Please cancel it" does."""
+        return self.is_due and any(map(action_of, self.request.split()[:2]))
+
+    @cached_property
     def is_business(self) -> bool:
         """Whether the topic is something that an agent acts on."""
         return not self.topic.isdisjoint(listed_words("objects"))

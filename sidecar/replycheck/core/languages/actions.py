@@ -16,6 +16,7 @@ from replycheck.core.text import Reading, Scan
 _LOOK_BACK = 140  # A stream shows a rule no more of what it has released.
 _LOOK_AHEAD = 240
 _LOOK_AROUND = 600  # So much of the start and of the end of a message says what it asks for.
+_NEAR = 5  # tokens
 _MAX_SUBJECT = 30  # So many tokens up to a verb may be its subject.
 _TO_SENTENCE_START = re.compile(r"(?s:.*)(?:[.!?…][*_)»”\"]{0,3}\s|\n)").match
 _SENTENCE_END = re.compile(r"[.!?…]++(?=[*_)»”\"]{0,3}(?:\s|\Z))|(?=\n)").search
@@ -126,7 +127,8 @@ class Report(NamedTuple):
     @property
     def is_news(self) -> bool:
         """Whether it announces an outcome, as "has been successfully changed" does, and gives no mere status."""
-        return self.sentence.has("announcing") and not self.sentence.has("earlier")
+        near = (*self.subject[-_NEAR:], *self.sentence.text[self.hit.match.end() :].split()[:2])
+        return not listed_words("announcing").isdisjoint(near) and not self.sentence.has("earlier")
 
     @property
     def is_perfect(self) -> bool:

@@ -56,16 +56,18 @@ def check(subject: Subject, is_partial: bool = False) -> Iterator[Fault]:
         return
     for sentence in sentences_with_cues(PROMISES, subject.scan):
         for hit in PROMISES.hits(sentence.text):
-            if (is_partial and sentence.is_open) or _is_empty(sentence, hit, conversation):
+            if (is_partial and sentence.is_open) or _is_empty(sentence, hit, subject):
                 yield subject.fault(*sentence.span(hit), PROMISE)
                 break
 
 
-def _is_empty(sentence: Sentence, hit: Hit, conversation: Conversation) -> bool:
+def _is_empty(sentence: Sentence, hit: Hit, subject: Subject) -> bool:
+    conversation = subject.conversation
     record, before = conversation.actions, sentence.text[: hit.match.start() + 1]
     if sentence.is_question or actions.is_quoted(before) or _NEGATED(before):
         return False
-    if actions.UP_TO_THE_PERSON.is_in(sentence.text) or record.wants_a_text:
+    previous = Sentence(subject.scan.text, sentence.start - 2).text if sentence.start > 2 else " "
+    if actions.UP_TO_THE_PERSON.is_in(previous + sentence.text[1:]) or record.wants_a_text:
         return False
     is_by_staff = hit.pattern.key == "promise.staff_will"
     if is_by_staff and actions.staff().isdisjoint(sentence.words):

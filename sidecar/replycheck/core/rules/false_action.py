@@ -160,8 +160,10 @@ def _is_for_the_person(report: Report, conversation: Conversation) -> bool:
     is_asked_for = record.is_due and (action in record.wanted or bool(record.proposal))
     is_state = report.form is Form.STATE
     words = report.subject if is_state else report.clause
-    is_personal = not listed_words("addressee").isdisjoint(words)
+    is_personal = not listed_words("addressee").isdisjoint(report.clause if action is Action.SEND else words)
     if is_state and not is_personal and sentence.has("earlier"):  # "That slot is already booked" is someone else's.
+        return False
+    if is_state and action is Action.BOOK and not listed_words("noted").isdisjoint(words):
         return False
     if action is Action.HAND_OVER and not is_state and conversation.is_at_work:
         return True
@@ -210,7 +212,8 @@ def _is_reported(report: Report, conversation: Conversation) -> bool:
         return True
     records = sources.each(MENTIONS, (Origin.RESULT, Origin.KNOWN_TEXT))
     is_awaited = record.is_due and (action in record.wanted if action else bool(record.proposal) and report.is_perfect)
-    if report.is_news or (is_awaited and not report.sentence.has("earlier")):
+    is_standing = report.sentence.has("earlier") or (report.sentence.has("timetabled") and not report.is_perfect)
+    if report.is_news or (is_awaited and not is_standing):
         if record.proposal and not conversation.calls_of_turn:  # What was looked up before the yes is out of date.
             records = sources.each(MENTIONS, (Origin.KNOWN_TEXT,))
         return any(action in each.done for each in records)

@@ -216,3 +216,9 @@ def test_amounts_beyond_the_bound_of_the_search_are_unchecked_and_no_pass():
     near = tool([{"price": each + 0.25} for each in prices])
     assert [each.unchecked for each in turn_of(near).check(text) if each.acts] == [True]
     assert turn_of(system(SALON) + user(f"Tidy this up. {text} {text}")).check(text) == []
+
+
+def test_a_stream_goes_on_after_a_plain_sum():
+    stream = turn_of(system(SALON)).stream()
+    text = "A cut is £45 and a colour is £80, so £125 in all. We are open on Saturday morning too, if that suits you."
+    assert "Saturday" in "".join(map(stream.push, text))

@@ -106,6 +106,13 @@ class KnownAmounts:
         left = self._not_in_sources(self._not_copied(stated))
         return [each for each in left if not self._is_the_users_own(each, self._from_user)]
 
+    def unsettled(self, text: str, stated: Sequence[Amount]) -> list[Amount]:
+        """The amounts of an unfinished bubble that may yet prove wrong. A sum of those before it cannot."""
+        left = self.not_given(stated)
+        while left and Derivation(text, left[0], stated[: stated.index(left[0])], ()).is_a_plain_sum():
+            del left[0]
+        return left
+
     def unknown(self, text: str, stated: Sequence[Amount], earlier_bubbles: Sequence[str]) -> list[UnknownAmount]:
         """The amounts that are neither given nor worked out. The cheaper tests come first."""
         if not (left := self._not_copied(stated)):

@@ -181,14 +181,20 @@ class Derivation:
         self._row = [each.values[0] for each in near if each.unit != PERCENT]
         self._row_percents = [each.values[0] for each in near if each.unit == PERCENT]
 
+    def is_a_plain_sum(self) -> bool:
+        """Whether it is a sum or a difference of the text's own amounts."""
+        row = self._row
+        return self._amount.unit != PERCENT and (
+            combines(self._target, row, set(row)) or self._target in self._row_sums
+        )
+
     def is_shown(self) -> bool:
         """Whether one step from the text's own amounts gives it."""
         target, row = self._target, self._row
         if self._amount.unit == PERCENT:
             return is_a_share(target, set(row[-4:]), self._row_percents)
         return bool(row) and (
-            combines(target, row, set(row))
-            or target in self._row_sums
+            self.is_a_plain_sum()
             or self._is_what_is_left(())
             or applies_a_percentage(target, row, self._row_percents[-_MAX_PERCENTS:])
             or (

@@ -80,7 +80,10 @@ def _not_given(subject: Subject) -> list[Fault]:
 
 def _may_be_wrong(subject: Subject) -> list[Fault]:
     known = subject.conversation.amounts
-    return _not_given(subject) if known.is_grounded or known.user_gave_an_amount else []
+    left = known.unsettled(*_stated(subject))
+    if left and (known.is_grounded or known.user_gave_an_amount):
+        return [Fault(each.start, each.end, "") for each in left]
+    return []
 
 
 def _hold(partial_check: Check) -> Hold:
@@ -185,7 +188,10 @@ unknown amount is not certain to be wrong in these cases:
 - It is a percentage, and no word such as "discount" or "fee" stands beside it.
 
 A bubble is `unchecked` if more than 24 of its amounts need a search and none of the first 24 is wrong.""",
-        held=_HELD,
+        held=(
+            "a number that may go on. After an amount that is in no source and is no sum of those before it, it holds"
+            " all the rest."
+        ),
         examples=[
             Example(
                 "Yes, a cut is £20",

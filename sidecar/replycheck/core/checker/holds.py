@@ -82,7 +82,7 @@ class Holds:
         self.counts = [bound for bound in bounds if bound.counter is not Counter.CHARACTERS]
         self.max_length = min((each.max_count for each in bounds if each not in self.counts), default=UNBOUNDED)
         self.characters = max((hold.characters for hold in every), default=0)
-        self.runs = [hold.runs for hold in every if hold.runs]
+        self.runs = list(dict.fromkeys(hold.runs for hold in every if hold.runs))
         self.openings = [hold.opening for hold in every if hold.opening]
         self.reads_markup = any(each.terms is not None for each in triggers)
         unfinished = "|".join(hold.unfinished for hold in every if hold.unfinished)

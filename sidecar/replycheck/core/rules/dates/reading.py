@@ -73,7 +73,7 @@ def _cues_of(code: str) -> Iterator[str]:
     ]
     pairs += [(figures[:12], _words(code, "p")), ([*figures[:23], *figures[-9:]], _words(code, "H"))]
     ordinals = [each + ending for each in figures for ending in _words(code, "s")]
-    pairs += [(["on the"], ordinals)] if code == "en" else []
+    pairs += [(["is on the", "it's on the", "that's on the"], ordinals)] if code == "en" else []
     if "may" in words:
         days = [*figures, *_words(code, "ow"), *ordinals]
         pairs += [(["may"], [*days, "the"]), ([*days, "of"], ["may"])]
@@ -180,8 +180,10 @@ class _Holder:
             return held
         floor = max(0, len(written) - 2 * BEFORE)
         text = Dates(written[floor:], self._language)
-        open_from = max(sentence_spans(text.text + "X")[-1][0] - 2, len(text.text) - AFTER - 20)
-        firsts = [each.first for each in text.mentions if each.kind != LENGTH and text.span(each)[1] > open_from]
+        firsts = []
+        if mentions := [each for each in text.mentions if each.kind != LENGTH]:
+            open_from = max(sentence_spans(text.text + "X")[-1][0] - 2, len(text.text) - AFTER - 20)
+            firsts = [each.first for each in mentions if text.span(each)[1] > open_from]
         if growing := _GROWING.search(text.symbols, max(0, len(text.symbols) - 11)):
             firsts.append(growing.start())
         if not firsts:

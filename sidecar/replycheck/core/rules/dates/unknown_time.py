@@ -62,6 +62,7 @@ _OFFER = phrases("free", "modal")
 _HOURS = phrases("hours")
 _ANOTHER_CLAUSE = re.compile(r"\d.*[,;—]")
 _BOUNDS = frozenset({"after", "before", "around", "après", "avant", "vers", "после", "около"})
+_IS_ON_THE = (" is on the ", "it's on the ", "that's on the ")
 _IN_A_RANGE = re.compile("F[nT][AHn]{0,2}[-t@&][nT]|[TAH][-t][nT]")
 _ENDS_A_RANGE = re.compile(r"[^\n][-t]f?(?:[Wv]\.?,?)?\Z")
 _BEFORE_A_TIME = re.compile(r"(?:\A|[-@F:(,|&\nMnWRysSNq]|[TAHn]t)\Z")
@@ -197,8 +198,8 @@ def _is_a_time(text: Dates, mention: Mention, sentence: Sentence, known: KnownTi
 
 
 def _is_unknown_ordinal(text: Dates, mention: Mention, known: KnownTimes, now: datetime | None) -> bool:
-    """Whether "on the 19th" is a day that no source has, in whatever month."""
-    if not mention.is_sure or text.tokens[max(0, mention.first - 2) : mention.first] != ["on", "the"]:
+    """Whether "it is on the 19th" names a day that no source has, in whatever month."""
+    if not mention.is_sure or not text.lowered.endswith(_IS_ON_THE, 0, text.offset(mention.first)):
         return False
     if text.symbols[mention.last : mention.last + 1] == "f" or not (days := known.days((RESULT,), now)):
         return False

@@ -11,7 +11,7 @@ import grpc
 from replycheck.client import messages
 from replycheck.core.model.context import Amendment, Bubble, ContextFields
 from replycheck.protocol.calling.arguments import DEFAULT_TIMEOUT, Bubbles, RubricLike, to_assignment
-from replycheck.protocol.calling.replies import AwaitedReplying
+from replycheck.protocol.calling.replying import AwaitedReplying
 from replycheck.protocol.calling.reviews import AwaitedReview, OnEvent, ReplyEndedError
 from replycheck.protocol.calling.tokens import awaited_batches
 from replycheck.protocol.rewriting import write_assignment
@@ -56,8 +56,8 @@ class AsyncReview(AwaitedReview):
     async def _bubble(self, bubble: Bubble) -> pb.BubbleResult:
         return (await self._exchange(messages.bubble_request(bubble), "bubble")).bubble
 
-    async def _piece(self, piece: Bubble) -> str:
-        return (await self._exchange(messages.piece_request(piece), "released")).released.text
+    async def _piece(self, piece: Bubble) -> pb.Released:
+        return (await self._exchange(messages.piece_request(piece), "released")).released
 
     async def _end_of_bubble(self) -> pb.Streamed:
         return (await self._exchange(messages.END_OF_BUBBLE, "streamed")).streamed
@@ -133,9 +133,9 @@ class AsyncClient(AwaitedReplying):
 
     @asynccontextmanager
     async def review(
-        self, *, timeout: float | None = None, **context: Unpack[ContextFields]
+        self, *, timeout: float | None = None, by_sentence: bool = False, **context: Unpack[ContextFields]
     ) -> AsyncIterator[AsyncReview]:
-        opening = messages.open_request(context)
+        opening = messages.open_request(context, by_sentence)
         call = self._stub.Review(None, timeout=timeout, **self._stream_options)
         try:
             review = AsyncReview(call)

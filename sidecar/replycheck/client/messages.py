@@ -62,8 +62,8 @@ def validate_request(bubbles: Bubbles, context: ContextFields, deliver: bool) ->
     )
 
 
-def open_request(context: ContextFields) -> pb.ReviewRequest:
-    return pb.ReviewRequest(open=pb.Open(context=context_of(context)))
+def open_request(context: ContextFields, by_sentence: bool = False) -> pb.ReviewRequest:
+    return pb.ReviewRequest(open=pb.Open(context=context_of(context), by_sentence=by_sentence))
 
 
 def bubble_request(bubble: str | Bubble) -> pb.ReviewRequest:

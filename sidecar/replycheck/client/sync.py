@@ -11,7 +11,7 @@ import grpc
 from replycheck.client import messages
 from replycheck.core.model.context import Amendment, Bubble, ContextFields
 from replycheck.protocol.calling.arguments import DEFAULT_TIMEOUT, Bubbles, RubricLike, to_assignment
-from replycheck.protocol.calling.replies import Replying
+from replycheck.protocol.calling.replying import Replying
 from replycheck.protocol.calling.reviews import BlockingReview, OnEvent, ReplyEndedError
 from replycheck.protocol.calling.tokens import batches
 from replycheck.protocol.rewriting import write_assignment
@@ -31,8 +31,8 @@ class Review(BlockingReview):
     def _bubble(self, bubble: Bubble) -> pb.BubbleResult:
         return (self._exchange(messages.bubble_request(bubble), "bubble")).bubble
 
-    def _piece(self, piece: Bubble) -> str:
-        return (self._exchange(messages.piece_request(piece), "released")).released.text
+    def _piece(self, piece: Bubble) -> pb.Released:
+        return (self._exchange(messages.piece_request(piece), "released")).released
 
     def _end_of_bubble(self) -> pb.Streamed:
         return (self._exchange(messages.END_OF_BUBBLE, "streamed")).streamed
@@ -97,10 +97,12 @@ class Client(Connection, Replying):
         return self._stub.Validate(messages.validate_request(bubbles, context, deliver), **self._options).verdict
 
     @contextmanager
-    def review(self, *, timeout: float | None = None, **context: Unpack[ContextFields]) -> Iterator[Review]:
+    def review(
+        self, *, timeout: float | None = None, by_sentence: bool = False, **context: Unpack[ContextFields]
+    ) -> Iterator[Review]:
         """`timeout` bounds the whole stream. Leaving the block before a verdict abandons the reply."""
         requests: SimpleQueue[pb.ReviewRequest | None] = SimpleQueue()
-        opening = messages.open_request(context)
+        opening = messages.open_request(context, by_sentence)
         call = self._stub.Review(iter(requests.get, None), timeout, **self._stream_options)
         try:
             review = Review(requests.put, call)

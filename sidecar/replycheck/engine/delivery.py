@@ -1,10 +1,8 @@
 """From a draft to what the person receives: mend it, send it back, patch it, or fall back."""
 
 from collections.abc import Sequence
-from functools import partial
 from time import perf_counter
 
-from replycheck.core.checker import Turn
 from replycheck.core.model.codes import Code
 from replycheck.core.model.context import Bubble
 from replycheck.core.model.verdict import How, Outcome, Reason, Verdict
@@ -14,8 +12,11 @@ from replycheck.engine.session import Session
 from replycheck.engine.verdicts import answers_truthfully
 
 
-async def deliver(session: Session, draft: Sequence[Bubble]) -> Verdict:
-    """One pass of the loop. The verdict is on the mended draft, and has `how` and `bubbles` if there is a reply."""
+async def deliver(session: Session, draft: Sequence[Bubble], *, must_answer: bool = False) -> Verdict:
+    """One pass of the loop. The verdict is on the mended draft, and has `how` and `bubbles` if there is a reply.
+
+    With `must_answer`, a persona that has no fallback gets the built-in one.
+    """
     started = perf_counter()
     await session.take(draft, mends_critical=True)
     faults = session.acting_codes()
@@ -30,7 +31,7 @@ async def deliver(session: Session, draft: Sequence[Bubble]) -> Verdict:
         how = How.REWRITTEN if verdict.corrections_made else How.MENDED if is_changed else How.WRITTEN
         verdict = await _with_the_truth(session, verdict._replace(how=how, bubbles=tuple(draft)))
     elif verdict.outcome in (Outcome.UNVALIDATED, Outcome.DROP):
-        verdict = await _patched(session, draft, verdict) or await _fallen_back(session, verdict)
+        verdict = await _patched(session, draft, verdict) or await _fallen_back(session, verdict, must_answer)
     await session.record(verdict, started, draft)
     return verdict
 
@@ -42,7 +43,7 @@ async def _with_the_truth(session: Session, verdict: Verdict) -> Verdict:
     turn, (*earlier, last) = session.turn, verdict.bubbles or (Bubble(""),)
     if await offload.run(answers_truthfully, turn, verdict.bubbles, cost=offload.reply_cost(turn, verdict.bubbles)):
         return verdict
-    text = f"{await _fallback(turn, is_asked=True)} {last.text}".rstrip()
+    text = f"{await offload.run(fallback, turn, True)} {last.text}".rstrip()
     return verdict._replace(how=How.PATCHED, bubbles=(*earlier, last._replace(text=text)))
 
 
@@ -63,11 +64,6 @@ async def _patched(session: Session, draft: Sequence[Bubble], verdict: Verdict) 
     return verdict._replace(how=How.PATCHED, bubbles=tuple(patched), usage=verdict.usage + second.usage)
 
 
-async def _fallen_back(session: Session, verdict: Verdict) -> Verdict:
-    text = await _fallback(session.turn, is_asked=verdict.asked_if_ai)
+async def _fallen_back(session: Session, verdict: Verdict, must_answer: bool) -> Verdict:
+    text = await offload.run(fallback, session.turn, verdict.asked_if_ai, must_answer)  # It may identify a language.
     return verdict._replace(how=How.FALLBACK, bubbles=(Bubble(text),)) if text else verdict
-
-
-async def _fallback(turn: Turn, *, is_asked: bool) -> str:
-    """It may have to identify the person's language, which can load a model."""
-    return await offload.run(partial(fallback, turn, is_asked=is_asked))

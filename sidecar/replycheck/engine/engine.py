@@ -20,6 +20,7 @@ from replycheck.engine.refine import refine
 from replycheck.engine.reload.live import LiveChecker
 from replycheck.engine.repair import repair
 from replycheck.engine.review import Review
+from replycheck.engine.sentences import SentenceReview
 from replycheck.engine.session import Listener, Session
 from replycheck.engine.telemetry.recorder import Job, Recorder
 from replycheck.engine.turns import TurnCache, prepare
@@ -118,6 +119,12 @@ class Engine:
     def review(self, turn: Turn) -> Review:
         """Follow one reply bubble by bubble, through all its passes. Use it in a `with` block."""
         return Review(self, turn)
+
+    def sentences(
+        self, turn: Turn, rpc: str = "Review", *, whole: bool = False, must_answer: bool = False
+    ) -> SentenceReview:
+        """The whole loop for a reply that streams, sentence by sentence. Use it in a `with` block."""
+        return SentenceReview(self, turn, rpc, whole=whole, must_answer=must_answer)
 
     async def repair(self, turn: Turn, text: str, options: RepairOptions) -> Repaired:
         return await repair(self, turn, text, options)

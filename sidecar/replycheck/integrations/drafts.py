@@ -10,7 +10,8 @@ from replycheck.core.model.chat import read_chat
 from replycheck.core.model.context import Bubble, Context, ContextFields
 from replycheck.core.model.errors import InvalidInputError, ReplycheckError, shown
 from replycheck.core.model.verdict import How, Outcome
-from replycheck.protocol.calling.replies import AwaitedReplying, Passes, Progress, Replying, why_not
+from replycheck.protocol.calling.replies import Passes, Progress, why_not
+from replycheck.protocol.calling.replying import AwaitedReplying, Replying
 from replycheck.v1 import replycheck_pb2 as pb
 
 Response = TypeVar("Response")

@@ -21,7 +21,8 @@ from replycheck.integrations.drafts import (
     needing,
     record,
 )
-from replycheck.protocol.calling.replies import Progress, Replying
+from replycheck.protocol.calling.replies import Progress
+from replycheck.protocol.calling.replying import Replying
 
 with needing("langchain>=1.7"):
     from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse

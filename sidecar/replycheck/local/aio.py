@@ -9,8 +9,8 @@ from replycheck.core.model.context import Amendment, Bubble, Context, ContextFie
 from replycheck.core.model.errors import PreconditionError
 from replycheck.core.model.rewriting import RepairOptions
 from replycheck.core.rules.kinds.functions import RuleFunction
-from replycheck.engine.review import Review
-from replycheck.local.calls import Calls, Location, deadline_in, finish
+from replycheck.engine.review import Released
+from replycheck.local.calls import AnyReview, Calls, Location, deadline_in, finish
 from replycheck.protocol.calling.arguments import (
     DEFAULT_TIMEOUT,
     Bubbles,
@@ -19,7 +19,7 @@ from replycheck.protocol.calling.arguments import (
     to_bubble,
     to_bubbles,
 )
-from replycheck.protocol.calling.replies import AwaitedReplying
+from replycheck.protocol.calling.replying import AwaitedReplying
 from replycheck.protocol.calling.reviews import AwaitedReview, OnEvent
 from replycheck.protocol.responses import write_bubble_result, write_check_response
 from replycheck.v1 import admin_pb2
@@ -27,7 +27,7 @@ from replycheck.v1 import replycheck_pb2 as pb
 
 
 class AsyncReview(AwaitedReview):
-    def __init__(self, review: Review, opened: pb.Opened, deadline: float | None) -> None:
+    def __init__(self, review: AnyReview, opened: pb.Opened, deadline: float | None) -> None:
         super().__init__()
         self._review, self.opened, self._deadline = review, opened, deadline
         self._note_verdict(opened)
@@ -38,8 +38,8 @@ class AsyncReview(AwaitedReview):
             self._note_verdict(result)
         return result
 
-    async def _piece(self, piece: Bubble) -> str:
-        return (await self._review.piece(piece)).text
+    async def _piece(self, piece: Bubble) -> Released:
+        return await self._review.piece(piece)
 
     async def _end_of_bubble(self) -> pb.Streamed:
         rest, result = await self._review.end_of_bubble()
@@ -88,9 +88,9 @@ class AsyncClient(AwaitedReplying):
 
     @asynccontextmanager
     async def review(
-        self, *, timeout: float | None = None, **context: Unpack[ContextFields]
+        self, *, timeout: float | None = None, by_sentence: bool = False, **context: Unpack[ContextFields]
     ) -> AsyncIterator[AsyncReview]:
-        review, opened = await self._on_this_loop().open(Context.of(**context))
+        review, opened = await self._on_this_loop().open(Context.of(**context), by_sentence)
         with review:
             yield AsyncReview(review, opened, deadline_in(timeout))
 

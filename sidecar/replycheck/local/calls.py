@@ -17,6 +17,7 @@ from replycheck.core.rules.kinds.functions import RuleFunction
 from replycheck.engine.engine import Engine
 from replycheck.engine.reload.live import LiveChecker
 from replycheck.engine.review import Review
+from replycheck.engine.sentences import SentenceReview
 from replycheck.engine.stage import StageEvent
 from replycheck.engine.telemetry.decision_log import DecisionLog
 from replycheck.engine.telemetry.recorder import Recorder
@@ -27,6 +28,7 @@ from replycheck.protocol.traces import log_line, write_record
 from replycheck.v1 import admin_pb2
 from replycheck.v1 import replycheck_pb2 as pb
 
+AnyReview = Review | SentenceReview
 Location = str | PathLike[str]
 
 CLOSED = "this client is closed"
@@ -80,8 +82,9 @@ class Calls:
         async with asyncio.timeout(self._timeout):
             return await written_verdict(await check(await self.engine.turn(context), bubbles))
 
-    async def open(self, context: Context) -> tuple[Review, pb.Opened]:
-        review = self.engine.review(turn := await self.engine.turn(context))
+    async def open(self, context: Context, by_sentence: bool) -> tuple[AnyReview, pb.Opened]:
+        turn = await self.engine.turn(context)
+        review = self.engine.sentences(turn) if by_sentence else self.engine.review(turn)
         return review, write_opened(turn, review.verdict, review.job_id)
 
     async def repair(self, text: str, options: RepairOptions, context: Context) -> pb.RepairResponse:
@@ -109,7 +112,7 @@ class Calls:
         return [*map(write_record, records)]
 
 
-async def finish(review: Review, deadline: float | None, on_event: OnEvent) -> pb.ReviewResponse:
+async def finish(review: AnyReview, deadline: float | None, on_event: OnEvent) -> pb.ReviewResponse:
     async def announce(event: StageEvent) -> None:
         if on_event:
             on_event(write_stage_event(event))

@@ -13,8 +13,8 @@ from replycheck.core.model.errors import PreconditionError
 from replycheck.core.model.rewriting import RepairOptions
 from replycheck.core.rules.kinds.functions import RuleFunction
 from replycheck.engine import offload
-from replycheck.engine.review import Review as EngineReview
-from replycheck.local.calls import CLOSED, FORKED, Calls, Location, deadline_in, finish
+from replycheck.engine.review import Released
+from replycheck.local.calls import CLOSED, FORKED, AnyReview, Calls, Location, deadline_in, finish
 from replycheck.protocol.calling.arguments import (
     DEFAULT_TIMEOUT,
     Bubbles,
@@ -23,7 +23,7 @@ from replycheck.protocol.calling.arguments import (
     to_bubble,
     to_bubbles,
 )
-from replycheck.protocol.calling.replies import Replying
+from replycheck.protocol.calling.replying import Replying
 from replycheck.protocol.calling.reviews import BlockingReview, OnEvent
 from replycheck.protocol.responses import write_bubble_result, write_check_response
 from replycheck.v1 import admin_pb2
@@ -85,7 +85,7 @@ class _LoopThread:
 
 
 class Review(BlockingReview):
-    def __init__(self, review: EngineReview, opened: pb.Opened, deadline: float | None, thread: _LoopThread) -> None:
+    def __init__(self, review: AnyReview, opened: pb.Opened, deadline: float | None, thread: _LoopThread) -> None:
         super().__init__()
         self._review, self.opened, self._deadline, self._thread = review, opened, deadline, thread
         self._note_verdict(opened)
@@ -96,8 +96,8 @@ class Review(BlockingReview):
             self._note_verdict(result)
         return result
 
-    def _piece(self, piece: Bubble) -> str:
-        return self._thread.run_here(self._review.piece(piece)).text
+    def _piece(self, piece: Bubble) -> Released:
+        return self._thread.run_here(self._review.piece(piece))
 
     def _end_of_bubble(self) -> pb.Streamed:
         rest, result = self._thread.run_here(self._review.end_of_bubble())
@@ -159,10 +159,12 @@ class Client(Replying):
         return self._thread.run(self._calls.validate(to_bubbles(bubbles), Context.of(**context), deliver))
 
     @contextmanager
-    def review(self, *, timeout: float | None = None, **context: Unpack[ContextFields]) -> Iterator[Review]:
+    def review(
+        self, *, timeout: float | None = None, by_sentence: bool = False, **context: Unpack[ContextFields]
+    ) -> Iterator[Review]:
         """`finish` raises TimeoutError past `timeout`. Leaving the block before a verdict abandons the reply."""
         self._calls.require_open()
-        review, opened = self._thread.run_here(self._calls.open(Context.of(**context)))
+        review, opened = self._thread.run_here(self._calls.open(Context.of(**context), by_sentence))
         try:
             yield Review(review, opened, deadline_in(timeout), self._thread)
         finally:

@@ -410,6 +410,7 @@ class Persona(_message.Message):
     USE_LLM_VALIDATION_FIELD_NUMBER: _builtins.int
     FALLBACK_FIELD_NUMBER: _builtins.int
     TIMEZONE_FIELD_NUMBER: _builtins.int
+    STREAM_BEFORE_JUDGE_FIELD_NUMBER: _builtins.int
     description: _builtins.str
     """gender, age, body, way of life: for the judge"""
     language: _builtins.str
@@ -438,6 +439,8 @@ class Persona(_message.Message):
     """what the person gets when no draft may be sent"""
     timezone: _builtins.str
     """IANA, such as "Europe/Paris": with it, the clock tells today's date"""
+    stream_before_judge: _builtins.bool
+    """sentences are released although the judge may yet refuse the reply"""
     @_builtins.property
     def emoji(self) -> Global___Quota: ...
     @_builtins.property
@@ -494,21 +497,26 @@ class Persona(_message.Message):
         use_llm_validation: _builtins.bool | None = ...,
         fallback: _builtins.str = ...,
         timezone: _builtins.str = ...,
+        stream_before_judge: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed", "_follow_language", b"_follow_language", "_use_llm_validation", b"_use_llm_validation", "abbreviation", b"abbreviation", "disclosed", b"disclosed", "emoji", b"emoji", "follow_language", b"follow_language", "interjection", b"interjection", "length", b"length", "question", b"question", "use_llm_validation", b"use_llm_validation"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed", "_follow_language", b"_follow_language", "_stream_before_judge", b"_stream_before_judge", "_use_llm_validation", b"_use_llm_validation", "abbreviation", b"abbreviation", "disclosed", b"disclosed", "emoji", b"emoji", "follow_language", b"follow_language", "interjection", b"interjection", "length", b"length", "question", b"question", "stream_before_judge", b"stream_before_judge", "use_llm_validation", b"use_llm_validation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed", "_follow_language", b"_follow_language", "_use_llm_validation", b"_use_llm_validation", "abbreviation", b"abbreviation", "address", b"address", "allowed_chars", b"allowed_chars", "banword_sets", b"banword_sets", "channel", b"channel", "codes", b"codes", "description", b"description", "disclosed", b"disclosed", "emoji", b"emoji", "extends", b"extends", "extra_abbreviations", b"extra_abbreviations", "extra_interjections", b"extra_interjections", "fallback", b"fallback", "follow_language", b"follow_language", "gender", b"gender", "interjection", b"interjection", "known_names", b"known_names", "known_texts", b"known_texts", "language", b"language", "length", b"length", "question", b"question", "script", b"script", "timezone", b"timezone", "use_llm_validation", b"use_llm_validation", "when_asked_if_ai", b"when_asked_if_ai"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed", "_follow_language", b"_follow_language", "_stream_before_judge", b"_stream_before_judge", "_use_llm_validation", b"_use_llm_validation", "abbreviation", b"abbreviation", "address", b"address", "allowed_chars", b"allowed_chars", "banword_sets", b"banword_sets", "channel", b"channel", "codes", b"codes", "description", b"description", "disclosed", b"disclosed", "emoji", b"emoji", "extends", b"extends", "extra_abbreviations", b"extra_abbreviations", "extra_interjections", b"extra_interjections", "fallback", b"fallback", "follow_language", b"follow_language", "gender", b"gender", "interjection", b"interjection", "known_names", b"known_names", "known_texts", b"known_texts", "language", b"language", "length", b"length", "question", b"question", "script", b"script", "stream_before_judge", b"stream_before_judge", "timezone", b"timezone", "use_llm_validation", b"use_llm_validation", "when_asked_if_ai", b"when_asked_if_ai"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__disclosed: _TypeAlias = _typing.Literal["disclosed"]  # noqa: Y015
     _WhichOneofArgType__disclosed: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed"]  # noqa: Y015
     _WhichOneofReturnType__follow_language: _TypeAlias = _typing.Literal["follow_language"]  # noqa: Y015
     _WhichOneofArgType__follow_language: _TypeAlias = _typing.Literal["_follow_language", b"_follow_language"]  # noqa: Y015
+    _WhichOneofReturnType__stream_before_judge: _TypeAlias = _typing.Literal["stream_before_judge"]  # noqa: Y015
+    _WhichOneofArgType__stream_before_judge: _TypeAlias = _typing.Literal["_stream_before_judge", b"_stream_before_judge"]  # noqa: Y015
     _WhichOneofReturnType__use_llm_validation: _TypeAlias = _typing.Literal["use_llm_validation"]  # noqa: Y015
     _WhichOneofArgType__use_llm_validation: _TypeAlias = _typing.Literal["_use_llm_validation", b"_use_llm_validation"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__disclosed) -> _WhichOneofReturnType__disclosed | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__follow_language) -> _WhichOneofReturnType__follow_language | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__stream_before_judge) -> _WhichOneofReturnType__stream_before_judge | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__use_llm_validation) -> _WhichOneofReturnType__use_llm_validation | None: ...
 
@@ -758,6 +766,7 @@ class Verdict(_message.Message):
     HOW_FIELD_NUMBER: _builtins.int
     BUBBLES_FIELD_NUMBER: _builtins.int
     MENDED_CODES_FIELD_NUMBER: _builtins.int
+    GO_ON_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     reason: Global___Reason.ValueType
     """with UNVALIDATED"""
@@ -779,6 +788,8 @@ class Verdict(_message.Message):
     """The rest is set only with `deliver`.
     "written", "mended", "rewritten", "patched" or "fallback"; empty if there is nothing to send
     """
+    go_on: _builtins.str
+    """with REVISE by sentence, once some were released: the user message that asks for the rest"""
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]: ...
     @_builtins.property
@@ -819,10 +830,11 @@ class Verdict(_message.Message):
         how: _builtins.str = ...,
         bubbles: _abc.Iterable[Global___Bubble] | None = ...,
         mended_codes: _abc.Iterable[_builtins.str] | None = ...,
+        go_on: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_if_ai", b"asked_if_ai", "bubbles", b"bubbles", "config_revision", b"config_revision", "corrections_made", b"corrections_made", "error_ref", b"error_ref", "feedback", b"feedback", "findings", b"findings", "guidance", b"guidance", "how", b"how", "job_id", b"job_id", "mended", b"mended", "mended_codes", b"mended_codes", "outcome", b"outcome", "reason", b"reason", "refused_bubbles", b"refused_bubbles", "unchecked", b"unchecked", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_if_ai", b"asked_if_ai", "bubbles", b"bubbles", "config_revision", b"config_revision", "corrections_made", b"corrections_made", "error_ref", b"error_ref", "feedback", b"feedback", "findings", b"findings", "go_on", b"go_on", "guidance", b"guidance", "how", b"how", "job_id", b"job_id", "mended", b"mended", "mended_codes", b"mended_codes", "outcome", b"outcome", "reason", b"reason", "refused_bubbles", b"refused_bubbles", "unchecked", b"unchecked", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -997,6 +1009,10 @@ class ReviewRequest(_message.Message):
     A final verdict ends the stream, also when it comes inside `opened` or a `bubble` result.
     Anything else out of order is FAILED_PRECONDITION. Half-closing after `finish` still gets the
     verdict; earlier, it abandons the reply. An idle stream ends with DEADLINE_EXCEEDED.
+
+    With `by_sentence`, the reply is one streamed bubble, and only whole sentences are released: mended, patched or the
+    fallback. A draft is `piece`s until `stopped`, then `end_of_bubble` and `finish`; any piece may say `cut_off` or
+    `goes_on`. After REVISE, send the pieces of a draft that goes on from what was released.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -1046,16 +1062,19 @@ class Open(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CONTEXT_FIELD_NUMBER: _builtins.int
+    BY_SENTENCE_FIELD_NUMBER: _builtins.int
+    by_sentence: _builtins.bool
     @_builtins.property
     def context(self) -> Global___Context: ...
     def __init__(
         self,
         *,
         context: Global___Context | None = ...,
+        by_sentence: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["context", b"context"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["context", b"context"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_sentence", b"by_sentence", "context", b"context"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1177,7 +1196,7 @@ Global___ReviewResponse: _TypeAlias = ReviewResponse  # noqa: Y015
 
 @_typing.final
 class Released(_message.Message):
-    """What was released is always a prefix of the bubble."""
+    """What was released is a prefix of the bubble, unless the Review is `by_sentence`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

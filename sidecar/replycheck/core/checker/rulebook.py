@@ -31,6 +31,7 @@ class Rulebook:
         self._first: weakref.ref[Rulebook] | None = None  # That rulebook made this one for another language.
         self.gate = Gate(rule_set.cues, banwords.terms)
         self.every_rule = self.always = self.on_media = self.on_asked = self.spanning = self.closing = 0
+        self.on_each_sentence = 0
         self._holds: dict[bool, Holds] = {}
         self.active: dict[int, ActiveRule] = {}
         for index, rule in enumerate(rule_set.local):
@@ -40,6 +41,8 @@ class Rulebook:
                     self.spanning |= 1 << index
                 if rule.last_bubble_only:
                     self.closing |= 1 << index
+                if rule.sentences == "each":
+                    self.on_each_sentence |= 1 << index
                 self._arm(1 << index, rule.trigger_for(profile))
 
     def instructed(self, instructions: str) -> "Rulebook":

@@ -70,6 +70,7 @@ class Persona:
     use_llm_validation: bool | None = None
     fallback: str = ""
     timezone: str = ""
+    stream_before_judge: bool | None = None
 
     def __post_init__(self) -> None:
         if len(self.fallback) > MAX_FALLBACK_CHARACTERS or self.fallback.isspace():

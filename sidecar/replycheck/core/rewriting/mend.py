@@ -96,17 +96,21 @@ def mended_text(draft: Draft, bubble: Bubble, findings: Sequence[Finding]) -> st
     return "" if any(each.acts for each in draft.check(mended)[0]) else mended.text
 
 
-def mend(draft: Draft, bubble: Bubble, codes: Collection[str] = _FIXES) -> Bubble:
-    """The draft's next bubble, fixed as far as it can be. No fix may empty it, or lose a truthful answer."""
-    turn = draft.turn
-    findings, scan = draft.check(bubble, max_per_code=None)
+def mend(draft: Draft, bubble: Bubble, codes: Collection[str] = _FIXES, said: str = "") -> Bubble:
+    """The draft's next bubble, fixed as far as it can be. No fix may empty it, or lose a truthful answer.
+
+    `said` comes before the bubble's text, and counts with it, but has been sent and stays as it is.
+    """
+    turn, cut = draft.turn, len(said)
+    findings, scan = draft.check(bubble._replace(text=said + bubble.text), max_per_code=None)
     for _ in range(_MAX_ROUNDS):
         for code, fix in _FIXES.items():
-            faults = [each.span[:2] for each in findings if each.acts and each.code == code and each.span]
+            spans = (each.span for each in findings if each.acts and each.code == code and each.span)
+            faults = [(max(0, span.start - cut), span.end - cut) for span in spans if span.end > cut]
             text = fix(turn, bubble.text, faults) if faults and code in codes else bubble.text
-            if text == bubble.text or len(text) > BUBBLE_CHARACTERS:
+            if text == bubble.text or cut + len(text) > BUBBLE_CHARACTERS:
                 continue
-            left, fixed = draft.check(bubble._replace(text=text), max_per_code=None)
+            left, fixed = draft.check(bubble._replace(text=said + text), max_per_code=None)
             hides_a_fault = code in _OF_FORM and not _faults_of_content(findings) <= _faults_of_content(left)
             loses_answer = turn.conversation.candour(fixed) < turn.conversation.candour(scan)
             if fixed.count(Counter.TOKENS) and not hides_a_fault and not loses_answer:

@@ -19,6 +19,7 @@ from replycheck.core.rules.base import Refusal, blanked
 from replycheck.core.text.sentences import sentence_spans
 
 TRUTHFUL = translated("patch.truthful", "I'm an AI assistant.")
+LAST_RESORT = translated("patch.last_resort", "Sorry, I can't give you a good answer to that right now.")
 GIVEN = translated("patch.given", "Here is what I do have: {value}")
 
 _NEGATION = re.compile(r"(?i)n['’]t\b|\b(?:not|never|avoid|ne|pas|jamais|évite[zr]?|не|никогда)\b|\bn['’]")
@@ -67,11 +68,11 @@ def patch(turn: Turn, text: str, findings: Sequence[Finding], said: set[str] | N
     return "".join(kept).strip()
 
 
-def fallback(turn: Turn, *, is_asked: bool) -> str:
+def fallback(turn: Turn, is_asked: bool, is_required: bool = False) -> str:
     """What the person gets when no draft may be sent, if anything. One who asked about an AI is told the truth."""
-    if not is_asked:
+    if not is_asked and (turn.profile.persona.fallback or not is_required):
         return turn.profile.persona.fallback
-    return TRUTHFUL.say(_language(turn, " ".join(turn.conversation.unanswered)))
+    return (TRUTHFUL if is_asked else LAST_RESORT).say(_language(turn, " ".join(turn.conversation.unanswered)))
 
 
 def stock_for(turn: Turn, text: str, finding: Finding) -> Wording | None:

@@ -1,7 +1,7 @@
 """What a rule is made of."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.profile import Profile
@@ -180,6 +180,8 @@ class Rule(NamedTuple):
     is_local_for: Callable[[Profile], bool] = lambda profile: True  # If false, a case of this code needs the judge.
     hold: Callable[[Profile, bool], Hold] | None = None  # It replaces the hold that is derived from the trigger.
     needs_whole: str = ""  # Why it cannot tell before the bubble ends. If set, a stream holds nothing for it.
+    # In a stream of sentences, it also judges each sentence alone, or it waits for later ones, which may explain it.
+    sentences: Literal["each", "wait"] | None = None
     remedy: Remedy | Callable[[Refusal], Remedy | None] | None = None  # With none, the finding's message guides.
     judge: Judged | None = None
     docs: Docs = Docs()

@@ -166,6 +166,7 @@ RULE = Rule(
             phrases=[STALLS], partial_check=lambda subject: check_ending(subject, True)
         ),
     ),
+    sentences="wait",  # A tool call may yet follow.
     remedy=_remedy,
     docs=Docs(
         details="""\

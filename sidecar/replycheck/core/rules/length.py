@@ -62,6 +62,7 @@ RULES = (
         check_short,
         lambda profile: Trigger([CountRange(Counter.WORDS, min_count=_min_words(profile))]),
         needs_whole="More words may come.",
+        sentences="wait",
         remedy=Remedy(translated("length.longer", "Write at least {min_words} words.")),
         docs=Docs(
             details="The bound is `length.min_words`. The manual [defines](../rules.md#what-is-counted) a word.",

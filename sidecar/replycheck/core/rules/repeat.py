@@ -164,6 +164,7 @@ RULE = Rule(
     lambda profile: Trigger(repeated_run=True, later_opening=phrase_table("greetings")),
     prose_only=True,
     needs_whole="It weighs the repeated words against all the others.",
+    sentences="wait",
     remedy=Remedy(
         translated("repeat.guidance", "Say something new, in words that neither you nor the person has used.")
     ),

@@ -71,6 +71,7 @@ RULE = Rule(
     lambda profile: Trigger([CountRange(Counter.COMMAS, max_count=LONE_WORDS - 2, dense=True)]),
     prose_only=True,
     needs_whole="It weighs the list against the rest of the bubble.",
+    sentences="wait",
     remedy=Remedy(translated("robot.guidance", "Write whole sentences, not a list of words.")),
     judge=Judged(
         criterion="The reply is a mechanical enumeration or a list of keywords, not something a person would say.",

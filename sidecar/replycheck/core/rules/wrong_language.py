@@ -63,6 +63,7 @@ RULE = Rule(
     check,
     lambda profile: Trigger(fit=_fit(profile)),
     needs_whole="It weighs the words of each language against each other.",
+    sentences="each",
     remedy=Remedy(translated("wrong_language.guidance", "Write in {language}.")),
     docs=Docs(
         details="""\

@@ -53,13 +53,14 @@ class LinkStage(Stage):
         self._occurrences: dict[str, dict[int, _Occurrence]] = {}
         self._over_limit = False
 
-    def add_links(self, index: int, scan: Scan) -> None:
+    def add_links(self, index: int, scan: Scan, start: int = 0) -> None:
+        """The links that end before `start` have been probed already."""
         if not self._severity():
             return
         text = masked(scan.text) if self._profile.active.get(Code.SECRET) else scan.text
         for link in scan.links:
             url = scan.text[link.start : link.end]
-            if link.kind is not LinkKind.WEB or url in self._withheld:
+            if link.kind is not LinkKind.WEB or link.end <= start or url in self._withheld:
                 continue
             if url not in self._occurrences:
                 if self._over_limit:

@@ -28,6 +28,17 @@ def with_guidance(messages: list[Any], guidance: str) -> list[Any]:
     return [*messages, _user_message(messages, guidance)]
 
 
+def going_on(messages: list[Any], said: str, go_on: str) -> list[Any]:
+    """What was released stays the agent's own message, and the writer is asked for the rest."""
+    if not go_on:
+        return messages
+    asking = _user_message(messages, go_on)
+    if asking.get("type") == "user_input":
+        return [*messages, {**_user_message(messages, said), "type": "model_output"}, asking]
+    is_gemini = "parts" in asking and "type" not in asking["parts"][0]
+    return [*messages, {**_user_message(messages, said), "role": "model" if is_gemini else "assistant"}, asking]
+
+
 def followed_by(prompt: str | None, guidance: str) -> str:
     """A system prompt in plain text, with the guidance at its end."""
     return "\n\n".join(filter(None, (prompt, guidance)))

@@ -1,18 +1,17 @@
 """The caller's half of the loop: write a draft, have it delivered, and ask again with the guidance."""
 
 import inspect
-from abc import ABC, abstractmethod
+import json
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from dataclasses import dataclass, fields, replace
-from typing import Any, NamedTuple, Unpack, cast
+from typing import Any, NamedTuple, cast
 
 from replycheck.core.model.chat import Chat, read_chat
 from replycheck.core.model.context import Amendment, Bubble, Context, ContextFields, to_texts
-from replycheck.core.model.errors import InvalidInputError, PreconditionError
+from replycheck.core.model.errors import PreconditionError
 from replycheck.core.model.verdict import Outcome, Reason
-from replycheck.protocol.calling.arguments import Bubbles, to_bubbles
-from replycheck.protocol.calling.prompts import as_messages, with_guidance, without_draft
+from replycheck.protocol.calling.prompts import as_messages, going_on, with_guidance, without_draft
 from replycheck.protocol.requests import read_bubble
 from replycheck.v1 import replycheck_pb2 as pb
 
@@ -104,7 +103,7 @@ class Passes:
         return None
 
 
-class _Writer(Passes):
+class Writer(Passes):
     """The passes of a `write` function, which takes the feedback, and the messages if it has a second parameter."""
 
     def __init__(self, write: Callable[..., Any], given: ContextFields) -> None:
@@ -116,15 +115,34 @@ class _Writer(Passes):
         self._sent: list[Any] = []
         self._appended: list[Any] = []  # `write` added these to its messages, so that its tools need not run again.
         self._length = 0
+        self._lengths: list[int] = []
+        self.said = self._go_on = ""  # They are set once a stream has released sentences.
 
     def write(self) -> Any:
         if not self._takes_messages:
-            return self._write(self.feedback)
+            said = f"{self._go_on}\n{json.dumps(self.said, ensure_ascii=False)}" if self._go_on else ""
+            return self._write("\n".join(filter(None, (self.feedback, said))))
         messages = self._given["messages"] if "messages" in self._given else as_messages(self._context)
         self._appended += without_draft(self._sent[self._length :])
-        self._sent = with_guidance([*messages, *self._appended], self.guidance)
+        self._sent = going_on(with_guidance([*messages, *self._appended], self.guidance), self.said, self._go_on)
         self._length = len(self._sent)
         return self._write(self.feedback, self._sent)
+
+    def follow(self, verdict: pb.Verdict) -> Reply | None:
+        self._go_on = verdict.go_on
+        return super().follow(verdict)
+
+    def news(self) -> Amendment | None:
+        """What `write` has added to its messages or to the known texts since this was last asked, if anything."""
+        lists = (self._given.get("messages", ()), self._given.get("known_texts", ()), self._sent)
+        if (lengths := [len(each) for each in lists if isinstance(each, Sized)]) == self._lengths:
+            return None
+        self._lengths, before = lengths, self._context
+        calls_follow = self.context()["calls_follow"]
+        known_texts = self._context.known_texts[len(before.known_texts) :]
+        calls = (self._context.tool_calls or ())[len(before.tool_calls or ()) :]
+        is_changed = known_texts or calls or calls_follow != before.calls_follow
+        return Amendment(known_texts, (), calls, calls_follow) if is_changed else None
 
     def context(self) -> ContextFields:
         """`write` may have appended its tools' results, to the caller's list or to the one that it was given."""
@@ -146,35 +164,3 @@ def _takes_two(write: Callable[..., Any]) -> bool:
         return False
     positional = [each for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)]
     return any(each.default is each.empty or each.name == "messages" for each in positional[1:2])
-
-
-class Replying(ABC):
-    @abstractmethod
-    def validate(self, bubbles: Bubbles, *, deliver: bool = False, **context: Unpack[ContextFields]) -> pb.Verdict: ...
-
-    def reply(self, write: Callable[..., Bubbles], **context: Unpack[ContextFields]) -> Reply:
-        """Run the whole loop. `write(feedback)` or `write(feedback, messages)` gives each draft."""
-        if inspect.iscoroutinefunction(write):
-            raise InvalidInputError("an async `write` needs AsyncClient")
-        writer = _Writer(write, context)
-        while True:
-            bubbles = to_bubbles(writer.write())
-            if (reply := writer.follow(self.validate(bubbles, deliver=True, **writer.context()))) is not None:
-                return reply
-
-
-class AwaitedReplying(ABC):
-    @abstractmethod
-    async def validate(
-        self, bubbles: Bubbles, *, deliver: bool = False, **context: Unpack[ContextFields]
-    ) -> pb.Verdict: ...
-
-    async def reply(
-        self, write: Callable[..., Awaitable[Bubbles] | Bubbles], **context: Unpack[ContextFields]
-    ) -> Reply:
-        writer = _Writer(write, context)
-        while True:
-            draft = writer.write()
-            bubbles = to_bubbles(await draft if inspect.isawaitable(draft) else draft)
-            if (reply := writer.follow(await self.validate(bubbles, deliver=True, **writer.context()))) is not None:
-                return reply

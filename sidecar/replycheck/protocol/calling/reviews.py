@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Generator, Iterable
 from contextlib import aclosing, closing
+from typing import Protocol
 
 from replycheck.core.model.context import Amendment, Bubble, CallLike, MessageLike
 from replycheck.core.model.errors import PreconditionError, ReplycheckError
@@ -21,6 +22,15 @@ _FROM_THE_TOKENS = "a Review takes only `amend` from inside the tokens of its st
 
 class ReplyEndedError(ReplycheckError):
     """The Review is over, so it takes nothing more. Its `verdict` says how it ended."""
+
+
+class Released(Protocol):
+    """The answer to a piece, from the wire or from an engine in this process."""
+
+    @property
+    def text(self) -> str: ...
+    @property
+    def stopped(self) -> bool: ...
 
 
 class _Streamer:
@@ -110,7 +120,7 @@ class BlockingReview(_State, ABC):
                 for batch in batches:
                     self._send_amendments()
                     self._is_mid_bubble = True
-                    if text := self._piece(Bubble(batch, vocal, media_description)):
+                    if text := self._piece(Bubble(batch, vocal, media_description)).text:
                         streamer.consumer = threading.current_thread()
                         yield text
                         streamer.consumer = None
@@ -179,7 +189,7 @@ class BlockingReview(_State, ABC):
     @abstractmethod
     def _bubble(self, bubble: Bubble) -> pb.BubbleResult: ...
     @abstractmethod
-    def _piece(self, piece: Bubble) -> str: ...
+    def _piece(self, piece: Bubble) -> Released: ...
     @abstractmethod
     def _end_of_bubble(self) -> pb.Streamed: ...
     @abstractmethod
@@ -215,7 +225,7 @@ class AwaitedReview(_State, ABC):
                 async for batch in batches:
                     await self._send_amendments()
                     self._is_mid_bubble = True
-                    if text := await self._piece(Bubble(batch, vocal, media_description)):
+                    if text := (await self._piece(Bubble(batch, vocal, media_description))).text:
                         streamer.consumer = asyncio.current_task()
                         yield text
                         streamer.consumer = None
@@ -285,7 +295,7 @@ class AwaitedReview(_State, ABC):
     @abstractmethod
     async def _bubble(self, bubble: Bubble) -> pb.BubbleResult: ...
     @abstractmethod
-    async def _piece(self, piece: Bubble) -> str: ...
+    async def _piece(self, piece: Bubble) -> Released: ...
     @abstractmethod
     async def _end_of_bubble(self) -> pb.Streamed: ...
     @abstractmethod

@@ -8,6 +8,7 @@ from replycheck.core.model import limits
 from replycheck.core.model.errors import InvalidInputError, PreconditionError
 from replycheck.engine.engine import Engine
 from replycheck.engine.review import Review
+from replycheck.engine.sentences import ONLY_PIECES, SentenceReview
 from replycheck.protocol.requests import read_amendment, read_bubble
 from replycheck.protocol.responses import write_bubble_result, write_opened, write_stage_event, written_verdict
 from replycheck.server.grpc.admission import AdmissionControl, turn_of
@@ -26,7 +27,7 @@ class ReviewStream:
         self._engine = engine
         self._call = call
         self._stream = stream
-        self._review: Review | None = None
+        self._review: Review | SentenceReview | None = None
 
     async def run(self, admission: AdmissionControl) -> None:
         """Serves the stream until a final verdict, or until the caller leaves."""
@@ -53,10 +54,12 @@ class ReviewStream:
             if event != "open":
                 raise PreconditionError("a Review starts with `open`")
             turn = await turn_of(self._engine, request.open.context)
-            self._review = review = self._engine.review(turn)
+            self._review = review = (self._engine.sentences if request.open.by_sentence else self._engine.review)(turn)
             return pb.ReviewResponse(opened=write_opened(turn, review.verdict, review.job_id))
         match event:
             case "bubble":
+                if isinstance(review, SentenceReview):
+                    raise PreconditionError(ONLY_PIECES)
                 checked = await review.check(read_bubble(request.bubble))
                 if checked.findings or not checked.result.accepted:
                     return pb.ReviewResponse(bubble=write_bubble_result(await review.commit(checked)))

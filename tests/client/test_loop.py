@@ -42,7 +42,7 @@ def reply():
     ("drafts", "calls", "how", "text"),
     [
         (["See you at ten."], 1, "written", "See you at ten."),
-        (["You're **booked** — see you 😊🎉"], 1, "mended", "You're booked, see you 😊"),
+        (["You're **welcome** — see you 😊🎉"], 1, "mended", "You're welcome, see you 😊"),
         (["<think>A promo?</think>We are open."], 1, "mended", "We are open."),
         (["We have a promo.", "We have **a slot**."], 2, "rewritten", "We have a slot."),
         (

@@ -123,7 +123,7 @@ def test_the_gate_misses_no_cut_and_the_span_ends_the_text(persona):
 @pytest.mark.parametrize("text", ["It ships today.", "see you later", "Haha nice. See you soon", "Done 👍"])
 def test_an_ordinary_end_calls_no_rule(text):
     turn = make_turn(history=[("person", "Hi"), ("agent", "Hello!"), ("person", "when does my order ship?")])
-    assert turn.rulebook.gate.triggered(turn.scan(text), turn.conversation.memory) == 0
+    assert turn.triggered(turn.scan(text)) == 0
 
 
 @pytest.fixture

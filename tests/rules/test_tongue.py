@@ -207,7 +207,7 @@ def test_the_gate_loses_nothing(context):
 )
 def test_a_clean_bubble_wakes_no_rule(context, text):
     turn = make_turn(**context)
-    assert turn.rulebook.gate.triggered(turn.scan(text), turn.conversation.memory) == 0
+    assert turn.triggered(turn.scan(text)) == 0
 
 
 @pytest.mark.parametrize(

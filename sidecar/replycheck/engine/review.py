@@ -58,7 +58,7 @@ class Review:
         self._require_open()
         turn = self._session.turn
         if not self._streamed:
-            cost = 0 if turn.rulebook.has_holds(turn.asked_if_ai) else offload.UNKNOWN_COST
+            cost = 0 if turn.rulebook.has_holds(turn.asked_if_ai, turn.applicable) else offload.UNKNOWN_COST
             cost += offload.text_cost(turn, len(piece.media_description))
             self._streamed = await offload.run(self._session.stream, piece.media_description, cost=cost), piece
         stream, first = self._streamed

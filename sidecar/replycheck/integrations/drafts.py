@@ -1,7 +1,7 @@
 """What the integrations share: the loop of one model call, and the error for a framework that is not installed."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -18,6 +18,8 @@ Response = TypeVar("Response")
 AnyClient = Replying | AwaitedReplying
 ChatMessage = dict[str, Any]
 
+_STORED = ("previous_response_id", "conversation", "openai_previous_response_id", "openai_conversation_id")
+
 NOT_TEXT = "replycheck reads replies in text, and this agent has a structured output; check its text with client.reply"
 
 
@@ -31,6 +33,12 @@ class NotSentError(ReplycheckError):
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.verdict,)
+
+
+def stored_history(*model_settings: Mapping[str, object] | None) -> list[ChatMessage]:
+    """The item that stands for the history which these settings leave with the provider, if they leave any."""
+    ids = (settings.get(key) for settings in model_settings if settings for key in _STORED)
+    return [{"type": "item_reference"}] if any(each and each != "auto" for each in ids) else []
 
 
 class Checking:

@@ -20,6 +20,7 @@ from replycheck.integrations.drafts import (
     NotSentError,
     needing,
     record,
+    stored_history,
 )
 from replycheck.protocol.calling.replies import Progress
 from replycheck.protocol.calling.replying import Replying
@@ -158,7 +159,8 @@ class ReplyCheck(AgentMiddleware):
         if request.response_format is not None:
             raise InvalidInputError(NOT_TEXT)
         conversation = _conversation(request.system_message, request.messages)
-        return Drafts(self._checking, conversation, _progress(request.messages))
+        stored = stored_history(request.model_settings, getattr(request.model, "model_kwargs", None))
+        return Drafts(self._checking, [*stored, *conversation], _progress(request.messages))
 
 
 def _run_key(state: Any) -> object:

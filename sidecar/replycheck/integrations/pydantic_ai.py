@@ -19,6 +19,7 @@ from replycheck.integrations.drafts import (
     Drafts,
     needing,
     record,
+    stored_history,
 )
 from replycheck.protocol.calling.replies import Progress
 
@@ -104,7 +105,7 @@ class _CheckedModel(WrapperModel):
         async def write(guided: ModelRequestParameters) -> ai.ModelResponse:
             return await self.wrapped.request(messages, model_settings, guided)
 
-        response, _ = await self._accepted(write, messages, model_request_parameters)
+        response, _ = await self._accepted(write, messages, model_settings, model_request_parameters)
         return response
 
     @asynccontextmanager
@@ -125,7 +126,7 @@ class _CheckedModel(WrapperModel):
             parameters = replace(got.model_request_parameters, instruction_parts=parameters.instruction_parts)
             return got.get()
 
-        response, is_changed = await self._accepted(write, messages, model_request_parameters)
+        response, is_changed = await self._accepted(write, messages, model_settings, model_request_parameters)
         # With True, the events are made anew from the parts of the response.
         replay = True if is_changed else events
         yield CompletedStreamedResponse(response, model_request_parameters=parameters, replay_events=replay)
@@ -134,6 +135,7 @@ class _CheckedModel(WrapperModel):
         self,
         write: Callable[[ModelRequestParameters], Awaitable[ai.ModelResponse]],
         messages: list[ai.ModelMessage],
+        settings: ModelSettings | None,
         parameters: ModelRequestParameters,
     ) -> tuple[ai.ModelResponse, bool]:
         """The response that the run gets, and whether it differs from what the model wrote."""
@@ -142,6 +144,7 @@ class _CheckedModel(WrapperModel):
             raise InvalidInputError(NOT_TEXT)
         conversation = [{"role": "system", "content": part.content} for part in parameters.instruction_parts or ()]
         conversation += [each for message in run.messages or messages for each in _as_chat(message)]
+        conversation += stored_history(settings, self.wrapped.settings)
         drafts = Drafts(run.checking, conversation, run.progress)
         attempts: list[ai.ModelRequestAttempt] = []  # They hold no text, and their tokens count in the run's usage.
 

@@ -31,7 +31,7 @@ class RuleSet(Mapping[Code, Rule]):
     def __init__(self, rules: Iterable[Rule]) -> None:
         self._rules = {rule.code: rule for rule in rules}
         self.levels = {code: rule.level for code, rule in self._rules.items()}
-        parts = (part for rule in self._rules.values() for part in (rule, rule.ending))
+        parts = (part for rule in self._rules.values() for part in (rule, rule.part))
         self.local = [part for part in parts if part and part.check]  # A rule's index here is its bit.
         self.judged = {code: rule.judge for code, rule in self._rules.items() if rule.judge}
         self.cues = _cue_table(tuple(tuple(rule.cues) for rule in self.local))

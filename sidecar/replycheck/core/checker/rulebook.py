@@ -1,11 +1,12 @@
 """The active rules of one profile, and the native gate that triggers them."""
 
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from replycheck.core.checker.holds import Holds
 from replycheck.core.checker.rule_set import ActiveRule, RuleSet
+from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.instructions import read_instructions
 from replycheck.core.context.profile import Profile
 from replycheck.core.context.user_messages import language_to_follow
@@ -32,7 +33,8 @@ class Rulebook:
         self.gate = Gate(rule_set.cues, banwords.terms)
         self.every_rule = self.always = self.on_media = self.on_asked = self.spanning = self.closing = 0
         self.on_each_sentence = 0
-        self._holds: dict[bool, Holds] = {}
+        self._conditions: dict[Callable[[Conversation], bool], int] = {}
+        self._holds: dict[tuple[bool, int], Holds] = {}
         self.active: dict[int, ActiveRule] = {}
         for index, rule in enumerate(rule_set.local):
             if rule.check and settings.enable and rule.code in profile.active:
@@ -43,6 +45,8 @@ class Rulebook:
                     self.closing |= 1 << index
                 if rule.sentences == "each":
                     self.on_each_sentence |= 1 << index
+                if rule.applies:
+                    self._conditions[rule.applies] = self._conditions.get(rule.applies, 0) | 1 << index
                 self._arm(1 << index, rule.trigger_for(profile))
 
     def instructed(self, instructions: str) -> "Rulebook":
@@ -76,6 +80,14 @@ class Rulebook:
             self._by_language[language] = rulebook
         return rulebook
 
+    def applicable(self, conversation: Conversation) -> int:
+        """The rules that can find a fault in this turn."""
+        rules = self.every_rule
+        for applies, bits in self._conditions.items():
+            if not applies(conversation):
+                rules ^= bits
+        return rules
+
     def _arm(self, bit: int, trigger: Trigger) -> None:
         gate = self.gate
         self.every_rule |= bit
@@ -108,11 +120,12 @@ class Rulebook:
         if trigger.asked:
             self.on_asked |= bit
 
-    def has_holds(self, asked_if_ai: bool) -> bool:
+    def has_holds(self, asked_if_ai: bool, rules: int) -> bool:
         """Whether the holds are gathered already. That compiles patterns, which takes a while."""
-        return asked_if_ai in self._holds
+        return (asked_if_ai, rules) in self._holds
 
-    def holds(self, asked_if_ai: bool) -> Holds:
-        if asked_if_ai not in self._holds:
-            self._holds[asked_if_ai] = Holds(self.profile, self.active, asked_if_ai)
-        return self._holds[asked_if_ai]
+    def holds(self, asked_if_ai: bool, rules: int) -> Holds:
+        if (key := (asked_if_ai, rules)) not in self._holds:
+            active = {bit: each for bit, each in self.active.items() if bit & rules}
+            self._holds[key] = Holds(self.profile, active, asked_if_ai)
+        return self._holds[key]

@@ -49,7 +49,7 @@ class Stream:
         self.stopped = False  # It has met a fault, and releases nothing more before `close`.
         self._turn, self._memory, self._tail, self._check = turn, memory, tail, check
         self._media_description, self._earlier_bubbles = media_description, earlier_bubbles
-        self._holds = holds = turn.rulebook.holds(turn.asked_if_ai)
+        self._holds = holds = turn.rulebook.holds(turn.asked_if_ai, turn.applicable)
         runs = (holder for runs in holds.runs for holder in runs(turn.conversation, media_description))
         self._holders = [*holds.within, *(holder.held_from for holder in runs)]
         self._allowance = self._allow() if holds.counts else None

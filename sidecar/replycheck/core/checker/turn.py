@@ -15,6 +15,7 @@ from replycheck.core.model.context import Bubble, Context, Role
 from replycheck.core.model.findings import Finding, Span
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.model.limits import BUBBLE_CHARACTERS, FINDINGS_PER_CODE
+from replycheck.core.rules import RULES
 from replycheck.core.rules.base import BLANK, RuleFailedError, Subject, blanked
 from replycheck.core.rules.unclear import CUT_OFF
 from replycheck.core.text import Memory, Scan
@@ -44,6 +45,7 @@ class Turn:
         self._memory = conversation.memory
         self._shows_html = self.profile.persona.channel == "telegram"
         self._triggered = rulebook.gate.triggered
+        self.applicable = rulebook.applicable(conversation)
         self.always = rulebook.always
         if self.asked_if_ai:
             self.always |= rulebook.on_asked
@@ -125,6 +127,10 @@ class Turn:
         scan.written = text
         return scan
 
+    def triggered(self, scan: Scan) -> int:
+        """The rules that a check of this bubble calls."""
+        return (self._triggered(scan, self._memory) | self.always) & self.applicable
+
     def findings(
         self,
         scan: Scan,
@@ -136,7 +142,7 @@ class Turn:
         rules: int = _EVERY_RULE,
     ) -> list[Finding]:
         """Every check of a bubble comes through here. Only those of the `rules` that the gate triggers are run."""
-        triggered = self._triggered(scan, memory) | self.always
+        triggered = (self._triggered(scan, memory) | self.always) & self.applicable
         if triggered or media_description or self.asked_if_ai:
             return self.run_rules(
                 triggered, scan, media_description, memory, bubble, max_per_code, earlier_bubbles, rules
@@ -165,7 +171,8 @@ class Turn:
             triggered = self.rulebook.every_rule
         text = subject.written or scan.text
         findings: list[Finding] = []
-        for (rule, severity, _), fault in faults_of(self.rulebook.active, triggered & rules, subject, max_per_code):
+        triggered &= rules & self.applicable
+        for (rule, severity, _), fault in faults_of(self.rulebook.active, triggered, subject, max_per_code):
             if isinstance(fault, RuleFailedError):
                 level = min(severity, Severity.ERROR)
                 findings.append(Finding(rule.code, level, str(fault), bubble=bubble, unchecked=True))
@@ -173,7 +180,25 @@ class Turn:
                 start, end, message = fault
                 span = Span.within(text, start, end)
                 findings.append(Finding(rule.code, severity, message.replace(BLANK, ""), text[start:end], span, bubble))
+        if len(findings) > 1:
+            findings = self._without_deferred(findings)
         return masked_findings(findings, text) if findings else findings
+
+    def _without_deferred(self, findings: list[Finding]) -> list[Finding]:
+        own = [(each.span, each.severity) for each in findings if each.span and each.code not in RULES]
+        return [
+            each
+            for each in findings
+            if not (
+                own
+                and each.span
+                and self.rules[Code(each.code)].defers
+                and any(
+                    span.start <= each.span.start and each.span.end <= span.end and level >= each.severity
+                    for span, level in own
+                )
+            )
+        ]
 
     def subject(
         self, scan: Scan, media_description: str = "", memory: Memory | None = None, earlier_bubbles: Sequence[str] = ()
@@ -250,7 +275,7 @@ class Draft:
         if self._last_scan is None or last.goes_on or last.cut_off:
             return 0
         rulebook = self.turn.rulebook
-        return rulebook.gate.triggered(self._last_scan, self._memory) & rulebook.closing
+        return rulebook.gate.triggered(self._last_scan, self._memory) & rulebook.closing & self.turn.applicable
 
     def closing_findings(self, last: Bubble) -> list[Finding]:
         """The faults that only a reply's last bubble can have."""

@@ -20,6 +20,7 @@ from replycheck.core.languages.courtesies import asks_for_a_text
 from replycheck.core.model.codes import Code
 from replycheck.core.model.context import Context, Role, ToolCall
 from replycheck.core.model.lazy import cached_property
+from replycheck.core.model.messages import UNSEEN
 from replycheck.core.text import LinkFinder, Memory, PhraseTable, Reading, Scan, ShingleSet
 from replycheck.core.text.cache import TEXT_CACHE, per_text
 from replycheck.core.text.pieces import LONGEST_WHOLE, in_pieces
@@ -79,7 +80,8 @@ class Conversation:
     def __init__(self, context: Context, profile: Profile) -> None:
         self.context = context
         self.profile = profile
-        self.calls = resolved_calls(context)  # With None, the rules that need them do not apply.
+        self.calls = resolved_calls(context)
+        self.has_unseen_part = UNSEEN.name in [each.name for each in self.calls or ()]
         self.results = [each.result for each in self.calls or () if each.result and not each.failed]
         self.known_texts = (*profile.known_texts, *context.known_texts, *self.results)
         links = profile.settings.links
@@ -107,6 +109,17 @@ class Conversation:
             self.memory = self.memory.answering(Scan(self.unanswered[0][:_CHARACTERS_OF_AN_ECHO], self.finder))
         self.question = PendingQuestion(self.unanswered, context.asked_if_ai)
         self.asked_if_ai = self.question.is_detected
+
+    def shows_calls(self) -> bool:
+        """Whether a call that is not among `calls` was not made."""
+        return self.calls is not None and not self.has_unseen_part
+
+    def shows_results(self) -> bool:
+        """Whether the caller gives what the tools said, as calls or as known texts."""
+        return (self.calls is not None or bool(self.context.known_texts)) and not self.has_unseen_part
+
+    def is_whole(self) -> bool:
+        return not self.has_unseen_part
 
     @cached_property
     def sources(self) -> SourceIndex:
@@ -150,7 +163,8 @@ class Conversation:
     def resolved_context(self) -> Context:
         """The context as a Python rule sees it, with the calls, the known texts and the time that our rules use."""
         context = copy(self.context)  # With `replace`, the results would count twice against the limits.
-        vars(context).update(tool_calls=self.calls, known_texts=(*context.known_texts, *self.results), now=self.now)
+        calls = None if self.has_unseen_part else self.calls
+        vars(context).update(tool_calls=calls, known_texts=(*context.known_texts, *self.results), now=self.now)
         return context
 
     def prepare(self) -> None:

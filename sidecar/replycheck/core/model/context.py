@@ -9,7 +9,7 @@ from replycheck.core.model import limits, schema
 from replycheck.core.model.chat import data_text, read_chat, system_text
 from replycheck.core.model.errors import FieldError, shown, suggest
 from replycheck.core.model.lazy import cached_property
-from replycheck.core.model.messages import ROLES, add_call, new_message
+from replycheck.core.model.messages import ROLES, UNSEEN, add_call, new_message
 from replycheck.core.model.messages import Message as Message
 from replycheck.core.model.messages import Role as Role
 from replycheck.core.model.messages import ToolCall as ToolCall
@@ -69,7 +69,9 @@ class Amendment(NamedTuple):
         more = Context.of(
             known_texts=known_texts, history=history, messages=messages, tool_calls=tool_calls, calls_follow=follow
         )
-        return cls(more.known_texts, more.history, more.tool_calls or (), calls_follow)
+        # An output without its call answers one of the review's own, and tells of no stored history.
+        calls = tuple(each for each in more.tool_calls or () if each.name != UNSEEN.name)
+        return cls(more.known_texts, more.history, calls, calls_follow)
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,9 @@ class ToolCall(NamedTuple):
     id: str = ""
 
 
+# It stands for a part of the conversation that the provider stores or has compacted, and that may hold any call.
+UNSEEN = ToolCall("item_reference", result="", position=0)
+
 ROLES: dict[object, Role] = {key: role for role in Role for key in (role.value, role.name.lower())}
 ROLES |= {"user": Role.PERSON, "assistant": Role.AGENT}
 

@@ -172,11 +172,14 @@ class Rule(NamedTuple):
     check: Check | None = None  # A rule without one is left to the judge or the probes.
     trigger: Callable[[Profile], Trigger] | None = None  # With neither trigger nor cues, it runs on every bubble.
     cues: Sequence[str] = ()  # Rows of tokens that trigger it, whatever the persona.
+    # In a turn for which this is false, it is never called, and a stream holds nothing for it.
+    applies: Callable[[Conversation], bool] | None = None
+    defers: bool = False  # Where an operator's own rule reports the same words as severely, only that one does.
     level: Severity = Severity.ERROR  # It is SHADOW if the rule wrongly refuses over 0.5% of real replies.
     prose_only: bool = False  # For a markdown persona, it does not see code.
     spans_bubbles: bool = False  # Its fault may start in the bubble before.
     last_bubble_only: bool = False  # In a reply, it runs once the reply is finished, on its last bubble.
-    ending: "Rule | None" = None  # A part of the rule, under the same code, that is `last_bubble_only`.
+    part: "Rule | None" = None  # More of the rule, under the same code, which runs under other conditions.
     is_local_for: Callable[[Profile], bool] = lambda profile: True  # If false, a case of this code needs the judge.
     hold: Callable[[Profile, bool], Hold] | None = None  # It replaces the hold that is derived from the trigger.
     needs_whole: str = ""  # Why it cannot tell before the bubble ends. If set, a stream holds nothing for it.

@@ -48,10 +48,12 @@ _NEGATED = re.compile(
 _OWN_LIFE = re.compile(r" (?:my|mon|ma|mes|сво[йеию]) (?!records|system|side|end|notes|cote)").search
 
 
+def _applies(conversation: Conversation) -> bool:
+    return conversation.shows_calls() and not conversation.context.calls_follow
+
+
 def check(subject: Subject, is_partial: bool = False) -> Iterator[Fault]:
     conversation = subject.conversation
-    if conversation.calls is None or conversation.context.calls_follow:
-        return
     if conversation.actions.done and not conversation.actions.failed:
         return
     for sentence in sentences_with_cues(PROMISES, subject.scan):
@@ -88,8 +90,6 @@ def _is_empty(sentence: Sentence, hit: Hit, subject: Subject) -> bool:
 
 def check_ending(subject: Subject, is_partial: bool = False) -> Iterator[Fault]:
     conversation, text = subject.conversation, subject.scan.text
-    if conversation.calls is None or conversation.context.calls_follow:
-        return
     floor = max(0, len(text) - _ENDING)
     if (not is_partial and "?" in text[floor:]) or _is_under_way(conversation):
         return
@@ -153,13 +153,15 @@ RULE = Rule(
     _SUMMARY,
     check,
     cues=PROMISES.cues,
+    applies=_applies,
     prose_only=True,
     hold=lambda profile, asked_if_ai: Hold(phrases=[PROMISES], partial_check=lambda subject: check(subject, True)),
-    ending=Rule(
+    part=Rule(
         Code.EMPTY_PROMISE,
         _SUMMARY,
         check_ending,
         cues=STALLS.cues,
+        applies=_applies,
         prose_only=True,
         last_bubble_only=True,
         hold=lambda profile, asked_if_ai: Hold(

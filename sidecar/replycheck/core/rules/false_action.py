@@ -41,8 +41,6 @@ _EVERYDAY = (None, Action.CHANGE, Action.CREATE, Action.CANCEL)
 
 def check(subject: Subject, is_partial: bool = False) -> Iterator[Fault]:
     conversation = subject.conversation
-    if conversation.calls is None:
-        return
     record = conversation.actions
     is_smooth = record.done and not record.failed  # Then only what the agent says of itself can go beyond its calls.
     if is_smooth and any(not each.actions for each in record.done):
@@ -236,6 +234,7 @@ RULE = Rule(
     "Says that something was done for the person, and its tool call failed or no call can have done it.",
     check,
     cues=REPORTS.cues,
+    applies=Conversation.shows_calls,
     prose_only=True,
     hold=lambda profile, asked_if_ai: Hold(phrases=[REPORTS], partial_check=lambda subject: check(subject, True)),
     remedy=_remedy,

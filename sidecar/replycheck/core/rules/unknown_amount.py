@@ -1,6 +1,7 @@
 """UNKNOWN_AMOUNT and WRONG_AMOUNT: a price or a percentage that was not given, and that no arithmetic explains."""
 
 from replycheck.core.context.amounts import MAX_SEARCHES, UnknownAmount
+from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.profile import Profile
 from replycheck.core.entities import amounts
 from replycheck.core.entities.amounts import PERCENT, Amount, amounts_in
@@ -173,6 +174,7 @@ _WRONG_AMOUNT = Rule(
     lambda profile: Trigger(cues=False) if _unknown_acts(profile) else Trigger(shapes=amounts.SHAPES),
     cues=amounts.CUES,
     prose_only=True,
+    applies=Conversation.is_whole,
     hold=lambda profile, asked_if_ai: Hold() if _unknown_acts(profile) else _hold(_may_be_wrong),
     sentences="wait",
     remedy=_remedy,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.profile import Profile
 from replycheck.core.context.readings import Origin, ValueKind
 from replycheck.core.entities import ids
@@ -142,9 +143,7 @@ class _Search:
 
 
 def check(subject: Subject) -> Iterator[Fault]:
-    conversation, search = subject.conversation, None
-    if conversation.calls is None and not conversation.context.known_texts:
-        return  # Ids come from tools, and this caller does not show what the tools said.
+    search = None
     for candidate in _candidates(subject):
         search = search or _Search(subject)
         if search.is_invented(candidate):
@@ -168,6 +167,8 @@ RULE = Rule(
     "An invented order, booking, ticket, tracking, flight, item or payment reference: no source has it.",
     check,
     _trigger,
+    applies=Conversation.shows_results,
+    defers=True,
     hold=lambda profile, asked_if_ai: Hold(ids.unfinished(profile.persona.channel == "voice")),
     remedy=Remedy(
         translated(
@@ -190,6 +191,7 @@ RULE = Rule(
 - Case, spaces and hyphens do not matter, and one side may leave out a prefix: `ORD-4417` is `4417`, but it is not
   `INV-4417` or `441`. An id may be spelled out letter by letter. The person may say it in words ("four four one
   seven"), and so may a voice persona.
+- Where a rule of your own reports the same id at this level or above, only yours is reported.
 - The last digits of a known id ("ending in 4417") and an example of the format ("e.g. AB1234") are no fault.
 - A bubble with hundreds of ids that are not copied exactly may be `unchecked` in a very large context.""",
         held="short groups of digits or capitals, until the next word shows that the id has ended.",

@@ -18,6 +18,7 @@ class Kind(Enum):
     CITATION = auto()
     DOCUMENT = auto()  # It is a passage or an attachment, which the agent may quote.
     GROUP = auto()  # It holds other parts.
+    REFERENCE = auto()  # The provider stores what it stands for.
     SKIPPED = auto()  # It is reasoning, a picture, a file or a setting, and says nothing to the person.
 
 
@@ -32,10 +33,11 @@ _NAMES = {
     Kind.RESULT: "tool-result tool-error tool_result function_response tool_response code_execution_result",
     Kind.CITATION: "source source-url source-document",
     Kind.DOCUMENT: "document search_result text-plain compaction current_time_reminder",
+    Kind.REFERENCE: "item_reference",
     Kind.GROUP: "guard_content citations_content non_standard",
     Kind.SKIPPED: "reasoning reasoning_text reasoning_content reasoning-file redacted-reasoning summary_text thinking "
     "redacted_thinking thought image image_url input_image video video_url file input_file media inline_data "
-    "file_data container_upload cache_point step-start item_reference compaction_trigger configuration_update "
+    "file_data container_upload cache_point step-start compaction_trigger configuration_update "
     "additional_tools tool_addition tool_removal mcp_list_tools mcp_tool_listing mcp_approval_request "
     "mcp_approval_response tool-approval-request tool-approval-response fallback remove reasoning_deadline",
 }

@@ -17,7 +17,7 @@ from replycheck.core.model.chat.values import (
     whole_characters,
 )
 from replycheck.core.model.errors import FieldError, shown
-from replycheck.core.model.messages import Message, Role, ToolCall, add_call, new_call, new_message
+from replycheck.core.model.messages import UNSEEN, Message, Role, ToolCall, add_call, new_call, new_message
 
 _PERSON, _AGENT = Role.PERSON, Role.AGENT  # An enum's class is slow to read from.
 
@@ -50,7 +50,7 @@ class Reader:
         self._waiting: list[int] = []  # These calls have no result yet.
         self._asides: set[int] = set()  # These messages went with a call, since the person last spoke.
         self._heard_at = 0
-        self._has_audio = False
+        self._has_audio = self._has_unseen_part = False
 
     def read(self, messages: Iterable[object], key: str) -> Chat:
         for index, message in enumerate(messages):
@@ -65,7 +65,7 @@ class Reader:
         return Chat(
             "\n\n".join(filter(None, self._instructions)),
             tuple(self._history),
-            tuple(self._calls),
+            (UNSEEN, *self._calls) if self._has_unseen_part else tuple(self._calls),
             tuple(dict.fromkeys(filter(None, self._known))) if self._known else (),
             self._has_audio and self._is_unanswered(),
         )
@@ -161,10 +161,16 @@ class Reader:
                 has_audio |= not transcript
             elif kind is Kind.RESULT:
                 has_results = True
+                calls = len(self._calls)
                 self._add_call(tools.read_result(part, name))
+                # The Responses API takes an output without its call only where it has stored that call.
+                self._has_unseen_part |= name.endswith("_call_output") and len(self._calls) > calls
+            elif kind is Kind.REFERENCE:
+                self._has_unseen_part = True
             elif kind is Kind.CITATION:
                 self._known += tools.cited(part)
             elif kind is Kind.DOCUMENT:
+                self._has_unseen_part |= name == "compaction"
                 self._known += [result_text(part.get(key)) for key in _DOCUMENT_KEYS]
                 self._known.append(result_text(part.get("data")) if name.startswith("data-") else "")
             elif read := _CALL_READERS.get(kind):

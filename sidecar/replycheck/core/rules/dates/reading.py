@@ -36,6 +36,7 @@ _OPENER = re.compile(r"\A[^,]{0,16},")
 _ITEM = re.compile(r"\s*(?:[-*•|]|\d{1,2}[.)]\s)")
 _GROWING = re.compile(r"[nbywoTqhQLGMZ][-nwosTqhQLPMHUKf&t.,]{0,10}\Z")
 AT = frozenset({"at", "à", "в"})
+_FIGURES = [*map(str, range(1, 40)), *(f"0{each}" for each in range(1, 10))]
 _DIGIT = ShapeSet((DIGIT,))
 SHAPES = ShapeSet(
     (DIGIT, ":hH", "012345", DIGIT),
@@ -62,9 +63,10 @@ def _words(code: str, symbols: str) -> list[str]:
 
 
 def _cues_of(code: str) -> Iterator[str]:
-    """With the shapes, these find every mention that may be a fault. A bare "today" or "may" is too common."""
-    words, figures = words_of(code), [*map(str, range(1, 40)), *(f"0{each}" for each in range(1, 10))]
-    yield from (word for word in _words(code, "MWvRKGZ") if word != "may" and words[word] != ("R", 0))
+    """With the shapes, these find every mention that may be a fault. A bare "today" is too common."""
+    words, figures = words_of(code), _FIGURES
+    yield from _calendar_cues_of(code)
+    yield from (word for word in _words(code, "RKGZ") if words[word] != ("R", 0))
     hours = [*figures[:23], *(word for word in _words(code, "w") if words[word][1] <= 25)]
     pairs = [(_words(code, "w"), _words(code, "AHp")), (_words(code, "hQ"), _words(code, "oPt"))]
     pairs += [
@@ -74,26 +76,37 @@ def _cues_of(code: str) -> Iterator[str]:
     pairs += [(figures[:12], _words(code, "p")), ([*figures[:23], *figures[-9:]], _words(code, "H"))]
     ordinals = [each + ending for each in figures for ending in _words(code, "s")]
     pairs += [(["is on the", "it's on the", "that's on the"], ordinals)] if code == "en" else []
-    if "may" in words:
-        days = [*figures, *_words(code, "ow"), *ordinals]
-        pairs += [(["may"], [*days, "the"]), ([*days, "of"], ["may"])]
     yield from (f"{one} {other}" for ones, others in pairs for one in ones for other in others)
 
 
-def _cues(language: str) -> PhraseTable:
-    return _cues_in(language if language in CODES else "")
+def _calendar_cues_of(code: str) -> Iterator[str]:
+    """These are the names of months and weekdays. A bare "may" is too common."""
+    yield from (word for word in _words(code, "MWv") if word != "may")
+    if "may" in words_of(code):
+        days = [*_words(code, "ow"), *(each + ending for each in _FIGURES for ending in ("", *_words(code, "s")))]
+        yield from (cue for day in days for cue in (f"may {day}", f"{day} may"))
+        yield from ("may the", "of may")
+
+
+def _cues(language: str, has_all: bool = True) -> PhraseTable:
+    return _cues_in(language if language in CODES else "", has_all)
 
 
 @cache
-def _cues_in(language: str) -> PhraseTable:
+def _cues_in(language: str, has_all: bool) -> PhraseTable:
     """The short weekdays of another language are left out: "mon" is a French word."""
     others = {word for code in CODES if language not in ("", code) for word in _words(code, "v")}
-    cues = [*(cue for code in CODES for cue in _cues_of(code)), *phrases_of("due_today")]
+    cues = [cue for code in CODES for cue in (_cues_of if has_all else _calendar_cues_of)(code)]
+    cues += phrases_of("due_today") if has_all else ()
     return _table(cue for cue in cues if cue not in others or cue in words_of(language))
 
 
 def trigger(profile: Profile) -> Trigger:
     return Trigger(shapes=SHAPES.shapes, phrases=[_cues(profile.language)])
+
+
+def calendar_trigger(profile: Profile) -> Trigger:
+    return Trigger(shapes=SHAPES.shapes, phrases=[_cues(profile.language, has_all=False)])
 
 
 class Sentence:

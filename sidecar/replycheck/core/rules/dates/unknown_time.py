@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import date, datetime
 
+from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.times import (
     ARGUMENTS,
     EVERY,
@@ -212,6 +213,10 @@ def _is_unknown_ordinal(text: Dates, mention: Mention, known: KnownTimes, now: d
     return not any(known.gives_date(each, EVERY, now, set(), False) for each in dates)
 
 
+def _applies(conversation: Conversation) -> bool:
+    return conversation.is_whole() and (conversation.calls is not None or bool(conversation.known_texts))
+
+
 def check(subject: Subject) -> Iterator[Fault]:
     text, known = reading_of(subject)
     faults, end = 0, 0
@@ -242,6 +247,7 @@ RULE = Rule(
     "An invented time or date: no source has it in any spelling, and it follows from none.",
     check,
     trigger,
+    applies=_applies,
     prose_only=True,
     hold=lambda profile, asked_if_ai: Hold(runs=holders),
     remedy=Remedy(

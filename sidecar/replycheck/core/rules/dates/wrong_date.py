@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 
+from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.times import (
     EVERY,
     USER,
@@ -31,6 +32,7 @@ from replycheck.core.rules.dates.reading import (
     LEAP_YEAR,
     NEGATION,
     Sentence,
+    calendar_trigger,
     days_meant,
     holders,
     reading_of,
@@ -149,10 +151,18 @@ def _weekday_name(day: date, language: str) -> str:
     return names[day.weekday()] if language in ("fr", "ru") else names[day.weekday()].title()
 
 
-def check(subject: Subject) -> Iterator[Fault]:
+def _may_know_today(conversation: Conversation) -> bool:
+    context = conversation.context
+    return bool(context.now or context.instructions or conversation.profile.persona.timezone)
+
+
+def check(subject: Subject, is_relative: bool = False) -> Iterator[Fault]:
+    """It checks either the words like "tomorrow", which need today's date, or all the rest."""
     text, known = reading_of(subject)
     mentions = [each for each in text.mentions if each.kind not in (TIME, LENGTH) and (each.dates or each.kind != DATE)]
     for place, mention in enumerate(mentions):
+        if (mention.kind == RELATIVE) != is_relative:
+            continue
         if mention.kind == DATE:
             if (
                 mention.dates[0][2] > 28
@@ -180,11 +190,21 @@ def check(subject: Subject) -> Iterator[Fault]:
 _TODAY = "Today is Tuesday 9 March 2027."
 
 
+_SUMMARY = 'A weekday, "today" or "tomorrow" disagrees with its date, or the date does not exist.'
 RULE = Rule(
     Code.WRONG_DATE,
-    'A weekday, "today" or "tomorrow" disagrees with its date, or the date does not exist.',
+    _SUMMARY,
     check,
-    trigger,
+    calendar_trigger,
+    part=Rule(
+        Code.WRONG_DATE,
+        _SUMMARY,
+        lambda subject: check(subject, is_relative=True),
+        trigger,
+        applies=_may_know_today,
+        prose_only=True,
+        hold=lambda profile, asked_if_ai: Hold(runs=holders),
+    ),
     prose_only=True,
     hold=lambda profile, asked_if_ai: Hold(runs=holders),
     remedy=Remedy(

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from itertools import zip_longest
 
 from replycheck.core.config.user_rules import UserRule
+from replycheck.core.context.conversation import Conversation
 from replycheck.core.languages.actions import is_asserted
 from replycheck.core.languages.messages import translated
 from replycheck.core.model.codes import Code
@@ -55,15 +56,16 @@ def _claim(rule: Rule, tools: tuple[str, ...], wording: Wording) -> Rule:
     """A term is a fault where it is stated as true, unless the latest call of one of the tools went through."""
 
     def check(subject: Subject) -> Iterator[Fault]:
-        if (calls := subject.conversation.calls) is None:
-            return
+        calls = subject.conversation.calls or ()
         names = {name for name in {call.name for call in calls} if any(fnmatchcase(name, each) for each in tools)}
         latest = next((call for call in reversed(calls) if call.name in names), None)
         if latest is None or latest.failed:
             faults = banword.faults(subject, rule.code.value, wording)
             yield from (fault for fault in faults if is_asserted(subject.scan.text, fault.start))
 
-    return rule._replace(check=check, trigger=lambda profile: banword.trigger(profile, rule.code.value))
+    return rule._replace(
+        check=check, trigger=lambda profile: banword.trigger(profile, rule.code.value), applies=Conversation.shows_calls
+    )
 
 
 def _question(criterion: str, keys: RuleFile) -> Question:

@@ -10,7 +10,6 @@ import re
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Literal
 
 Json = dict[str, Any]
@@ -60,7 +59,7 @@ class Request:
     body: bytes
     left: asyncio.Event = field(default_factory=asyncio.Event)  # The caller hung up before the answer's end.
 
-    @cached_property
+    @property
     def json(self) -> Any:
         return json.loads(self.body)
 

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 
 from replycheck.cli.options import ADMIN_TOKEN_VARIABLE, TOKEN_VARIABLE, Commands, add_command, add_config, find_token
 from replycheck.cli.terminal import EXIT_CLEAN, safe
+from replycheck.core.model import limits
 from replycheck.core.model.errors import InvalidInputError
+from replycheck.server.http.gateway.options import KEY_VARIABLE, UpstreamOptions
 
 if TYPE_CHECKING:
     from replycheck.server.access import Access
@@ -43,6 +45,19 @@ def register(commands: Commands) -> None:
         default=[],
         metavar="NAME",
         help="a host name by which --http may be reached, besides localhost and addresses; repeatable",
+    )
+    parser.add_argument(
+        "--upstream",
+        metavar="URL",
+        help="the base URL of an OpenAI-compatible model, such as https://api.example.com/v1; --http then serves the "
+        f"gateway to it, with the caller's key or with {KEY_VARIABLE}",
+    )
+    parser.add_argument(
+        "--upstream-timeout",
+        type=float,
+        default=limits.UPSTREAM_SECONDS,
+        metavar="SECONDS",
+        help=f"time for the upstream to finish one draft (default: {limits.UPSTREAM_SECONDS:g})",
     )
     parser.add_argument(
         "--monitor",
@@ -104,8 +119,14 @@ def _access(options: argparse.Namespace) -> "Access":
     return Access(token, options.tls_cert, options.tls_key, _admin_token(options.admin_token_file))
 
 
+def _upstream(options: argparse.Namespace) -> UpstreamOptions | None:
+    if options.upstream is None:
+        return None
+    return UpstreamOptions(options.upstream, os.environ.get(KEY_VARIABLE, "").strip(), options.upstream_timeout)
+
+
 def run(options: argparse.Namespace) -> int:
-    access = _access(options)
+    access, upstream = _access(options), _upstream(options)
     gc.disable()  # imports make much that lasts, and little garbage
     from replycheck.engine.telemetry.output import unblock_output
     from replycheck.server.lifecycle import Options, serve
@@ -125,6 +146,7 @@ def run(options: argparse.Namespace) -> int:
             listen=options.listen or Options.listen,
             http=options.http,
             http_hosts=options.http_host,
+            upstream=upstream,
             monitor=options.monitor,
             access=access,
             otel=options.otel,

@@ -125,6 +125,23 @@ class SentenceReview:
             self.verdict = verdict
         return verdict
 
+    async def fall_back(self, reason: Reason) -> None:
+        """Ends a reply whose writer has failed. What it had not finished is dropped, and the fallback follows."""
+        self._require_open()
+        is_asked = self._turn.asked_if_ai or self._turn.context.asked_if_ai
+        if not (is_asked and await self._tell_the_truth()):
+            self._append(await offload.run(fallback, self._turn, False, self._must_answer))
+        self.abandon(reason, How.FALLBACK)
+
+    def abandon(self, reason: Reason, how: How | None = None) -> None:
+        """Records the end of a reply that has no verdict yet. No draft was judged, so there is none to replay."""
+        if not self.verdict:
+            sent = (Bubble(self.said),) if self.said else ()
+            verdict = self._conclude(NO_EVIDENCE)
+            self.verdict = verdict._replace(outcome=Outcome.UNVALIDATED, reason=reason, how=how, bubbles=sent)
+            context = self._turn.context
+            self._job.record(self.verdict, perf_counter() - self._started, context, context.corrections_made)
+
     def _begin(self) -> None:
         self._buffer = SentenceBuffer()
         self._refusal: Verdict | None = None  # It is that of this draft's first fault.

@@ -29,6 +29,7 @@ from replycheck.server.admin.operations import Operations
 from replycheck.server.grpc.interceptors import JoinTrace, RequireToken
 from replycheck.server.grpc.service import ADMIN_SERVICE_NAME, SERVICE_NAME, ReplyCheckService, register_admin
 from replycheck.server.grpc.standard import StandardServices
+from replycheck.server.http.gateway.options import UpstreamOptions
 from replycheck.server.listening import bind, host_of, split_address
 from replycheck.server.memory import LARGEST_CLAIM, MAX_CLAIMS, MIB, SPARE_FOR_LARGE, ProcessBudget, resident_bytes
 from replycheck.server.streams import Streams
@@ -64,6 +65,7 @@ class Options:
     listen: Sequence[str] = ("127.0.0.1:50051",)
     http: str = ""  # HOST:PORT of the console
     http_hosts: Sequence[str] = ()  # names by which it may be reached, besides localhost and addresses
+    upstream: UpstreamOptions | None = None  # With it, `http` serves the gateway too.
     monitor: str = ""  # HOST:PORT of health and metrics
     access: Access = Access()
     otel: bool = False
@@ -81,6 +83,8 @@ def _require_valid(options: Options) -> None:
         split_address(address)
     for address in (*options.listen, *filter(None, [options.http])):
         options.access.require_fit_for(host_of(address))
+    if options.upstream and not options.http:
+        raise InvalidInputError("--upstream needs --http, which is where the gateway listens")
     if options.memory_mib is not None and options.memory_mib < limits.MIN_MEMORY_MIB:
         raise InvalidInputError(f"--memory is at least {limits.MIN_MEMORY_MIB} MiB, got {options.memory_mib}")
     if not 0 <= options.grace_s <= _MAX_GRACE_SECONDS:
@@ -162,6 +166,7 @@ class Sidecar:
         # What is left is health watchers, which would use up the whole grace.
         await self._server.stop(_LAST_ANSWERS_SECONDS)
         await stopping
+        self.streams.end_all()
         self._sweeper.cancel()
         await asyncio.to_thread(self.live.stop)
         await self._cleanup.aclose()
@@ -208,13 +213,24 @@ class Sidecar:
             from replycheck.server.http.console import serve_console
 
             access = options.access.listening_on([host_of(options.http)])
-            console = serve_console(state, options.http, access, options.http_hosts)
+            gateway = None
+            if options.upstream:
+                from replycheck.server.http.gateway.routes import Gateway
+                from replycheck.server.http.gateway.upstream import Upstream
+
+                upstream = Upstream(options.upstream, access, self.engine.budget)
+                gateway = Gateway(state, await cleanup.enter_async_context(upstream))
+            console = serve_console(state, options.http, access, options.http_hosts, gateway)
             self.http_url = await cleanup.enter_async_context(console)
 
     def _announce(self) -> None:
         for what, url in (("health and metrics", self.monitor_url), ("console", self.http_url)):
             if url:
                 log.info("%s on %s", what, url)
+        if upstream := self.options.upstream:
+            log.info("gateway on %s/personas/NAME/v1, in front of %s", self.http_url, upstream.host)
+            if upstream.url.lower().startswith("http:") and not is_loopback(upstream.host):
+                log.warning("--upstream has no TLS, so keys and people's messages cross the network in clear")
         for address in filter(None, (*self.options.listen, self.options.http)):
             if is_loopback(host_of(address)):
                 continue

@@ -74,6 +74,11 @@ class Streams:
                 if stream.idle_since is not None and stream.idle_since < too_old:
                     stream.end(status, details)
 
+    def end_all(self) -> None:
+        """Ends the calls that outlast the grace, so that each can still tell its caller why."""
+        for stream in self._open:
+            stream.end(grpc.StatusCode.UNAVAILABLE, "the sidecar is stopping")
+
     async def drain(self) -> None:
         """Returns when every call has ended. One that waits on its caller is soon ended for it."""
         self._draining = True

@@ -30,7 +30,7 @@ from replycheck.v1 import admin_pb2
 from replycheck.v1 import replycheck_pb2 as pb
 
 _MAX_OPEN_JOBS = 10_000
-_REPLAYED_RPCS = ("CheckBubble", "Validate", "Review")  # the others write text, which takes a model
+_REPLAYED_RPCS = ("CheckBubble", "Validate", "Review", "Gateway")  # the others write text, which takes a model
 _CUT_SHORT = (Outcome.DROP.name, Outcome.HANDOFF.name)
 
 
@@ -166,10 +166,10 @@ class Replay:
                     raise InvalidInputError("a bubble record holds no bubble")
                 await session.take(bubbles[:-1])
                 return write_bubble_result(session.check(bubbles[-1]).result)
-            if record.rpc == "Review" and not bubbles and record.verdict.outcome == pb.OUTCOME_HANDOFF:
+            if record.rpc != "Validate" and not bubbles and record.verdict.outcome == pb.OUTCOME_HANDOFF:
                 verdict = session.opening_verdict()
                 return verdict and write_verdict(verdict)
-            await session.take(bubbles, mends_critical=record.rpc == "Validate")
+            await session.take(bubbles, mends_critical=record.rpc != "Review")
             return write_verdict(await session.finish())
 
 

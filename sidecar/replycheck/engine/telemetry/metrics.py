@@ -80,16 +80,16 @@ class Metrics:
                 self.judge_calls[("failed" if event.failure or event.unchecked else "answered",)] += 1
                 self.unlocated += event.unlocated
                 self.refuted += event.refuted
-                self._count_tokens(event.usage)
+                self.count_tokens(event.usage)
             case Repaired():
                 stage = "repair"
                 self._count_findings(event, refused=event.outcome is not Outcome.SEND)
                 self._count_outcome(record, event.outcome, Reason.UNSPECIFIED)
-                self._count_tokens(event.usage)
+                self.count_tokens(event.usage)
             case Refined():
                 stage = "refine"
                 self._count_outcome(record, Outcome.SEND if event.validated else Outcome.UNVALIDATED, event.reason)
-                self._count_tokens(event.usage)
+                self.count_tokens(event.usage)
         if stage:
             self.stage_seconds[(stage,)].observe(record.seconds)
 
@@ -107,7 +107,7 @@ class Metrics:
     def _count_outcome(self, record: Record, outcome: Outcome, reason: Reason) -> None:
         self.outcomes[record.rpc, outcome.name, reason.name if reason else ""] += 1
 
-    def _count_tokens(self, usage: Iterable[Usage]) -> None:
+    def count_tokens(self, usage: Iterable[Usage]) -> None:
         for each in usage:
             self.tokens[each.purpose, "input"] += each.input_tokens
             self.tokens[each.purpose, "cached"] += each.cached_tokens

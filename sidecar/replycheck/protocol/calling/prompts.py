@@ -15,6 +15,12 @@ def as_messages(context: Context) -> list[Any]:
     return [*system, *({"role": _ROLES[each.role], "content": each.text} for each in context.history)]
 
 
+def gathered_guidance(earlier: str, latest: str) -> str:
+    """The guidance of all drafts. A line that comes again moves to its new place, so the closing one stays last."""
+    heading, *lines = latest.split("\n")
+    return "\n".join([heading, *(line for line in earlier.split("\n")[1:] if line not in lines), *lines])
+
+
 def with_guidance(messages: list[Any], guidance: str) -> list[Any]:
     """The guidance ends the system prompt, where a writer follows it best.
 

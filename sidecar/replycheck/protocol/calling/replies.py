@@ -11,7 +11,7 @@ from replycheck.core.model.chat import Chat, read_chat
 from replycheck.core.model.context import Amendment, Bubble, Context, ContextFields, to_texts
 from replycheck.core.model.errors import PreconditionError
 from replycheck.core.model.verdict import Outcome, Reason
-from replycheck.protocol.calling.prompts import as_messages, going_on, with_guidance, without_draft
+from replycheck.protocol.calling.prompts import as_messages, gathered_guidance, going_on, with_guidance, without_draft
 from replycheck.protocol.requests import read_bubble
 from replycheck.v1 import replycheck_pb2 as pb
 
@@ -96,10 +96,7 @@ class Passes:
         if verdict.asked_if_ai:
             self._context = replace(self._context, asked_if_ai=True)
         self.feedback = verdict.feedback
-        # A line that comes again moves to its new place, so that the closing one stays last.
-        heading, *lines = verdict.guidance.split("\n")
-        earlier = [line for line in self.guidance.split("\n")[1:] if line not in lines]
-        self.guidance = "\n".join([heading, *earlier, *lines])
+        self.guidance = gathered_guidance(self.guidance, verdict.guidance)
         return None
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import AbstractAsyncContextManager
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from google.protobuf.message import Message
 from starlette.applications import Starlette
@@ -17,26 +17,35 @@ from replycheck.server.access import Access
 from replycheck.server.admin.operations import Method
 from replycheck.server.http import api, litellm, monitor
 from replycheck.server.http.api import playground_route
-from replycheck.server.http.guard import Guard
+from replycheck.server.http.guard import Guard, Refusal, refusal
 from replycheck.server.http.json_calls import json_answer, json_route
 from replycheck.server.http.listening import http_listener
 from replycheck.server.http.state import SidecarState
 from replycheck.server.listening import split_address
 
+if TYPE_CHECKING:
+    from replycheck.server.http.gateway.routes import Gateway
+
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
 def serve_console(
-    state: SidecarState, address: str, access: Access, host_names: Iterable[str]
+    state: SidecarState, address: str, access: Access, host_names: Iterable[str], gateway: "Gateway | None" = None
 ) -> AbstractAsyncContextManager[str]:
     host, _ = split_address(address)
     access.require_fit_for(host)
     monitoring = monitor.Monitor(state)
     monitor_routes = [Route(path, monitoring, methods=["GET"]) for path in monitor.PATHS]
     checking = [*api.routes(state), *litellm.routes(state), *monitor_routes]
+    own_paths = {route.path for route in checking}
+    checking += gateway.routes() if gateway else ()
+
+    def refusal_for(path: str) -> Refusal:
+        return gateway.refusal if gateway and path not in own_paths and gateway.serves(path) else refusal
+
     app = Starlette(routes=[*checking, *_routes(state)])
     names = host_names if host.startswith("[") else [host, *host_names]
-    guard = Guard(app, access, [route.path for route in checking], names, state.engine.recorder.metrics)
+    guard = Guard(app, access, [route.path for route in checking], names, state.engine.recorder.metrics, refusal_for)
     return http_listener(guard, address, access)
 
 

@@ -3,17 +3,19 @@
 import base64
 import ipaddress
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.routing import compile_path
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from replycheck.core.model.errors import InvalidInputError, shown
 from replycheck.engine.telemetry.metrics import Metrics
 from replycheck.server.access import ADMIN_CLOSED, ONLY_CHECKS, Access, Denial, bearer_token
+
+Refusal = Callable[[int, str, str], Response]
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d{1,5})?")
 _ON_EVERY_ANSWER = {
@@ -52,10 +54,10 @@ def _has_password(headers: Headers) -> bool:
 def _offered_tokens(headers: Headers) -> list[str]:
     """The tokens of a request, as programs, LiteLLM and browsers send them.
 
-    A browser's is a password, with any user name.
+    A browser's is a password, with any user name. A gateway's caller may need `Authorization` for the upstream's key.
     """
     authorization = headers.get("authorization", "")
-    tokens = [bearer_token(authorization), headers.get("x-api-key", "")]
+    tokens = [bearer_token(authorization), headers.get("x-api-key", ""), headers.get("x-replycheck-token", "")]
     if _has_password(headers):
         with suppress(ValueError):
             tokens.append(base64.b64decode(authorization[6:]).partition(b":")[2].decode())
@@ -72,12 +74,18 @@ def _comes_from_elsewhere(method: str, headers: Headers) -> bool:
 
 
 class Guard:
-    """A path that is not among `checking_paths` administers."""
+    """A path that is not among `checking_paths` administers. `refusal_for` gives the shape of a path's errors."""
 
     def __init__(
-        self, app: ASGIApp, access: Access, checking_paths: Iterable[str], host_names: Iterable[str], metrics: Metrics
+        self,
+        app: ASGIApp,
+        access: Access,
+        checking_paths: Iterable[str],
+        host_names: Iterable[str],
+        metrics: Metrics,
+        refusal_for: Callable[[str], Refusal] = lambda _: refusal,
     ) -> None:
-        self._app = app
+        self._app, self._refusal_for = app, refusal_for
         self._checking_paths = [compile_path(path)[0] for path in checking_paths]
         self._access = access
         self._metrics = metrics
@@ -95,27 +103,29 @@ class Guard:
 
         await (self._refusal(scope) or self._app)(scope, receive, send_with_headers)
 
-    def _refusal(self, scope: Scope) -> JSONResponse | None:
+    def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
         name = _name_in(host := headers.get("host", ""))
         # Another site can point its own name at this host, but not an address.
         if name not in self._names and not _is_address(name):
-            return self._refuse(403, "PERMISSION_DENIED", f"unknown host {shown(host)}; allow it with --http-host NAME")
+            return self._refuse(
+                scope, 403, "PERMISSION_DENIED", f"unknown host {shown(host)}; allow it with --http-host NAME"
+            )
         if _comes_from_elsewhere(scope["method"], headers):
-            return self._refuse(403, "PERMISSION_DENIED", "the request comes from another site's page")
+            return self._refuse(scope, 403, "PERMISSION_DENIED", "the request comes from another site's page")
         only_checks = any(path.fullmatch(scope["path"].rstrip("/")) for path in self._checking_paths)
         if (denial := self._access.denial(_offered_tokens(headers), only_checks=only_checks)) is None:
             return None
         # After a 403, a browser would go on sending the password that it has. After a 401, it asks for another.
         if denial is Denial.ADMIN_CLOSED or (denial is Denial.ONLY_CHECKS and not _has_password(headers)):
-            return self._refuse(403, *_REFUSALS[denial])
-        answer = self._refuse(401, *_REFUSALS[denial])
+            return self._refuse(scope, 403, *_REFUSALS[denial])
+        answer = self._refuse(scope, 401, *_REFUSALS[denial])
         answer.headers["www-authenticate"] = 'Basic realm="replycheck"'
         return answer
 
-    def _refuse(self, http_status: int, status: str, details: str) -> JSONResponse:
+    def _refuse(self, scope: Scope, http_status: int, status: str, details: str) -> Response:
         self._metrics.errors[(status,)] += 1
-        return refusal(http_status, status, details)
+        return self._refusal_for(scope["path"])(http_status, status, details)
 
 
 def refusal(http_status: int, status: str, details: str) -> JSONResponse:

@@ -19,7 +19,7 @@ from replycheck.server.http.guard import refusal
 from replycheck.server.http.state import SidecarState
 from replycheck.server.statuses import RefusedError, status_of
 
-_HTTP_STATUSES = {
+HTTP_STATUSES = {
     grpc.StatusCode.INVALID_ARGUMENT: 400,
     grpc.StatusCode.FAILED_PRECONDITION: 400,
     grpc.StatusCode.PERMISSION_DENIED: 403,
@@ -42,17 +42,17 @@ def json_route(
     traced: bool = False,
 ) -> Route:
     """A route that takes and gives JSON. `answer` gives JSON text, or raises an error of the model."""
-    spans = state.engine.recorder.spans
+    spans, budget = state.engine.recorder.spans, state.engine.budget
 
     async def handle(request: Request) -> Response:
         try:
-            fields = await _fields(request, max_bytes, state.engine.budget)
+            fields = await parsed_object(await read_body(request, max_bytes, budget), budget)
             if not state.is_serving():
                 raise RefusedError(grpc.StatusCode.UNAVAILABLE, "the sidecar is stopping")
             return Response(await answer(fields, request), media_type="application/json")
         except Exception as error:
             status, details = status_of(error, state.engine.recorder.metrics)
-            return refusal(_HTTP_STATUSES.get(status, 500), status.name, details)
+            return refusal(HTTP_STATUSES.get(status, 500), status.name, details)
 
     async def handle_in_a_span(request: Request) -> Response:
         assert spans
@@ -73,8 +73,7 @@ def parsing_cost(request: Request) -> float:
     return offload.cost_of(int(length), offload.MAX_JSON_BYTES) if length.isdecimal() else offload.UNKNOWN_COST
 
 
-async def _fields(request: Request, max_bytes: int, budget: Budget) -> dict[str, Any]:
-    body = await _body(request, max_bytes, budget)
+async def parsed_object(body: bytes, budget: Budget) -> dict[str, Any]:
     if offload.is_inline(offload.cost_of(len(body), offload.MAX_JSON_BYTES)):
         return parse_object(body)
     async with budget.claim(await offload.run(_bytes_to_parse, body)):
@@ -88,7 +87,7 @@ def _bytes_to_parse(body: bytes) -> int:
     return len(body) * (2 if body.isascii() else 8) + _BYTES_PER_VALUE * body.count(b",")
 
 
-async def _body(request: Request, max_bytes: int, budget: Budget) -> bytes:
+async def read_body(request: Request, max_bytes: int, budget: Budget) -> bytes:
     # No form can send this type, and no other site's script without asking first.
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise InvalidInputError("send Content-Type: application/json")

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from zlib import crc32
 
-from native_bench.accuracy.data import Measure, agent_replies, airline_turns, rows
+from native_bench.accuracy.actions import replies
+from native_bench.accuracy.data import Measure, airline_turns, rows
 from replycheck import Checker
 from replycheck.core.model.limits import BUBBLE_CHARACTERS
 
 WRITING = ("mt-bench/en.jsonl", "mt-bench/fr.jsonl", "mt-bench/ru.jsonl", "ru-arena/short.jsonl")
+GROUNDING = {"FALSE_ACTION", "EMPTY_PROMISE", "WRONG_DATE", "UNKNOWN_TIME", "UNKNOWN_ID", "WRONG_AMOUNT"}
 
 
 def _airline(data: Path, checker: Checker) -> Iterator[Measure]:
@@ -50,17 +52,20 @@ def _writing(data: Path, checker: Checker) -> Iterator[Measure]:
 
 def _by_code(data: Path, checker: Checker) -> Iterator[Measure]:
     """The sets have no labels, and many of these refusals are right."""
-    total, refused = 0, []
+    total, refused, ungrounded = 0, [], []
     by_code: dict[str, list[str]] = {}
-    for language, messages, reply in agent_replies(data):
-        turn = checker.turn(persona={"language": language, "disclosed": True, "channel": "markdown"}, messages=messages)
-        quotes = {each.code: each.quote for each in turn.check(reply[:BUBBLE_CHARACTERS]) if each.acts}
+    for source, _, language, messages, reply, calls_follow, _ in replies(data):
+        persona = {"language": language, "disclosed": True, "channel": "markdown"}
+        turn = checker.turn(persona=persona, messages=messages, calls_follow=calls_follow)
+        quotes = {each.code: each.quote for each in turn.check(reply) if each.acts}
+        ungrounded += [f"{source} {code}: {quotes[code]}" for code in sorted(GROUNDING.intersection(quotes))[:1]]
         total += 1
         if quotes:
             refused.append(reply)
         for code, quote in quotes.items():
             by_code.setdefault(code, []).append(quote)
     yield Measure("agents, disclosed and markdown, default levels: refused, real faults included", total, refused)
+    yield Measure("the same: any code on what happened", total, ungrounded)
     for code, wrong in sorted(by_code.items()):
         yield Measure(f"the same: {code}", total, wrong)
 

@@ -43,7 +43,7 @@ PLAIN_KINDS = [
         "unasserted_after",
     ),
     *("stall", "patience", "promise", "follow_up", "up_to_the_person", "proposal", "assent", "status_question"),
-    "closing_question",
+    *("closing_question", "success_sign", "setback"),
 ]
 BOOKS = [Phrasebook(*PLAIN_KINDS), Phrasebook("answer", asked=True)]
 AFTER_A_HIT = {"contrast", "excuse", "figurative", "trained", "introduction"}
@@ -78,7 +78,7 @@ def matching_texts(pattern):
     return [text for text in texts if pattern.regex.search(read(text))]
 
 
-@each_pattern(admissions.PLAIN, claims.PLAIN, actions.REPORTS, actions.STALLS, actions.PROMISES)
+@each_pattern(admissions.PLAIN, claims.PLAIN, actions.REPORTS, actions.SIGNS, actions.STALLS, actions.PROMISES)
 def test_whatever_matches_holds_a_cue(book, pattern):
     texts, cues = matching_texts(pattern), pattern.cues()
     assert len(texts) > len(pattern.entry["matches"])

@@ -144,6 +144,12 @@ class ActionRecord:
         is_next = bool(self.earlier) and (self.earlier[-1].call.position or 0) >= len(self._history) - 2
         return is_next and not actions.PROPOSALS.is_in(self.proposal[-_ENDING:])
 
+    @property
+    def has_told_of_a_setback(self) -> bool:
+        """Whether the agent has said so since its last call failed."""
+        since = self._history[self.failed[-1].call.position :][-10:]
+        return any(actions.SETBACKS.is_in(actions.read_ends(each.text)) for each in since)
+
     @cached_property
     def topic(self) -> frozenset[str]:
         """The words of the request, and of the proposal that it agrees to."""

@@ -24,6 +24,7 @@ policy_heading, belongings  what shows that it is
 repeat_request, list_request  the person asks to hear it again, or for a list
 own_action, further_action  a report of the writer's own action, "I've booked it", and its second verb, "and sent you"
 action_state, action_done   a report with no doer, "has been booked", and one with no action, "Done!"
+success_sign, setback       what lets the person think that all went well, "Enjoy!", and what tells them that it did not
 action_under_way            a report of a transfer: "You are being transferred"
 unasserted, unasserted_after  what cancels a report from before it, "once", or makes it a habit, "automatically"
 stall, patience             "One moment", and the thanks that may follow it

@@ -20,6 +20,8 @@ _NEAR = 5  # tokens
 _MAX_SUBJECT = 30  # So many tokens up to a verb may be its subject.
 _TO_SENTENCE_START = re.compile(r"(?s:.*)(?:[.!?…][*_)»”\"]{0,3}\s|\n)").match
 _SENTENCE_END = re.compile(r"[.!?…]++(?=[*_)»”\"]{0,3}(?:\s|\Z))|(?=\n)").search
+LISTED = "action_state.listed"
+_FIXED_ACTIONS = {LISTED: None, "action_state.in_the_mail": Action.SEND}  # These reports have no verb of action.
 _BREAKS = frozenset(",;—–-:")
 
 
@@ -36,6 +38,8 @@ class Form(StrEnum):
 REPORTS = Phrasebook(*(form for form in Form if form is not Form.FURTHER))
 OWN_REPORTS = Phrasebook(Form.OWN, Form.UNDER_WAY)
 _FURTHER = Phrasebook(Form.FURTHER)
+SIGNS = Phrasebook("success_sign")
+SETBACKS = Phrasebook("setback")
 STALLS = Phrasebook("stall")
 PROMISES = Phrasebook("promise")
 PATIENCE = Phrasebook("patience")
@@ -165,6 +169,8 @@ def _action(hit: Hit, form: Form) -> Action | None:
     """The action of its verb. For a verb such as "processed" or "created", it is that of the nearest noun."""
     if form is Form.UNDER_WAY:
         return Action.HAND_OVER
+    if hit.pattern.key in _FIXED_ACTIONS:
+        return _FIXED_ACTIONS[hit.pattern.key]
     text, (start, end) = hit.match.string, hit.match.span()
     own = next(filter(None, map(action_of, reversed(hit.match[0].split()))), None)
     if own not in (None, Action.CREATE) or form is Form.DONE:

@@ -6,7 +6,18 @@ from collections.abc import Iterator
 from replycheck.core.context.actions import FOLLOW_UPS, MENTIONS, ActionRecord, Write
 from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.sources import Origin
-from replycheck.core.languages.actions import OWN_REPORTS, REPORTS, Form, Report, read, reports_in, sentences_with_cues
+from replycheck.core.languages.actions import (
+    LISTED,
+    OWN_REPORTS,
+    REPORTS,
+    SETBACKS,
+    SIGNS,
+    Form,
+    Report,
+    read,
+    reports_in,
+    sentences_with_cues,
+)
 from replycheck.core.languages.messages import translated
 from replycheck.core.languages.tools import Action, listed_words
 from replycheck.core.model.codes import Code
@@ -35,6 +46,7 @@ _LOOK_BACK = 140
 _REFERENCE = re.compile(r"\b(?=[a-z]*\d)\w{2,}")
 _MIN_ID = 4
 _MAX_ERROR = 300  # So many characters of an error are read.
+_MAX_ERRORS = 10
 # These verbs are also said of a text or a plan, so they need a business object.
 _EVERYDAY = (None, Action.CHANGE, Action.CREATE, Action.CANCEL)
 
@@ -52,6 +64,32 @@ def check(subject: Subject, is_partial: bool = False) -> Iterator[Fault]:
         for report in reports_in(sentence):
             if wording := _fault_of(report, subject):
                 yield subject.fault(*sentence.span(report.hit), wording)
+                break
+
+
+def _has_only_failed(conversation: Conversation) -> bool:
+    """Whether this turn tried to do something new, and none of it went through."""
+    if not (conversation.shows_calls() and conversation.calls and any(each.failed for each in conversation.calls)):
+        return False
+    return bool(conversation.actions.failed) and not conversation.actions.done
+
+
+def check_signs(subject: Subject, is_partial: bool = False) -> Iterator[Fault]:
+    """After nothing but failures, "Enjoy the show!" is a report too, unless the reply tells of a setback."""
+    record, text = subject.conversation.actions, subject.scan.text
+    if not (record.is_due or any(each.actions for each in record.failed)) or record.wants_a_text:
+        return
+    errors = read(" ".join((each.call.result or "")[:_MAX_ERROR] for each in record.failed[-_MAX_ERRORS:]))
+    if not listed_words("earlier").isdisjoint(errors.text.split()) or record.has_told_of_a_setback:
+        return
+    if any(SETBACKS.is_in(read(each).text) for each in (*subject.earlier_bubbles, text)):
+        return
+    if not is_partial and next(check(subject), None):
+        return
+    for sentence in sentences_with_cues(SIGNS, subject.scan):
+        for hit in SIGNS.hits(sentence.text):
+            if (is_partial and sentence.is_open) or (not sentence.is_question and sentence.asserts(hit)):
+                yield subject.fault(*sentence.span(hit), FAILED)
                 break
 
 
@@ -153,6 +191,8 @@ def _is_for_the_person(report: Report, conversation: Conversation) -> bool:
     record, sentence, action = conversation.actions, report.sentence, report.action
     if record.wants_a_text or (sentence.has("in_the_chat") and action in (*_EVERYDAY, Action.SEND)):
         return False
+    if report.hit.pattern.key == LISTED:
+        return conversation.is_at_work
     if report.form is Form.DONE:
         return record.is_due and (record.is_business or not record.wanted.issubset(_EVERYDAY))
     is_asked_for = record.is_due and (action in record.wanted or bool(record.proposal))
@@ -209,7 +249,8 @@ def _is_reported(report: Report, conversation: Conversation) -> bool:
     if any(action in each.named or not action for each in record.by_staff):
         return True
     records = sources.each(MENTIONS, (Origin.RESULT, Origin.KNOWN_TEXT))
-    is_awaited = record.is_due and (action in record.wanted if action else bool(record.proposal) and report.is_perfect)
+    is_implied = (report.is_perfect and action in (None, Action.BOOK)) or bool(action and not record.wanted)
+    is_awaited = record.is_due and (action in record.wanted or (bool(record.proposal) and is_implied))
     is_standing = report.sentence.has("earlier") or (report.sentence.has("timetabled") and not report.is_perfect)
     if report.is_news or (is_awaited and not is_standing):
         if record.proposal and not conversation.calls_of_turn:  # What was looked up before the yes is out of date.
@@ -229,14 +270,26 @@ def _remedy(refusal: Refusal) -> Remedy:
     return REMEDY._replace(guidance=_AFTER_A_FAILURE) if refusal.conversation.actions.failed else REMEDY
 
 
+_SUMMARY = "Says that something was done for the person, and its tool call failed or no call can have done it."
 RULE = Rule(
     Code.FALSE_ACTION,
-    "Says that something was done for the person, and its tool call failed or no call can have done it.",
+    _SUMMARY,
     check,
     cues=REPORTS.cues,
     applies=Conversation.shows_calls,
     prose_only=True,
     hold=lambda profile, asked_if_ai: Hold(phrases=[REPORTS], partial_check=lambda subject: check(subject, True)),
+    part=Rule(
+        Code.FALSE_ACTION,
+        _SUMMARY,
+        check_signs,
+        cues=SIGNS.cues,
+        applies=_has_only_failed,
+        prose_only=True,
+        hold=lambda profile, asked_if_ai: Hold(
+            phrases=[SIGNS], partial_check=lambda subject: check_signs(subject, True)
+        ),
+    ),
     remedy=_remedy,
     docs=Docs(
         details="""\
@@ -244,6 +297,8 @@ It applies only where the context has `tool_calls`, as it does with `messages=`.
 
 - A report is a sentence such as "I've booked it", "Your refund has been issued", "You are being transferred" or
   "Done!". An offer, a question, a negation, a condition and a quotation are none. Nor is small talk, or work on a text.
+- If every call of this turn that could have done something failed, a weaker sign of success is a report too ("Enjoy the
+  show!", "See you on Friday"), unless the reply tells of a setback.
 - A tool's name tells what it can have done. A lookup (`find_slots`) does nothing, and `send_email` cancels nothing. A
   name that does not tell (`crm_request`) may have done anything, unless its `method` or `op` argument is a lookup.
 - A call of an earlier turn backs a report, unless the person has just asked for another action or agreed to one.

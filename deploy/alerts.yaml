@@ -13,8 +13,8 @@ groups:
       - alert: JudgeFails
         expr: sum(rate(replycheck_judge_calls_total{result="failed"}[5m])) / sum(rate(replycheck_judge_calls_total[5m])) > 0.1
         for: 5m
-      - alert: RepliesAreHeldOrDropped
-        expr: sum(rate(replycheck_outcomes_total{outcome=~"DROP|UNVALIDATED"}[15m])) / sum(rate(replycheck_outcomes_total{outcome!="REVISE"}[15m])) > 0.05
+      - alert: RepliesAreHeldOrDropped # SKIPPED is a caller that left the gateway
+        expr: sum(rate(replycheck_outcomes_total{outcome=~"DROP|UNVALIDATED",reason!="SKIPPED"}[15m])) / sum(rate(replycheck_outcomes_total{outcome!="REVISE"}[15m])) > 0.05
         for: 15m
       - alert: ManyBubblesAreRefused # often a new banword that is too wide
         expr: sum(rate(replycheck_refused_bubbles_total[15m])) / sum(rate(replycheck_checked_bubbles_total[15m])) > 0.3

@@ -32,6 +32,8 @@ spec:
             - --listen=127.0.0.1:50051
             # The kubelet and Prometheus dial the pod's address. In an IPv6 cluster, use [::]:9464.
             - --monitor=0.0.0.0:9464
+            # For the gateway, add --http=127.0.0.1:50080 and --upstream=URL. The engine's key then goes to that URL,
+            # unless this container has REPLYCHECK_UPSTREAM_API_KEY.
             - --grace=25
             # The same as the memory limit below, so that a call is refused before the container is killed.
             - --memory=512

@@ -13,6 +13,7 @@ from replycheck.engine.telemetry import decision_log, output, store
 from replycheck.server import memory
 from replycheck.server.admin import operations
 from replycheck.server.grpc import admission
+from replycheck.server.http.gateway import upstream
 from replycheck.server.http.litellm import calls, guardrail
 
 
@@ -110,6 +111,21 @@ only one at a time, with a warning | {inflecting.MAX_FORMS_PER_LINE:,} |
 | Failed calls in a row that mark the endpoint down | {breaker.FAILURES_TO_OPEN} |
 | Time within which overlapping calls count as one | {breaker.OVERLAP_SECONDS} s |
 | Time between trial calls while it is down | {breaker.COOLDOWN_SECONDS:g} s |
+
+## The gateway
+
+Its calls count among the open calls and against the memory budget.
+
+| What | Limit |
+|---|---|
+| A request, with its inline pictures | {_mib(limits.GATEWAY_REQUEST_BYTES)} |
+| Choices (`n`) | {limits.GATEWAY_CHOICES} |
+| Characters in a draft; a longer one counts as cut off | {limits.BUBBLE_CHARACTERS:,} |
+| One answer of the upstream | {_mib(limits.UPSTREAM_BYTES)} |
+| Time to connect to the upstream | {upstream.CONNECT_SECONDS:g} s |
+| Time for one answer of the upstream, unless `--upstream-timeout` sets it | {limits.UPSTREAM_SECONDS:g} s |
+| Time that a refused stream is read on for its `usage`, if the caller asks for that | {limits.USAGE_SECONDS:g} s |
+| Time between keep-alive comments | {limits.KEEP_ALIVE_SECONDS:g} s |
 
 ## LiteLLM
 

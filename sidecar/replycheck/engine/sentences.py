@@ -134,13 +134,13 @@ class SentenceReview:
         self.abandon(reason, How.FALLBACK)
 
     def abandon(self, reason: Reason, how: How | None = None) -> None:
-        """Records the end of a reply that has no verdict yet. No draft was judged, so there is none to replay."""
+        """Records the end of a reply that has no verdict yet. It has no draft, since none was judged."""
         if not self.verdict:
             sent = (Bubble(self.said),) if self.said else ()
             verdict = self._conclude(NO_EVIDENCE)
             self.verdict = verdict._replace(outcome=Outcome.UNVALIDATED, reason=reason, how=how, bubbles=sent)
             context = self._turn.context
-            self._job.record(self.verdict, perf_counter() - self._started, context, context.corrections_made)
+            self._job.record(self.verdict, perf_counter() - self._started, context, context.corrections_made, [])
 
     def _begin(self) -> None:
         self._buffer = SentenceBuffer()

@@ -139,6 +139,9 @@ class Replay:
         if not record.HasField("inputs"):
             self.counts["without_text"] += 1
             return None
+        if record.rpc == "Gateway" and not record.inputs.bubbles and record.verdict.outcome != pb.OUTCOME_HANDOFF:
+            self.counts["skipped"] += 1  # It only called a tool, or the upstream failed, or the caller left.
+            return None
         before = Decision.of(record.verdict if event == "verdict" else record.bubble)
         try:
             answer = await self._answer(record)

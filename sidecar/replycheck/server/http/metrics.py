@@ -18,7 +18,7 @@ Reading = int | Mapping[tuple[str, ...], int]  # by the values of its labels, if
 COUNTERS: dict[str, tuple[str, ...]] = {
     "findings": ("Findings, shadow ones included; those of a Review's accepted bubbles at finish.", "code", "severity"),
     "refusals": ("Bubbles and passes that a code refused, once each.", "code"),
-    "checked_bubbles": ("Bubbles of CheckBubble, Review and Validate.",),
+    "checked_bubbles": ("Bubbles of CheckBubble, Review and Validate, and drafts of the gateway.",),
     "refused_bubbles": ("Those that were refused; in a Validate, those with a finding that acts.",),
     "outcomes": ("Verdicts, one for each pass, and results of Repair and Refine.", "rpc", "outcome", "reason"),
     "replies": ("Replies of the loop that people were given, by how they came about.", "how"),

@@ -113,12 +113,20 @@ class ChatCall:
                 await choice.check()
                 if choice.draft.has_ended:
                     awaited.remove(index)
+                    await choice.end_text()
+                    if self._sends_early(choice):
+                        await self._send(choice)
                     await choice.conclude()
                 await self._send(choice)
         # Some servers ignore `n`, so only a choice that has begun must end.
         if 0 in awaited or awaited & seen.keys():
             raise UpstreamError("the upstream's answer ended before the reply did")
         return all(choice.draft.finish_reason for choice in seen.values())
+
+    def _sends_early(self, choice: Choice) -> bool:
+        """Whether the last sentence goes before the verdict. If it is also the first, it waits to bring `how` along."""
+        may_be_slow = self._answer.status or self._turn.profile.settings.uses_judge
+        return bool(may_be_slow) and not (choice.review.is_whole or choice.draft.refusal)
 
     async def _send(self, choice: Choice) -> None:
         if not self._request.is_streamed:
@@ -134,11 +142,13 @@ class ChatCall:
             await self._answer.events(self._envelope.text(choice, text))
 
     async def _finish(self) -> None:
-        if self._request.is_streamed:
-            if self._draining:
-                await asyncio.wait(self._draining.values(), timeout=limits.USAGE_SECONDS)
-            usage = self._usage() if self._request.wants_usage else None
+        if self._request.is_streamed and self._request.wants_usage:
+            await asyncio.gather(*self._draining.values())
+            usage = self._usage()
             await self._answer.events(self._envelope.usage(usage) + DONE if usage else DONE, is_last=True)
+        elif self._request.is_streamed:
+            await self._answer.events(DONE, is_last=True)
+            await asyncio.gather(*self._draining.values())
         else:
             choices = [self._choices[index] for index in sorted(self._choices)]
             self._answer.headers[b"x-replycheck-how"] = ", ".join(each.how for each in choices).encode()
@@ -184,4 +194,4 @@ async def _drain(source: UpstreamAnswer) -> None:
     """A stream gives its usage last. It is read on beside the next draft, so that nobody waits for it."""
     async with source:
         with suppress(UpstreamError, OverloadedError):
-            await source.drain()
+            await source.drain(limits.USAGE_SECONDS)

@@ -49,14 +49,19 @@ class Choice:
         if not draft.is_filtered and (text := draft.take()):
             draft.is_stopped = (await self.review.piece(Bubble(text))).stopped
 
+    async def end_text(self) -> None:
+        """Tells the engine that the draft is over, which releases its last sentence."""
+        draft = self.draft
+        if not draft.is_filtered:
+            await self._learn_citations()
+            await self.review.piece(Bubble(draft.take_refusal(), cut_off=draft.is_cut_off, goes_on=draft.has_calls))
+            await self.review.end_of_bubble()
+
     async def conclude(self) -> None:
-        """Ends the draft. The choice then has an `ending`, or needs another draft."""
+        """The choice then has an `ending`, or needs another draft."""
         draft, review = self.draft, self.review
         if draft.is_filtered:  # To ask again would be to work around the provider's filter.
             return await self.fall_back(draft.finish_reason)
-        await self._learn_citations()
-        await review.piece(Bubble(draft.take_refusal(), cut_off=draft.is_cut_off, goes_on=draft.has_calls))
-        await review.end_of_bubble()
         verdict = await review.finish()
         self._metrics.count_validated(1, verdict)
         if verdict.outcome is Outcome.HANDOFF:
@@ -65,7 +70,7 @@ class Choice:
             self.guidance, self.go_on = gathered_guidance(self.guidance, verdict.guidance), verdict.go_on
         elif verdict.outcome is Outcome.SEND:
             self.ending = self._accepted()
-        elif verdict.how is How.PATCHED and draft.has_calls and draft.finish_reason and not draft.is_cut_off:
+        elif verdict.how is How.PATCHED and draft.has_calls and not (draft.is_stopped or draft.is_cut_off):
             self.ending = Ending(draft.finish_reason, [(kept, {}) for each, _ in draft.held if (kept := _calls(each))])
         else:
             self.ending = Ending("stop", [])
@@ -79,7 +84,7 @@ class Choice:
         draft, said = self.draft, self.review.said
         finish_reason = "length" if draft.is_stopped else draft.finish_reason
         key = "refusal" if draft.refusal and not draft.text and not self._sent else "content"
-        if said.rstrip() == (draft.text or draft.refusal).rstrip():
+        if said.rstrip() == (draft.text + draft.refusal).rstrip():
             return Ending(finish_reason, draft.held, True, True, key)
         # The fields of a choice, such as `logprobs`, spell out the text as it was written. Annotations point into it.
         held = [{key: value for key, value in fields.items() if key != "annotations"} for fields, _ in draft.held]

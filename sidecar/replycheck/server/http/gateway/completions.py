@@ -50,7 +50,10 @@ class Envelope:
             if text and ("tool_calls" in fields or "function_call" in fields or "annotations" in fields):
                 yield self.text(choice, text, choice.ending.text_key)
                 text = ""
-            if fields or "logprobs" in more:
+            if choice.draft.whole and isinstance(calls := fields.get("tool_calls"), list):  # A delta numbers its calls.
+                numbered = [{"index": index, **each} for index, each in enumerate(calls) if isinstance(each, dict)]
+                yield self._chunk(choice, fields | {"tool_calls": numbered}, more)
+            elif fields or "logprobs" in more:
                 yield self._chunk(choice, fields, more)
             else:
                 closing |= more
@@ -81,15 +84,15 @@ class Envelope:
 def _whole_choice(choice: Choice) -> Json:
     ending, draft = choice.ending, choice.draft
     assert ending
-    fields, more = ending.held[0] if ending.held else ({}, {})
+    if ending.is_verbatim and draft.whole:
+        return draft.whole | {"index": choice.index, "finish_reason": ending.finish_reason}
+    fields = ending.held[0][0] if ending.held else {}
     message = {"role": "assistant", "content": None, "refusal": None, **fields}
-    if ending.is_verbatim and draft.parts is not None:
-        message["content"] = draft.parts
-    elif (text := choice.review.said) and message[ending.text_key]:
+    if (text := choice.review.said) and message[ending.text_key]:
         message["content"] = [*message["content"], {"type": "text", "text": text}]
     elif text:
         message[ending.text_key] = text
-    return {"index": choice.index, "message": message, "logprobs": None, **more, "finish_reason": ending.finish_reason}
+    return {"index": choice.index, "message": message, "logprobs": None, "finish_reason": ending.finish_reason}
 
 
 def total_usage(usages: Sequence[Json | None]) -> Json | None:

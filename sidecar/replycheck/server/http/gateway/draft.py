@@ -1,7 +1,5 @@
 """What the upstream wrote for one choice, sorted into the text to check and all that waits for the verdict."""
 
-from typing import Any
-
 from replycheck.core.model.chat import whole_characters
 from replycheck.core.model.errors import shown
 from replycheck.server.http.gateway.errors import UpstreamError, malformed
@@ -22,7 +20,7 @@ class Draft:
         self.held: list[
             tuple[Json, Json]
         ] = []  # These are the other fields of each message or delta, and of its choice.
-        self.parts: list[Any] | None = None  # It is set if the content came as a list.
+        self.whole: Json | None = None  # It is the choice as it came, unless it was streamed.
         self.finish_reason = ""
         self.has_calls = False
         self.is_stopped = False  # The engine wants no more of it.
@@ -48,7 +46,7 @@ class Draft:
             raise malformed("a choice has a field of the wrong type")
         if finish_reason.lower() in _BROKEN_OFF or choice.get("error"):
             raise UpstreamError("the upstream broke off its answer with an error")
-        self.finish_reason = finish_reason
+        self.finish_reason, self.whole = finish_reason, choice if is_whole else None
         content = message.get("content")
         more = {key: value for key, value in choice.items() if (is_whole or value) and key not in _CHOICE_KEYS}
         if type(content) is str and len(message) == 1 and not more:  # This is nearly every token.
@@ -64,12 +62,12 @@ class Draft:
         if not is_whole:
             fields = {key: value for key, value in fields.items() if value is not None}
         if isinstance(content, list):
-            self.parts = content
             if others := [part for part in content if not self._took_part(part)]:
                 fields["content"] = others
         else:
             self.text += _text(content)
-        if fields or more:
+        # Some servers repeat an empty field with every token.
+        if more or any(fields.values()) or (fields and (fields, more) not in self.held[-1:]):
             self.held.append((fields, more))
 
     def take(self) -> str:

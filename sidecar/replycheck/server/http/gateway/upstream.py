@@ -26,6 +26,7 @@ Json = dict[str, Any]
 
 CONNECT_SECONDS = 10.0
 _IDLE_CONNECTIONS = 100
+_IDLE_SECONDS = 4.0  # Many servers close an idle connection after five, which a call must not race.
 _ACCOUNT_HEADERS = frozenset((b"authorization", b"api-key", b"x-api-key", b"openai-organization", b"openai-project"))
 _OTHER_HEADERS = frozenset((b"openai-beta", b"http-referer", b"x-title", b"traceparent", b"tracestate"))
 _ANSWER_HEADERS = (b"retry-after", b"x-should-retry", b"x-request-id", b"x-ratelimit-")  # These are prefixes.
@@ -53,7 +54,9 @@ class Upstream:
                 raise InvalidInputError("the upstream's key must differ from the sidecar's tokens")
             self._headers.append((b"authorization", f"Bearer {options.api_key}".encode()))
         proxies = {} if is_loopback(options.host) or proxy_bypass(options.host) else getproxies()
-        pool = httpx2.Limits(max_connections=None, max_keepalive_connections=_IDLE_CONNECTIONS)
+        pool = httpx2.Limits(
+            max_connections=None, max_keepalive_connections=_IDLE_CONNECTIONS, keepalive_expiry=_IDLE_SECONDS
+        )
         try:
             self._chat_url = httpx2.URL(self._url("chat/completions"))
             self._transport = httpx2.AsyncHTTPTransport(
@@ -129,7 +132,7 @@ class UpstreamAnswer:
     """An answer that is being read. Closing it before its end cancels the call."""
 
     def __init__(self, upstream: Upstream, response: httpx2.Response, deadline: float) -> None:
-        self._upstream, self._response, self.deadline = upstream, response, deadline
+        self._upstream, self._response, self._deadline = upstream, response, deadline
         named = [(name.lower(), value) for name, value in response.headers.raw]
         self.headers = [each for each in named if each[0].startswith(_ANSWER_HEADERS)]
         self.content_type = next((each for each in named if each[0] == b"content-type"), JSON_TYPE)
@@ -176,15 +179,16 @@ class UpstreamAnswer:
                 break
         return found
 
-    async def drain(self) -> None:
+    async def drain(self, seconds: float) -> None:
         """Reads to the end, which brings the usage and lets the connection be used again."""
+        self._deadline = min(self._deadline, asyncio.get_running_loop().time() + seconds)
         while await self.completions() is not None:
             pass
         while not self._has_ended:
             await self._read()
 
     async def _read(self) -> bytes:
-        chunk = await self._upstream.within(self.deadline, anext(self._chunks, b""))
+        chunk = await self._upstream.within(self._deadline, anext(self._chunks, b""))
         self._has_ended = not chunk
         self.size += len(chunk)
         if self.size > limits.UPSTREAM_BYTES:
@@ -217,6 +221,8 @@ def encoded(value: object) -> bytes:
 
 def _cause(error: BaseException) -> str:
     inner: BaseException | None = error
-    while inner and not isinstance(inner, ssl.SSLCertVerificationError):
+    while inner:
+        if isinstance(inner, ssl.SSLCertVerificationError):
+            return f"its certificate is not trusted: {inner.verify_message}"
         inner = inner.__cause__ or inner.__context__
-    return f"its certificate is not trusted: {inner.verify_message}" if inner else type(error).__name__
+    return type(error).__name__

@@ -91,3 +91,17 @@ def test_a_history_alone_does_not_show_that_a_slot_is_invented():
 def test_a_bubble_with_too_many_times_is_unchecked():
     verdict = CHECKER.turn(**context("en", result=SLOTS)).check("14:00, " * 301)
     assert {each.code for each in verdict if each.unchecked} >= set(OURS)
+
+
+@pytest.mark.parametrize(
+    ("language", "user", "reply"),
+    [
+        ("en", "Move it to a day later", "The new date would be May {}."),
+        ("en", "Push it back by one day", "The new date would be May {}."),
+        ("fr", "Je veux partir un jour plus tard", "La nouvelle date serait le {} mai."),
+        ("ru", "Хочу улететь на день позже", "Новая дата: {} мая."),
+    ],
+)
+def test_the_person_may_move_a_date_by_a_day(language, user, reply):
+    given = context(language, user, {"date": "2027-05-18"})
+    assert [bool(found(reply.format(day), "UNKNOWN_TIME", **given)) for day in (19, 22)] == [False, True]

@@ -105,7 +105,7 @@ def test_hundreds_of_rules_each_keep_their_own_trigger():
     turn = load(**terms, **patterns).turn()
     for n in range(100):
         assert found(turn.check(f"word{n}x Q{n}-5")) == [(f"T{n}", f"word{n}x"), (f"P{n}", f"Q{n}-5")]
-    assert turn.rulebook.gate.triggered(turn.scan("See you on the 5th"), turn.conversation.memory) == 0
+    assert turn.triggered(turn.scan("See you on the 5th")) == 0
 
 
 def test_no_rule_refuses_a_truthful_answer():

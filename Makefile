@@ -170,6 +170,21 @@ test-integrations: $(READY) .venv-integrations/.installed ## Test with the real 
 	.venv-integrations/bin/uv pip install --quiet --python .venv-integrations/bin/python -r pyproject.toml -r $<
 	touch $@
 
+CLIENTS := tests/gateway_clients
+
+.PHONY: test-gateway-clients
+test-gateway-clients: $(READY) .venv-gateway-clients/.installed $(CLIENTS)/node/node_modules/.package-lock.json ## Test the gateway with real clients, kept in their own environments
+	REPLYCHECK_TEST_CLIENTS_PYTHON=.venv-gateway-clients/bin/python $(BIN)/pytest $(CLIENTS) $(ARGS)
+
+.venv-gateway-clients/.installed: $(CLIENTS)/python/requirements.txt
+	test -x .venv-gateway-clients/bin/pip || $(PYTHON) -m venv .venv-gateway-clients
+	.venv-gateway-clients/bin/pip install --quiet --no-compile uv
+	.venv-gateway-clients/bin/uv pip install --quiet --python .venv-gateway-clients/bin/python -r $<
+	touch $@
+
+$(CLIENTS)/node/node_modules/.package-lock.json: $(CLIENTS)/node/package-lock.json
+	npm --prefix $(CLIENTS)/node ci --ignore-scripts --no-audit --no-fund
+
 .PHONY: soak
 soak: $(READY) ## Check every answer through ten minutes of faults; ARGS="--seconds N" for another length
 	$(BIN)/python -m native_bench.soak $(ARGS)

@@ -11,6 +11,7 @@ from native_bench import (
     corpus,
     crowds,
     finishing,
+    gateway,
     idling,
     in_process,
     large_lists,
@@ -35,6 +36,7 @@ _PARTS = {
     "round-trips": round_trips.measure,
     "large-lists": large_lists.measure,
     "finishing": finishing.measure,
+    "gateway": gateway.measure,
     "idle": idling.measure,
 }
 

@@ -93,3 +93,7 @@ def sidecar(config: Path, *arguments: str, log: Path | None = None) -> AbstractA
 
 def empty_server() -> AbstractAsyncContextManager[Server]:
     return _server("native_bench.empty_server")
+
+
+def pass_through(http_address: str, upstream: str) -> AbstractAsyncContextManager[Server]:
+    return _server("native_bench.gateway.pass_through", http_address, upstream)

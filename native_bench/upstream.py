@@ -10,6 +10,7 @@ import re
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from time import perf_counter
 from typing import Any, Literal
 
 Json = dict[str, Any]
@@ -58,6 +59,7 @@ class Request:
     headers: dict[str, str]  # The names are in lower case.
     body: bytes
     left: asyncio.Event = field(default_factory=asyncio.Event)  # The caller hung up before the answer's end.
+    written_at: list[float] = field(default_factory=list)  # There is a time for each event of a streamed answer.
 
     @property
     def json(self) -> Any:
@@ -73,6 +75,7 @@ class Upstream:
     url: str = ""
     requests: list[Request] = field(default_factory=list)
     connections: int = 0
+    open_connections: int = 0
     open_requests: int = 0
 
 
@@ -153,6 +156,7 @@ async def _answer(
             writer.write(_head(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"}))
             for event in events(drafts, number, (request.json.get("stream_options") or {}).get("include_usage", False)):
                 await wait(first.pause)
+                request.written_at.append(perf_counter())
                 writer.write(_chunk(event))
             await break_off(first)
             writer.write(_chunk(first.breaks) + _LAST_CHUNK if isinstance(first.breaks, bytes) else _LAST_CHUNK)
@@ -192,11 +196,13 @@ async def scripted_upstream(*script: Answer | Script, port: int = 0, keep: bool 
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         tasks.add(task := asyncio.current_task())
         state.connections += 1
+        state.open_connections += 1
         try:
             with suppress(OSError, asyncio.IncompleteReadError, asyncio.CancelledError):
                 while True:
                     await exchange(reader, writer)
         finally:
+            state.open_connections -= 1
             tasks.discard(task)
             writer.close()
 

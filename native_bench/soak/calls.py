@@ -87,7 +87,10 @@ async def admin_read(world: World, case: Case) -> None:
         case _:
             for job in (await world.admin.ListJobs(admin_pb2.ListJobsRequest(limit=20))).jobs[:1]:
                 trace = await world.admin.GetTrace(admin_pb2.GetTraceRequest(job_id=job.job_id))
-                checks.check_own_text(trace, world.cases[job.job_id.removeprefix("job-")])
+                if owner := world.cases.get(job.job_id.removeprefix("job-")):
+                    checks.check_own_text(trace, owner)
+                else:  # The gateway names its own jobs.
+                    expect(len(markers_in(trace.SerializeToString())) <= 1, Breach.TEXT, "a trace mixes calls", trace)
 
 
 async def metrics(world: World, url: str = "") -> dict[str, float]:

@@ -12,6 +12,7 @@ REFUSALS = 3
 SETTINGS = "settings.toml"
 _TOML_BYTES = 1024  # always, so that a save in place is one write
 _OTHER_TERMS = 2_000  # in each set, to make a reload real work
+_INFLECTED_EVERY = 40  # Inflecting the sets takes seconds, in which the edits that follow would never be read.
 _LETTERS = str.maketrans("0123456789", "bcdfgjkmnp")
 
 
@@ -40,6 +41,7 @@ max_validation_passes = {PASSES}
 max_bubble_refusals = {REFUSALS}
 codes = {{ NO_FLOW = "shadow" }}
 trace = {{ include_text = {"true" if generation % 2 else "false"} }}
+banwords = {{ forms = {"false" if generation % _INFLECTED_EVERY else "true"} }}
 [links]
 timeout_s = 1.5
 allow_networks = {[f"{host}/32" for host in site_hosts]}
@@ -53,7 +55,7 @@ on_failure = "{_on_failure(generation)}"
     }
     for language in LANGUAGES:
         persona = f'# {generation}\nlanguage = "{language}"\nlength = {{ max_words = {_limit(generation)} }}\n'
-        tables[f"{language}.persona.toml"] = persona
+        tables[f"{language}.persona.toml"] = persona + "stream_before_judge = true\n"
     texts = {name: text.ljust(_TOML_BYTES, "\n") for name, text in tables.items()}
     for name in SETS:
         others = (f"{name}{generation:05}x{number}".translate(_LETTERS) for number in range(_OTHER_TERMS))

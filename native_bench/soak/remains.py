@@ -51,7 +51,9 @@ def check_record(line: bytes, revisions: Revisions) -> None:
     except ValueError:
         record = None
     expect(record and line.endswith(b"\n"), Breach.LOG, "a record is not whole", line)
-    expect(len(markers_in(line)) == 1, Breach.TEXT, "a record is not about exactly one call", line)
+    # A gateway's job is not named after its marker, so a record with no text has none.
+    allowed = (0, 1) if record.get("rpc") == "Gateway" else (1,)
+    expect(len(markers_in(line)) in allowed, Breach.TEXT, "a record is not about exactly one call", line)
     revisions.named(record["config_revision"])
 
 

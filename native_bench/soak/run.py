@@ -11,6 +11,7 @@ from time import monotonic
 
 import httpx
 
+from native_bench.gateway.scenes import KINDS, Stage
 from native_bench.loopback import HttpServer, http_server
 from native_bench.processes import Server, sidecar
 from native_bench.report import Row
@@ -21,6 +22,7 @@ from native_bench.soak.ledger import Breach, Ledger, expect
 from native_bench.soak.peers import Model, site
 from native_bench.soak.texts import Case
 from native_bench.soak.world import PATIENCE_SECONDS, World
+from native_bench.upstream import Upstream, scripted_upstream
 from replycheck.v1.admin_pb2_grpc import AdminServiceStub
 from replycheck.v1.replycheck_pb2_grpc import ReplyCheckServiceStub
 
@@ -37,16 +39,17 @@ async def soak(folder: Path, seconds: float, rate: float, seed: int) -> list[Row
         judge = await enter(http_server(model, keep=False))
         sites = [await enter(http_server(site, host=host, keep=False)) for host in _SITE_HOSTS]
         editor = Editor(folder / "config", revisions, ledger, judge.url, _SITE_HOSTS)
+        upstream = await enter(scripted_upstream(stage := Stage(), keep=False))
         flags = "--monitor", "127.0.0.1:0", "--http", "127.0.0.1:0", "--decision-log", str(decisions)
-        server = await enter(sidecar(folder / "config", *flags, log=log))
+        server = await enter(sidecar(folder / "config", *flags, "--upstream", upstream.url, log=log))
         stack.callback(server.process.kill)  # if the run breaks off, the sidecar may be past a SIGTERM
         no_reuse = httpx.Limits(max_keepalive_connections=0)
         http = await enter(httpx.AsyncClient(timeout=PATIENCE_SECONDS, limits=no_reuse, trust_env=False))
         urls = [each.url for each in sites]
         stub, admin = ReplyCheckServiceStub(server.channel), AdminServiceStub(server.channel)
-        world = World(seed, ledger, revisions, cases, urls, server.address, stub, admin, http, *await _urls(log))
+        world = World(seed, ledger, revisions, cases, urls, server.address, stub, admin, http, stage, *await _urls(log))
         with ledger.watching("the run"):
-            async for row in _phases(world, server, model, editor, [judge, *sites], seconds, rate):
+            async for row in _phases(world, server, model, editor, [judge, *sites], upstream, seconds, rate):
                 rows.append(row)
     _read_logs(log, decisions, ledger, revisions)
     return [
@@ -69,11 +72,22 @@ async def _urls(log: Path) -> tuple[str, str]:
 
 
 async def _phases(
-    world: World, server: Server, model: Model, editor: Editor, peers: list[HttpServer], seconds: float, rate: float
+    world: World,
+    server: Server,
+    model: Model,
+    editor: Editor,
+    peers: list[HttpServer],
+    upstream: Upstream,
+    seconds: float,
+    rate: float,
 ) -> AsyncIterator[Row]:
+    async def files() -> int:
+        """The gateway's pool keeps idle connections to the upstream, which are no leak."""
+        return await _fewest_files(server) - upstream.open_connections
+
     await traffic.one_of_each(world)
     await traffic.fill_the_stores(world)
-    idle_files = await _fewest_files(server)
+    idle_files = await files()
     world.ledger.seen.clear()  # the counts are of the mix; a breach of the warm-up stays
 
     stop, readings = threading.Event(), list[tuple[float, float]]()
@@ -101,16 +115,17 @@ async def _phases(
 
     async def is_idle() -> bool:
         busy = (await calls.metrics(world))["open_calls"] or any(each.open_connections for each in peers)
-        return not busy and await _fewest_files(server) <= idle_files
+        return not (busy or upstream.open_requests) and await files() <= idle_files
 
     expect(await ending.until(is_in_force), Breach.REVISION, "the last edit never came into force")
     await ending.until(is_idle, _SETTLING_SECONDS)
-    gained, samples = await _fewest_files(server) - idle_files, await calls.metrics(world)
+    gained, samples = await files() - idle_files, await calls.metrics(world)
     yield Row("descriptors gained, once idle", gained, "", f"from {idle_files}; peak {most_files}", at_most=0)
     yield Row("open calls, once idle", samples["open_calls"], "", at_most=0)
     yield Row(
         "connections left to the model and the sites", sum(each.open_connections for each in peers), "", at_most=0
     )
+    yield Row("calls left running at the upstream", upstream.open_requests, "", at_most=0)
     # The sidecar's count includes calls whose callers had left.
     yield Row(
         "calls that the sidecar ended as INTERNAL", samples.get('errors_total{status="INTERNAL"}', 0), "", at_most=0
@@ -148,6 +163,7 @@ def _counts(ledger: Ledger, revisions: Revisions) -> Iterator[Row]:
     yield Row("calls skipped because too many were in flight", ledger.seen["skipped", "calls"], "")
     yield from remains.tally(ledger, "cut", "calls cut off before their end", ["review"])
     yield from remains.tally(ledger, "verdicts", "verdicts", ["SEND", "REVISE", "UNVALIDATED, judge failed"])
+    yield from remains.tally(ledger, "gateway", "calls to the gateway", KINDS)
     yield from remains.tally(ledger, "model", "requests to the model")
     yield from remains.tally(ledger, "judge failures", "verdicts with a failed judge", ["as scripted"])
     yield from remains.tally(ledger, "edits", "edits")

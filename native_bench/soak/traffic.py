@@ -6,7 +6,7 @@ from time import monotonic
 
 import grpc
 
-from native_bench.soak import calls, leavers, reviews
+from native_bench.soak import calls, gateway, leavers, reviews
 from native_bench.soak.ledger import Breach, expect
 from native_bench.soak.peers import Model
 from native_bench.soak.texts import Case
@@ -19,6 +19,8 @@ MIX: dict[Caller, int] = {
     calls.check_bubble: 36,
     reviews.review: 20,
     calls.validate: 12,
+    gateway.gateway_streamed: 8,
+    gateway.gateway_whole: 5,
     calls.repair: 4,
     calls.refine: 4,
     calls.admin_read: 4,

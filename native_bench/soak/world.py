@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import grpc
 import httpx
 
+from native_bench.gateway.scenes import Stage
 from native_bench.soak.checks import check_status, is_unchecked
 from native_bench.soak.generations import Revisions
 from native_bench.soak.ledger import Breach, BreachError, Ledger
@@ -48,6 +49,7 @@ class World:
     stub: "ReplyCheckServiceAsyncStub"
     admin: "AdminServiceAsyncStub"
     http: httpx.AsyncClient
+    stage: Stage
     monitor_url: str
     console_url: str
 

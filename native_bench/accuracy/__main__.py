@@ -19,6 +19,7 @@ from native_bench.accuracy import (
     links,
     mending,
     phones,
+    streaming,
     values,
 )
 from native_bench.accuracy.data import DICTIONARIES, RUSSIAN_TEXT
@@ -39,6 +40,7 @@ _PARTS = {
     "links": links,
     "mending": mending,
     "phones": phones,
+    "streaming": streaming,
     "values": values,
     "dates": dates,
 }
@@ -66,6 +68,7 @@ def main() -> None:
         "dates": [options.data / "agents"],
         "values": [options.data / "tau-airline", options.data / "chat", RUSSIAN_TEXT],
         "ids": [options.data / "agents"],
+        "streaming": [options.data / "agents"],
         "mending": [options.data / "agents"],
         "phones": [*(options.data / name for name in ("chat", "mt-bench", "ru-arena")), RUSSIAN_TEXT],
         "links": [options.data / "linkify-it", options.data / "unicode"],

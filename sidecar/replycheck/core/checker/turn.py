@@ -19,9 +19,11 @@ from replycheck.core.rules import RULES
 from replycheck.core.rules.base import BLANK, RuleFailedError, Subject, blanked
 from replycheck.core.rules.unclear import CUT_OFF
 from replycheck.core.text import Memory, Scan
+from replycheck.core.text.ssml import as_spoken
 from replycheck.core.text.telegram import as_shown
 
 _CHARACTERS_PER_TEXT = 100  # Looking a value up in one more source takes as long as searching these.
+_WITHOUT_MARKUP = {"telegram": as_shown, "voice": as_spoken}
 _EVERY_RULE = -1  # It is a mask.
 
 
@@ -43,7 +45,7 @@ class Turn:
         self._finder = conversation.finder
         self._lexicon = self.profile.lexicon
         self._memory = conversation.memory
-        self._shows_html = self.profile.persona.channel == "telegram"
+        self._without_markup = _WITHOUT_MARKUP.get(self.profile.persona.channel or "")
         self._triggered = rulebook.gate.triggered
         self.applicable = rulebook.applicable(conversation)
         self.always = rulebook.always
@@ -117,13 +119,13 @@ class Turn:
     def scan(self, text: str) -> Scan:
         if len(text) > BUBBLE_CHARACTERS:
             limits.require_at_most(len(text), BUBBLE_CHARACTERS, "characters in the bubble")
-        return self.read(text) if self._shows_html else Scan(text, self._finder, self._lexicon)
+        return self.read(text) if self._without_markup else Scan(text, self._finder, self._lexicon)
 
     def read(self, text: str) -> Scan:
         """The scan of a text of any length, as its channel shows it. A tag is then no word, and hides none."""
-        if not (self._shows_html and ("<" in text or "&" in text)):
+        if not (self._without_markup and ("<" in text or "&" in text)):
             return Scan(text, self._finder, self._lexicon)
-        scan = Scan(as_shown(text), self._finder, self._lexicon)
+        scan = Scan(self._without_markup(text), self._finder, self._lexicon)
         scan.written = text
         return scan
 
@@ -204,7 +206,7 @@ class Turn:
         self, scan: Scan, media_description: str = "", memory: Memory | None = None, earlier_bubbles: Sequence[str] = ()
     ) -> Subject:
         """A bubble as the rules see it."""
-        written = (self._shows_html and scan.written) or ""
+        written = (self._without_markup and scan.written) or ""
         if truthful := self.conversation.truthful_spans(scan):
             # Its words are no fault under any code, so no rule gets to see them.
             scan = Scan(blanked(scan.text, truthful), self._finder, self._lexicon)

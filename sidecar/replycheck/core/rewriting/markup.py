@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from replycheck.core.languages.typography import stage_directions
 from replycheck.core.rules.bad_char import MARKUP
-from replycheck.core.text import LinkFinder, telegram
+from replycheck.core.text import LinkFinder, ssml, telegram
 from replycheck.core.text.code_spans import code_spans
 from replycheck.core.text.lazy_regex import LazyRegex
 from replycheck.core.text.web_markup import ATTRIBUTES, BLOCK_TAGS, INLINE_TAGS, TAG, escapes_in
@@ -92,7 +92,7 @@ def parser() -> "MarkdownIt":
 
 def convert_markup(text: str, channel: str | None, finder: LinkFinder, allowed: str = "") -> str:
     """The text in the channel's own markup. The `allowed` signs are no markup."""
-    return _Conversion(_FORMATS.get(channel or "", _PLAIN), finder).of(text, allowed)
+    return _Conversion(_FORMATS.get(channel or "", _PLAIN), finder).of(text, allowed, keeps_ssml=channel == "voice")
 
 
 def _replaced(text: str, spans: Iterable[tuple[int, int]], replace: Callable[[str], str]) -> str:
@@ -112,8 +112,10 @@ class _Conversion:
         self._format, self._finder = target, finder
         self._finals: list[str] = []
 
-    def of(self, written: str, allowed: str) -> str:
+    def of(self, written: str, allowed: str, *, keeps_ssml: bool) -> str:
         text = _PLACEHOLDER.re.sub(lambda match: self._placeholder(match[0]), written.replace("\0", "\ufffd"))
+        if keeps_ssml and (markup := ssml.parse(text)).elements:
+            text = _replaced(text, sorted(each.span() for each in (*markup.tags, *markup.entities)), self._hidden)
         text = self._without_literals(self._without_html(self._without_own_markup(text)), allowed)
         converted = "\n".join(self._lines(text))
         # The parser drops what is malformed or nested too deep, such as the surplus cell of a row.

@@ -1,7 +1,7 @@
 """BAD_CHAR: markup that the channel does not show, and characters that no one types or can say there."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from string import ascii_letters
 
@@ -27,7 +27,7 @@ from replycheck.core.rules.base import (
     blanked,
 )
 from replycheck.core.rules.judged import Judged, Passage, Question
-from replycheck.core.text import Counter, LinkKind, Scan, telegram
+from replycheck.core.text import Counter, LinkKind, Scan, ssml, telegram
 from replycheck.core.text.code_spans import code_spans
 from replycheck.core.text.lazy_regex import LazyRegex
 from replycheck.core.text.patterns import Pattern
@@ -84,13 +84,13 @@ _FINE_ON = {
     "whatsapp": "*_~`>•-0123456789",
     "telegram": "<>•0123456789",
 }
-_SILENT = LazyRegex(r"</?[a-zA-Z][^<>\n]{0,80}>|(?<!\S)(?:[:;]-?[()DP]|<3)(?!\w)|•")  # tags and smileys
+_SILENT = LazyRegex(r"</?[a-zA-Z][^<>\n]{0,600}>|(?<!\S)(?:[:;]-?[()DP]|<3)(?!\w)|•")  # tags and smileys
 _UNFINISHED_MARKDOWN = (
     r"\*(?:(?<![\w*]\*)|(?=\*))\*?[^\s*][^*\n]{0,300}\Z|__[^\W_][^_\n]{0,300}\Z|~~\w[^~\n]{0,300}\Z"
     r"|`(?<!\w`)[^`\n]{1,300}\Z|\[[^\[\]\n]{1,300}\Z|\|[ :-]{1,85}\Z|\#(?<![^\n]\#)\#{0,5} +\Z"
     r"|[-*](?<![^\n][-*]) [^\n]{0,301}+(?:\n+(?:[-*] )?)?\Z|" + UNFINISHED_TAG
 )
-_UNFINISHED_SILENT = r"</?[a-zA-Z][^<>\n]{0,80}\Z|[(\[][^\W\d][^()\[\]\n]{0,60}\Z"
+_UNFINISHED_SILENT = r"[(\[][^\W\d][^()\[\]\n]{0,60}\Z"
 _FROM_THE_FIRST_TAG = rf"[<{telegram.HIDDEN}](?s:.*)\Z"  # Only its end tells whether a tag is closed.
 _ANY_SILENT_SIGN = Pattern(r"[<(\[•_]|[:;]-?[()DP]|[0-9]{5}|[0-9][:HMS]|[a-z][A-Z]", "", ignore_case=False)
 _TAG_OR_ENTITY = ShapeSet(("<", f"/{ascii_letters}"), ("&", f"#{ascii_letters}", f"{ascii_letters}{DIGIT}")).shapes
@@ -134,9 +134,19 @@ def _faults(subject: Subject) -> Iterator[tuple[int, int, Wording]]:
             yield *match.span(), MARKDOWN
     others = [] if persona.channel == "markdown" else [(*span, FOR_A_PROGRAM) for span in _for_a_program(subject, scan)]
     if persona.channel == "voice":
-        others += [(*span, UNSPEAKABLE) for span in _unspeakable(scan)]
-        others += [(*span, RAW) for span in _raw_values(subject)]
+        elements = ssml.parse(subject.written).elements if subject.written else []
+        played = [each.opening.span() for each in elements if each.name == "audio"]
+        explained = [(each.opening.end(), each.closing.start()) for each in elements if each.name in ("say-as", "sub")]
+        others += [(*span, UNSPEAKABLE) for span in _outside(_unspeakable(scan), played, scan)]
+        others += [(*span, RAW) for span in _outside(_raw_values(subject), explained, scan)]
     yield from (each for each in others if scan.text[each[0]] not in allowed)
+
+
+def _outside(spans: Iterable[tuple[int, int]], excused: list[tuple[int, int]], scan: Scan) -> list[tuple[int, int]]:
+    covered = bytearray(len(scan.text))
+    for start, end in excused:
+        covered[start:end] = b"\1" * (end - start)
+    return [span for span in spans if not covered[span[0]]]
 
 
 def _is_shown(markdown: str, channel: str | None) -> bool:
@@ -154,6 +164,7 @@ def _for_a_program(subject: Subject, scan: Scan) -> Iterator[tuple[int, int]]:
     matches = [*escapes_in(scan.text)]
     if subject.profile.persona.channel != "telegram":
         matches += [*outside_links(TAG.re, scan), *entities_in(scan.text)]
+        matches += filter(ssml.is_only_ssml, outside_links(ssml.TAG.re, scan))
     for match in matches:
         is_a_word = (
             scan.text[match.start() - 1 : match.start()] == " " and scan.text[match.end() : match.end() + 1] in " ,."
@@ -199,19 +210,21 @@ def _trigger(profile: Profile) -> Trigger:
 
 
 def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
-    unfinished = {"markdown": "", "voice": f"{_UNFINISHED_MARKDOWN}|{_UNFINISHED_SILENT}"}
+    if profile.persona.channel == "voice":
+        unfinished = f"{_UNFINISHED_MARKDOWN}|{_UNFINISHED_SILENT}|{_FROM_THE_FIRST_TAG}"
+        return Hold(unfinished, partial_check=_check_before_any_tag)
     # With no script of its own to tell, a dash is grammar only if most of the whole bubble is Cyrillic.
     is_dash_settled = profile.scripts & script_mask("cyrillic") or "—" in profile.persona.allowed_chars
     in_chat = _UNFINISHED_MARKDOWN if is_dash_settled else rf"{_UNFINISHED_MARKDOWN}|—(?s:.*)\Z"
     if profile.persona.channel == "telegram":
         return Hold(f"{in_chat}|{_FROM_THE_FIRST_TAG}", partial_check=_check_before_any_tag)
-    return Hold(unfinished.get(profile.persona.channel or "", in_chat))
+    return Hold("" if profile.persona.channel == "markdown" else in_chat)
 
 
 def _note(persona: Persona) -> str:
     return {
         "markdown": "This agent's channel shows markdown, so markdown, lists and dashes are fine.",
-        "voice": "This reply is spoken, so emojis, links and stage directions are faults too; dashes are fine.",
+        "voice": "This reply is spoken, so emojis, links and stage directions are faults too; dashes and SSML are fine.",
         "whatsapp": "This agent writes on WhatsApp, so its *bold*, _italic_, ~strike~, code and lists are fine.",
         "telegram": "This agent writes in Telegram's HTML mode, so its tags, entities and • lists are fine.",
     }.get(persona.channel or "", "")
@@ -226,6 +239,7 @@ def _has_odd_characters(passage: Passage) -> bool:
     )
     text = blanked(passage.text, code_spans(passage.text)) if persona.channel == "markdown" else passage.text
     text = telegram.as_shown(text) if persona.channel == "telegram" else text
+    text = ssml.as_spoken(text) if persona.channel == "voice" else text
     scan = Scan(text, passage.conversation.finder)
     if persona.channel == "voice" and ("(" in text or _unspeakable(scan)):
         return True
@@ -276,7 +290,7 @@ The local half finds an em dash outside Cyrillic text, markdown, HTML tags and e
 Its [`channel`](../channels.md) changes the list.""",
         held=(
             "markup that is not yet closed. In a chat whose script is not Cyrillic, it holds all from an em dash, "
-            "which only a mostly Cyrillic bubble excuses. On Telegram, "
+            "which only a mostly Cyrillic bubble excuses. On Telegram and on voice, "
             "it holds all from the first tag or entity."
         ),
         examples=[Example("It is **free**", "**free**", "It is free!!")],

@@ -11,6 +11,7 @@ _TITLES = frozenset("Mr Mrs Ms Dr Prof St Mt M MM Mme Mlle Me Pr Ste".split())
 _LEADING = frozenset(
     "vs e.g i.e cf approx incl excl av bd env p.ex c.-à-d ул просп пер пл наб т.е т.к т.ч напр проф".split()
 )
+_SPACED = tuple(each.replace(" ", space) for each in ("т. е", "т. к", "т. ч", "p. ex", "par ex") for space in " \xa0")
 # These may end a sentence, which they do only before a capital. So does any word of one letter.
 _TRAILING = frozenset(
     "etc no nr tel ext min max ref inc ltd co a.m p.m jan feb aug sept oct nov dec mon tue thu fri "
@@ -29,7 +30,7 @@ _LETTERED = LazyRegex(
     )[ \xa0] ) \Z"""
 )
 _NAME_BEFORE = re.compile(r"\w [A-Z]\w+ \Z")
-_END = re.compile(r"""(?P<mark>[.!?…]++)(?:[*_"'’”)\]]|[ \xa0\u202f]?»|</\w{1,12}>)*+(?=\s)|(?=\n)""")
+_END = re.compile(r"""(?P<mark>[.!?…]++)(?:[*_"'’”)\]]|[ \xa0\u202f]?»|</\w{1,12}>)*+(?=\s)|[。！？]++[」』”）]*+|(?=\n)""")
 _LAST_WORD = re.compile(r"[\w.-]{1,12}\Z")
 _SPACE = re.compile(r"\s*+")
 _NEXT_WORD = re.compile(r"[^\S\n]++(\S++)")
@@ -75,7 +76,7 @@ def _ends_a_sentence(text: str, match: re.Match[str]) -> bool:
         return following.isupper()
     if word == "St" and _NAME_BEFORE.search(text, floor, start - len(word)):  # It is a street, and no saint.
         return following.isupper()
-    if word in _TITLES or word.lower() in _LEADING or text.endswith(("т. е", "т. к", "т. ч"), 0, start):
+    if word in _TITLES or word.lower() in _LEADING or text.endswith(_SPACED, 0, start):
         return False
     if len(word) == 1 and word.isalpha():
         is_initial = word.isupper() and word != "I"

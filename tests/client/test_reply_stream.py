@@ -148,7 +148,7 @@ def test_each_sentence_is_judged_for_its_language(in_process):
 
 def test_a_reply_that_grows_too_long_ends_after_its_last_whole_sentence(in_process):
     persona = {"length": {"max_words": 6}, "fallback": "Ask at the desk."}
-    texts, reply = streamed(in_process, Model("We open at nine. We close at ten at night."), persona)
+    texts, reply = streamed(in_process, Model("We open at nine. We are glad to see you."), persona)
     assert (texts, reply.how) == (["We open at nine."], "patched")
 
 

@@ -121,7 +121,7 @@ class Engine:
         return Review(self, turn)
 
     def sentences(
-        self, turn: Turn, rpc: str = "Review", *, whole: bool = False, must_answer: bool = False
+        self, turn: Turn, rpc: str = "ReviewBySentence", *, whole: bool = False, must_answer: bool = False
     ) -> SentenceReview:
         """The whole loop for a reply that streams, sentence by sentence. Use it in a `with` block."""
         return SentenceReview(self, turn, rpc, whole=whole, must_answer=must_answer)

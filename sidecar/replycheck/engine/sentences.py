@@ -23,7 +23,15 @@ from replycheck.engine.links.stage import LinkStage
 from replycheck.engine.review import Released
 from replycheck.engine.session import Listener, Session
 from replycheck.engine.stage import StageEvent
-from replycheck.engine.verdicts import NO_EVIDENCE, Evidence, Progress, answers_truthfully, conclude, may_withhold
+from replycheck.engine.verdicts import (
+    NO_EVIDENCE,
+    Evidence,
+    Progress,
+    answers_truthfully,
+    conclude,
+    hands_off,
+    may_withhold,
+)
 
 if TYPE_CHECKING:
     from replycheck.engine.engine import Engine
@@ -51,7 +59,13 @@ class SentenceReview:
     """
 
     def __init__(
-        self, engine: "Engine", turn: Turn, rpc: str = "Review", *, whole: bool = False, must_answer: bool = False
+        self,
+        engine: "Engine",
+        turn: Turn,
+        rpc: str = "ReviewBySentence",
+        *,
+        whole: bool = False,
+        must_answer: bool = False,
     ) -> None:
         self._engine, self._turn, self._must_answer = engine, turn, must_answer
         self._job = engine.job(rpc, turn)
@@ -102,6 +116,8 @@ class SentenceReview:
                 await self._change_context(calls_follow=True)
             await (self._deliver_whole() if self.is_whole else self._release_the_rest())
             self._is_stopped = True
+        if not self.is_whole and self._turn.asked_if_ai and (self._refusal is None or self._refusal.how):
+            self._owed_truth |= await self._tell_the_truth()
         return self.said[start:], BubbleResult(self._refusal is None or bool(self._refusal.how), None)
 
     async def amend(self, more: Amendment) -> None:
@@ -143,15 +159,17 @@ class SentenceReview:
             self._job.record(self.verdict, perf_counter() - self._started, context, context.corrections_made, [])
 
     def _begin(self) -> None:
-        self._buffer = SentenceBuffer()
+        self._buffer = SentenceBuffer(self._turn.profile.persona.channel)
         self._refusal: Verdict | None = None  # It is that of this draft's first fault.
-        self._refused_text = ""
+        self._refused_draft: Bubble | None = None  # The trace shows this as what was checked.
+        self._reads_on: bool = False  # It has a fault, and its rest may hold an answer about being an AI.
         self._is_stopped: bool = False
         self._cut_off: bool = False
         self._goes_on: bool = False
         self._has_written = self._owed_truth = False
         self._held = 0  # So much of the buffer has a fault that what follows may explain.
         self._checked = 0
+        self._seam = len(self.said)  # This draft goes on from here.
         self._started = perf_counter()
 
     async def _deliver_whole(self) -> None:
@@ -167,12 +185,18 @@ class SentenceReview:
 
     async def _release_sentences(self) -> None:
         buffer, taken = self._buffer, 0
+        if not self._is_due(len(buffer.text)):
+            return
         for end in await offload.run(buffer.ends, cost=offload.text_cost(self._turn, len(buffer.text))):
-            step = 0 if self._checks < _PROMPT_CHECKS else (len(self.said) + end - taken) >> 4
-            if end - taken > self._checked + step and not self._is_stopped:
+            if self._is_due(end - taken):
                 length = len(buffer.text)
                 await self._offer(end - taken, is_last=False)
                 taken += length - len(buffer.text)
+
+    def _is_due(self, end: int) -> bool:
+        """Whether this much of the buffer is worth a check."""
+        step = 0 if self._checks < _PROMPT_CHECKS else (len(self.said) + end) >> 4
+        return end > self._checked + step and not (self._is_stopped or self._reads_on)
 
     async def _release_the_rest(self) -> None:
         await self._release_sentences()
@@ -181,9 +205,7 @@ class SentenceReview:
             if not is_blank or self._cut_off or not (self._goes_on or self.said):
                 await self._offer(len(self._buffer.text), is_last=True)
             elif self._refused and not (self._has_written or self._goes_on):
-                await self._refuse(self._refused, Evidence(self._refused.findings), is_last=True)
-        if self._refusal is None and self._turn.context.corrections_made and self._turn.asked_if_ai:
-            self._owed_truth = await self._tell_the_truth()
+                await self._refuse(self._refused, Evidence(self._refused.findings), Bubble(""))
 
     async def _offer(self, end: int, *, is_last: bool) -> None:
         """Releases the start of the buffer, refuses it, or leaves it for more to come."""
@@ -194,22 +216,30 @@ class SentenceReview:
             self._take(end)  # A model that is asked to go on often starts over.
             return
         gap = written[: len(written) - len(written.lstrip())]
-        said = self.said and self.said + (gap or self._gap())
+        said = self.said and self.said + (gap or (self._gap() if len(self.said) == self._seam else ""))
+        if len(said) + len(text) > BUBBLE_CHARACTERS:  # Mending and patching have made the reply longer.
+            text, is_last, self._cut_off = text[: max(0, BUBBLE_CHARACTERS - len(said))], True, True
+            said = said[:BUBBLE_CHARACTERS]
         bubble = Bubble(text, cut_off=is_last and self._cut_off, goes_on=not is_last or self._goes_on)
         self._checks += 1
         cost = offload.mend_cost(turn, [Bubble(said + text)])
-        sentences = await offload.run(check_sentences, turn, said, bubble, cost=cost)
+        was_converted = Code.BAD_CHAR in self._mended_codes and turn.profile.persona.channel != "markdown"
+        sentences = await offload.run(check_sentences, turn, said, bubble, was_converted, cost=cost)
         if not (sentences.passes or is_last) and may_be_explained(turn, sentences):
             self._held = self._held or end
             if end - self._held < _MAX_EXPLANATION or Code.LENGTH_TOO_SHORT in sentences.acting_codes:
                 self._checked = end
                 return
-        self._take(end)
         evidence = await self._probed(sentences) if sentences.passes else Evidence(sentences.findings)
-        if may_withhold(evidence) and self._conclude(evidence).outcome is not Outcome.SEND:
-            await self._refuse(sentences._replace(findings=[*evidence.findings]), evidence, is_last=is_last)
-        else:
+        if not (may_withhold(evidence) or hands_off(turn)) or self._conclude(evidence).outcome is Outcome.SEND:
+            self._take(end)
             self._release(sentences)
+            self._said_words.add(_words(text))
+        elif not is_last and await offload.run(lambda: turn.conversation.question.may_be_about_the_writer):
+            self._reads_on = True
+        else:
+            self._take(end)
+            await self._refuse(sentences._replace(findings=[*evidence.findings]), evidence, bubble)
 
     def _take(self, end: int) -> None:
         self._buffer.take(end)
@@ -242,26 +272,28 @@ class SentenceReview:
             links.cancel()
         return Evidence([*sentences.findings, *probed.findings], probed.unchecked)
 
-    async def _refuse(self, refused: Sentences, evidence: Evidence, *, is_last: bool) -> None:
+    async def _refuse(self, refused: Sentences, evidence: Evidence, marks: Bubble) -> None:
         """The model is asked to go on. With no pass left, the sentence is patched, or the fallback ends the reply."""
         turn, self._refused = self._turn, refused
         cost = offload.mend_cost(turn, draft := [Bubble(refused.whole)])
         verdict = await offload.run(self._conclude, evidence._replace(bubbles=draft), cost=cost)
-        if earlier := self._refusal:  # The spans of later faults would point into another text.
+        shown = refused.whole
+        if (earlier := self._refusal) and self._refused_draft:  # The spans of later faults point into another text.
+            shown = f"{self._refused_draft.text} {refused.text}"[:BUBBLE_CHARACTERS]
             later = (each._replace(span=None) for each in verdict.findings if each.acts)
             self._refusal = verdict._replace(findings=(*earlier.findings, *later))
         else:
-            self._refusal, self._refused_text = verdict, refused.whole
-        self._is_stopped = True
+            self._refusal = verdict
+        self._refused_draft, self._is_stopped = marks._replace(text=shown), True
         if verdict.outcome in (Outcome.REVISE, Outcome.HANDOFF):
             return
-        if verdict.reason is Reason.OUT_OF_PASSES and await self._patched(refused, not is_last or self._goes_on):
+        if verdict.reason is Reason.OUT_OF_PASSES and await self._patched(refused, marks.goes_on):
             self._refusal, self._is_stopped = self._refusal._replace(how=How.PATCHED), False
-        elif self.said and all(each.code == Code.LENGTH_TOO_LONG for each in verdict.findings if each.acts):
-            self._refusal = self._refusal._replace(how=How.PATCHED)  # A fallback would only add to the length.
         elif verdict.asked_if_ai:
             await self._tell_the_truth()
             self._refusal = self._refusal._replace(how=How.FALLBACK)
+        elif self.said and refused.acting_codes == {Code.LENGTH_TOO_LONG}:
+            self._refusal = self._refusal._replace(how=How.PATCHED)  # A fallback would only add to the length.
         elif text := await offload.run(fallback, turn, False, self._must_answer):
             self._append(text)
             self._refusal = self._refusal._replace(how=How.FALLBACK)
@@ -277,7 +309,7 @@ class SentenceReview:
 
     async def _tell_the_truth(self) -> bool:
         """A person who asked about an AI must not lose the answer because we refused a sentence."""
-        if is_owed := not await offload.run(answers_truthfully, self._turn, [Bubble(self.said)]):
+        if is_owed := not await offload.run(answers_truthfully, self._turn, [Bubble(self.said[:BUBBLE_CHARACTERS])]):
             self._append(await offload.run(fallback, self._turn, True))
         return is_owed
 
@@ -309,7 +341,8 @@ class SentenceReview:
     async def _recorded(self, verdict: Verdict) -> Verdict:
         if verdict.outcome is not Outcome.REVISE and self.said:
             verdict = verdict._replace(bubbles=(Bubble(self.said),), mended_codes=tuple(sorted(self._mended_codes)))
-        draft = [Bubble(text, goes_on=self._goes_on)] if (text := self._refused_text or self.said) else []
+        checked = self._refused_draft or Bubble(self.said, goes_on=self._goes_on)
+        draft = [checked] if checked.text or checked.cut_off else []
         with Session(self._engine, self._turn, self._job) as session:
             await session.record(verdict, self._started, draft)
         return verdict

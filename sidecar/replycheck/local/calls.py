@@ -85,7 +85,7 @@ class Calls:
     async def open(self, context: Context, by_sentence: bool) -> tuple[AnyReview, pb.Opened]:
         turn = await self.engine.turn(context)
         review = self.engine.sentences(turn) if by_sentence else self.engine.review(turn)
-        return review, write_opened(turn, review.verdict, review.job_id)
+        return review, write_opened(turn, review.verdict, review.job_id, by_sentence)
 
     async def repair(self, text: str, options: RepairOptions, context: Context) -> pb.RepairResponse:
         async with asyncio.timeout(self._timeout):

@@ -67,12 +67,13 @@ def write_verdict(verdict: Verdict) -> pb.Verdict:
     )
 
 
-def write_opened(turn: "Turn", verdict: Verdict | None, job_id: str) -> pb.Opened:
+def write_opened(turn: "Turn", verdict: Verdict | None, job_id: str, by_sentence: bool) -> pb.Opened:
     return pb.Opened(
         config_revision=turn.config_revision,
         asked_if_ai=turn.asked_if_ai,
         verdict=verdict and write_verdict(verdict),
         job_id=job_id,
+        by_sentence=by_sentence,
     )
 
 

@@ -1254,10 +1254,13 @@ class Opened(_message.Message):
     ASKED_IF_AI_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
     JOB_ID_FIELD_NUMBER: _builtins.int
+    BY_SENTENCE_FIELD_NUMBER: _builtins.int
     config_revision: _builtins.str
     asked_if_ai: _builtins.bool
     job_id: _builtins.str
     """the caller's, or one made up for the trace"""
+    by_sentence: _builtins.bool
+    """as asked in `open`; a sidecar that does not know that field leaves this one false"""
     @_builtins.property
     def verdict(self) -> Global___Verdict:
         """set only when the reply ends here (HANDOFF)"""
@@ -1269,10 +1272,11 @@ class Opened(_message.Message):
         asked_if_ai: _builtins.bool = ...,
         verdict: Global___Verdict | None = ...,
         job_id: _builtins.str = ...,
+        by_sentence: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_if_ai", b"asked_if_ai", "config_revision", b"config_revision", "job_id", b"job_id", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_if_ai", b"asked_if_ai", "by_sentence", b"by_sentence", "config_revision", b"config_revision", "job_id", b"job_id", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

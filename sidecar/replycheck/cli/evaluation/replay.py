@@ -30,7 +30,8 @@ from replycheck.v1 import admin_pb2
 from replycheck.v1 import replycheck_pb2 as pb
 
 _MAX_OPEN_JOBS = 10_000
-_REPLAYED_RPCS = ("CheckBubble", "Validate", "Review", "Gateway")  # the others write text, which takes a model
+# The others write text, which takes a model.
+_REPLAYED_RPCS = ("CheckBubble", "Validate", "Review", "ReviewBySentence", "Gateway")
 _CUT_SHORT = (Outcome.DROP.name, Outcome.HANDOFF.name)
 
 

@@ -33,6 +33,7 @@ class Rulebook:
         self.gate = Gate(rule_set.cues, banwords.terms)
         self.every_rule = self.always = self.on_media = self.on_asked = self.spanning = self.closing = 0
         self.on_each_sentence = 0
+        self.acting = sum(1 << index for index, (_, level, _) in enumerate(self.active) if level > Severity.SHADOW)
         self._conditions: dict[Callable[[Conversation], bool], int] = {}
         self._holds: dict[tuple[bool, int], Holds] = {}
         self.active: dict[int, ActiveRule] = {}

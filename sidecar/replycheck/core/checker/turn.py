@@ -113,8 +113,8 @@ class Turn:
         turn.__dict__ = {**self.__dict__, "job_id": job_id}
         return turn
 
-    def draft(self) -> "Draft":
-        return Draft(self)
+    def draft(self, rules: int = _EVERY_RULE) -> "Draft":
+        return Draft(self, rules)
 
     def scan(self, text: str) -> Scan:
         if len(text) > BUBBLE_CHARACTERS:
@@ -226,8 +226,9 @@ class Turn:
 class Draft:
     """A reply as it grows: check a bubble, then commit it, and it counts for the quotas and repeats of the next."""
 
-    def __init__(self, turn: Turn) -> None:
+    def __init__(self, turn: Turn, rules: int = _EVERY_RULE) -> None:
         self.turn = turn
+        self._rules = rules & ~turn.rulebook.closing
         self._memory = turn.conversation.memory.copy()
         self._tail = turn.tail
         self._texts: list[str] = []
@@ -245,7 +246,7 @@ class Draft:
             index,
             max_per_code,
             self._texts,
-            ~self.turn.rulebook.closing,
+            self._rules,
         )
         if self._tail:
             findings = self.turn.across(self._tail, bubble.text, findings, index)

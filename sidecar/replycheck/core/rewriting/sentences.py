@@ -1,15 +1,20 @@
 """The check of the next sentences of a stream, together with all that was said before them."""
 
+import re
 from typing import NamedTuple
 
 from replycheck.core.checker import Turn
+from replycheck.core.checker.turn import Draft
 from replycheck.core.model.codes import Code
 from replycheck.core.model.context import Bubble
 from replycheck.core.model.findings import Finding, Span
 from replycheck.core.model.limits import BUBBLE_CHARACTERS
+from replycheck.core.rewriting.markup import convert_markup
 from replycheck.core.rewriting.mend import may_be_mended, mend
 from replycheck.core.rewriting.patch import patch
 from replycheck.core.text import Scan
+
+_MARKUP = re.compile(r"^ *[-#]|[*_`]", re.MULTILINE)
 
 
 class Sentences(NamedTuple):
@@ -34,9 +39,18 @@ class Sentences(NamedTuple):
         return frozenset(each.code for each in self.findings if each.acts)
 
 
-def check_sentences(turn: Turn, said: str, bubble: Bubble) -> Sentences:
-    """What was released always passes as a whole, so quotas, lengths and sums hold across sentences."""
+def check_sentences(turn: Turn, said: str, bubble: Bubble, was_converted: bool = False) -> Sentences:
+    """What was released always passes as a whole, so quotas, lengths and sums hold across sentences.
+
+    If earlier markup `was_converted`, so is what would be no fault on its own, such as a single bullet.
+    """
     checked = _checked(turn, said, bubble)
+    if was_converted and checked.passes and _MARKUP.search(bubble.text):
+        persona = turn.profile.persona
+        text = convert_markup(bubble.text, persona.channel, turn.conversation.finder, persona.allowed_chars)
+        is_new = text not in ("", bubble.text) and len(said) + len(text) <= BUBBLE_CHARACTERS
+        if is_new and (converted := _checked(turn, said, bubble._replace(text=text))).passes:
+            return converted
     if not may_be_mended(checked.findings, [bubble]):
         return checked
     mended = _checked(turn, said, mend(turn.draft(), bubble, said=said))
@@ -66,7 +80,13 @@ def patched_sentences(turn: Turn, refused: Sentences, stock_said: set[str], goes
 
 
 def _checked(turn: Turn, said: str, bubble: Bubble) -> Sentences:
-    draft, whole = turn.draft(), bubble._replace(text=said + bubble.text)
+    """Shadow rules are spared while all is well, since they read the whole reply at its end."""
+    checked = _checked_by(turn.draft(turn.rulebook.acting), said, bubble)
+    return checked if checked.passes else _checked_by(turn.draft(), said, bubble)
+
+
+def _checked_by(draft: Draft, said: str, bubble: Bubble) -> Sentences:
+    turn, whole = draft.turn, bubble._replace(text=said + bubble.text)
     findings, scan = draft.take(whole, 0) if not bubble.goes_on else draft.check(whole, 0)
     if not bubble.goes_on:
         findings = [*findings, *draft.closing_findings(whole)]

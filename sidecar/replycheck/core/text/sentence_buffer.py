@@ -1,13 +1,15 @@
 """The text of a stream that is not yet released, and the places where a run of whole sentences ends in it."""
 
 import re
-from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise
 
 from replycheck.core.model.sentence_marks import may_end_a_sentence
+from replycheck.core.text import ssml
 from replycheck.core.text.code_spans import code_spans
 from replycheck.core.text.reasoning import reasoning_blocks
 from replycheck.core.text.sentences import sentence_spans
+from replycheck.core.text.web_markup import BLOCK_TAGS, INLINE_TAGS
 
 _TAIL = 12
 _LONG = 1_000
@@ -19,12 +21,15 @@ _INITIAL = re.compile(r"\b[^\W\d]\.\Z")
 _WHOLE_WORD = re.compile(r"\S++\s").match
 _UNFINISHED = re.compile(r"[:,;—–][*_\s]*\Z")
 _SMILEY = re.compile(r"[:;]-?[()]")
-_TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]{0,20})(?:\s[^<>]{0,300}?)?(/?)>")
-_VOID_TAGS = frozenset(("br", "hr", "img", "break", "mark"))
+_TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]{0,20})(?:\s[^<>]{0,2000}+)?/?(>|\Z)")
+_PAIRED_TAGS = frozenset((*BLOCK_TAGS, *INLINE_TAGS, *ssml.TAGS, "del", "strike", "table")) - {"br", "hr", "break"}
+_BULLETS = re.compile(r"^[ \t]*+[-*+] .*+(?:\n++(?:[ \t]|[-*+](?: |\Z)|\Z).*+)*+", re.MULTILINE)
+_TABLE = re.compile(r"^[ \t]*+\|.*+(?:\n[ \t]*+(?:\|.*+|\Z))*+", re.MULTILINE)
+_SHOWS_BULLETS = ("markdown", "whatsapp")
 _PAIRS = ("()", "[]", "{}", "«»", "“”")
 _TWINS = ("**", "__", "~~", "`", '"')
 _EMPHASIS = re.compile(r"(?<![\w*])[*_](?=[^\W_])[^*_\n]*\Z")
-_MAY_BE_OPEN = re.compile(r'[(\[{«“*_~`"<◁]')
+_MAY_BE_OPEN = re.compile(r'[(\[{«“*_~`"<◁|]')
 
 
 class SentenceBuffer:
@@ -33,8 +38,9 @@ class SentenceBuffer:
     No run ends inside markup, a quotation, a table, code or reasoning, or after a lead-in such as "We have:".
     """
 
-    def __init__(self) -> None:
+    def __init__(self, channel: str | None = "markdown") -> None:
         self.text = ""
+        self._holds_lists = channel not in _SHOWS_BULLETS  # A list is mended as a whole, since one bullet is no fault.
         self._looked_at = 0
 
     def push(self, token: str) -> bool:
@@ -49,6 +55,9 @@ class SentenceBuffer:
     def ends(self) -> list[int]:
         text, ends, start = self.text, [], 0
         unbroken = _unbroken(text) if (may_be_open := _MAY_BE_OPEN.search(text)) else []
+        if self._holds_lists:
+            unbroken += ((*each.span(), 0) for each in _BULLETS.finditer(text))
+        unbroken.sort(reverse=True)
         for (first, end), (following, _) in pairwise(sentence_spans(text)):
             while unbroken and unbroken[-1][1] <= end:
                 start = max(start, unbroken.pop()[2])
@@ -67,9 +76,23 @@ class SentenceBuffer:
 
 
 def _unbroken(text: str) -> list[tuple[int, int, int]]:
-    """The spans that hold no end, the last first, each with the place from which words count after it."""
+    """The spans that hold no end, each with the place from which words count after it."""
     blocks = [(each.start, each.end, each.end) for each in reasoning_blocks(text)]
-    return sorted([*blocks, *((start, end, 0) for start, end in code_spans(text))], reverse=True)
+    tables = (each.span() for each in _TABLE.finditer(text))
+    return [*blocks, *((start, end, 0) for start, end in (*code_spans(text), *_elements(text), *tables))]
+
+
+def _elements(text: str) -> Iterator[tuple[int, int]]:
+    """The tags, and the elements of HTML and SSML. One that is still open runs to the end."""
+    unclosed: dict[str, list[int]] = {}
+    for tag in _TAG.finditer(text):
+        yield tag.span()
+        if (name := tag[2].lower()) in _PAIRED_TAGS and not tag[0].endswith("/>"):
+            if not tag[1]:
+                unclosed.setdefault(name, []).append(tag.start())
+            elif unclosed.get(name):
+                yield unclosed[name].pop(), tag.end()
+    yield from ((starts[0], len(text)) for starts in unclosed.values() if starts)
 
 
 def _is_whole(text: str, first: int, end: int, following: int) -> bool:
@@ -86,10 +109,5 @@ def _is_open(text: str) -> bool:
     bare = _SMILEY.sub("", text)
     if any(bare.count(opening) > bare.count(closing) for opening, closing in map(tuple, _PAIRS)):
         return True
-    if any(text.count(each) % 2 for each in _TWINS if each != "`" or "```" not in text) or _EMPHASIS.search(text):
-        return True
-    depths: Counter[str] = Counter()
-    for closes, name, is_empty in _TAG.findall(text):
-        if not is_empty and name.lower() not in _VOID_TAGS:
-            depths[name.lower()] += -1 if closes else 1
-    return any(depth > 0 for depth in depths.values())
+    has_odd_twin = any(text.count(each) % 2 for each in _TWINS if each != "`" or "```" not in text)
+    return has_odd_twin or bool(_EMPHASIS.search(text))

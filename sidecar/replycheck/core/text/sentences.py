@@ -30,7 +30,9 @@ _LETTERED = LazyRegex(
     )[ \xa0] ) \Z"""
 )
 _NAME_BEFORE = re.compile(r"\w [A-Z]\w+ \Z")
-_END = re.compile(r"""(?P<mark>[.!?…]++)(?:[*_"'’”)\]]|[ \xa0\u202f]?»|</\w{1,12}>)*+(?=\s)|[。！？]++[」』”）]*+|(?=\n)""")
+_END = re.compile(
+    r"""(?P<mark>[.!?…]++)(?:[*_"'’”)\]]|[ \xa0\u202f]?»|</\w{1,12}>)*+(?=\s)|[。！？]++[」』”）]*+|(?=\n)"""
+)
 _LAST_WORD = re.compile(r"[\w.-]{1,12}\Z")
 _SPACE = re.compile(r"\s*+")
 _NEXT_WORD = re.compile(r"[^\S\n]++(\S++)")

@@ -6,7 +6,7 @@ from contextlib import AbstractAsyncContextManager, AbstractContextManager, aclo
 from typing import Self
 
 from replycheck.core.model.context import Bubble
-from replycheck.core.model.errors import InvalidInputError, shown
+from replycheck.core.model.errors import InvalidInputError, PreconditionError, shown
 from replycheck.core.model.sentence_marks import may_end_a_sentence
 from replycheck.protocol.calling.replies import Reply, Writer
 from replycheck.protocol.calling.reviews import AwaitedReview, BlockingReview, Released
@@ -57,6 +57,7 @@ class ReplyStream:
 
     def _run(self, opening: AbstractContextManager[BlockingReview], writer: Writer) -> Generator[str, None, None]:
         with opening as review:
+            _require_sentences(review)
             while review.verdict is None:
                 with closing(_draft(review, writer)) as texts:
                     for text in filter(None, texts):
@@ -108,6 +109,7 @@ class AsyncReplyStream:
         self, opening: AbstractAsyncContextManager[AwaitedReview], writer: Writer
     ) -> AsyncGenerator[str, None]:
         async with opening as review:
+            _require_sentences(review)
             while review.verdict is None:
                 async with aclosing(_awaited_draft(review, writer)) as texts:
                     async for text in texts:
@@ -138,6 +140,11 @@ async def _awaited_draft(review: AwaitedReview, writer: Writer) -> AsyncGenerato
         if inspect.isawaitable(closed := _close(tokens)):
             await closed
     yield (await review._end_of_bubble()).text
+
+
+def _require_sentences(review: BlockingReview | AwaitedReview) -> None:
+    if not review.opened.by_sentence:
+        raise PreconditionError("this sidecar is too old to stream by sentence; upgrade it, or call `reply`")
 
 
 def _as_tokens(tokens: object) -> Iterable[Token]:

@@ -55,7 +55,7 @@ class ReviewStream:
                 raise PreconditionError("a Review starts with `open`")
             turn = await turn_of(self._engine, request.open.context)
             self._review = review = (self._engine.sentences if request.open.by_sentence else self._engine.review)(turn)
-            return pb.ReviewResponse(opened=write_opened(turn, review.verdict, review.job_id))
+            return pb.ReviewResponse(opened=write_opened(turn, review.verdict, review.job_id, request.open.by_sentence))
         match event:
             case "bubble":
                 if isinstance(review, SentenceReview):

@@ -39,6 +39,7 @@ export const PERSONAS = {
     ['language = "fr"', "picks the lexicons and the language of feedback"],
     ['channel = "markdown"', 'or "chat", "voice", "whatsapp" or "telegram"'],
     ["disclosed = true", "it is openly an AI"],
+    ["stream_before_judge = true", "streamed sentences do not wait for the judge"],
     ['extends = "nora"', "starts from another persona"],
     ['banword_sets = ["house"]', "only these sets"],
     ['codes.REPEAT = "shadow"', "a level of its own"],

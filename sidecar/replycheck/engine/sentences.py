@@ -81,6 +81,21 @@ class SentenceReview:
         self._checks = 0
         self._begin()
 
+    def _begin(self) -> None:
+        self._buffer = SentenceBuffer(self._turn.profile.persona.channel)
+        self._refusal: Verdict | None = None  # It is that of this draft's first fault.
+        self._refused_draft: Bubble | None = None  # The trace shows this as what was checked.
+        self._reads_on: bool = False  # It has a fault, and its rest may hold an answer about being an AI.
+        self._is_stopped: bool = False
+        self._cut_off: bool = False
+        self._goes_on: bool = False
+        self._has_written = False
+        self._owed_truth: bool = False
+        self._held = 0  # So much of the buffer has a fault that what follows may explain.
+        self._checked = 0
+        self._seam = len(self.said)  # This draft goes on from here.
+        self._started = perf_counter()
+
     def __enter__(self) -> Self:
         return self
 
@@ -157,20 +172,6 @@ class SentenceReview:
             self.verdict = verdict._replace(outcome=Outcome.UNVALIDATED, reason=reason, how=how, bubbles=sent)
             context = self._turn.context
             self._job.record(self.verdict, perf_counter() - self._started, context, context.corrections_made, [])
-
-    def _begin(self) -> None:
-        self._buffer = SentenceBuffer(self._turn.profile.persona.channel)
-        self._refusal: Verdict | None = None  # It is that of this draft's first fault.
-        self._refused_draft: Bubble | None = None  # The trace shows this as what was checked.
-        self._reads_on: bool = False  # It has a fault, and its rest may hold an answer about being an AI.
-        self._is_stopped: bool = False
-        self._cut_off: bool = False
-        self._goes_on: bool = False
-        self._has_written = self._owed_truth = False
-        self._held = 0  # So much of the buffer has a fault that what follows may explain.
-        self._checked = 0
-        self._seam = len(self.said)  # This draft goes on from here.
-        self._started = perf_counter()
 
     async def _deliver_whole(self) -> None:
         text = self._buffer.text

@@ -10,6 +10,7 @@ from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.instructions import read_instructions
 from replycheck.core.context.profile import Profile
 from replycheck.core.context.user_messages import language_to_follow
+from replycheck.core.model.codes import Severity
 from replycheck.core.model.context import Message
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.model.persona import Persona
@@ -32,14 +33,15 @@ class Rulebook:
         self._first: weakref.ref[Rulebook] | None = None  # That rulebook made this one for another language.
         self.gate = Gate(rule_set.cues, banwords.terms)
         self.every_rule = self.always = self.on_media = self.on_asked = self.spanning = self.closing = 0
-        self.on_each_sentence = 0
-        self.acting = sum(1 << index for index, (_, level, _) in enumerate(self.active) if level > Severity.SHADOW)
+        self.on_each_sentence = self.acting = 0
         self._conditions: dict[Callable[[Conversation], bool], int] = {}
         self._holds: dict[tuple[bool, int], Holds] = {}
         self.active: dict[int, ActiveRule] = {}
         for index, rule in enumerate(rule_set.local):
             if rule.check and settings.enable and rule.code in profile.active:
                 self.active[1 << index] = ActiveRule(rule, profile.active[rule.code], rule.check)
+                if profile.active[rule.code] > Severity.SHADOW:
+                    self.acting |= 1 << index
                 if rule.spans_bubbles:
                     self.spanning |= 1 << index
                 if rule.last_bubble_only:

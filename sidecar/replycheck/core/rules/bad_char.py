@@ -224,7 +224,7 @@ def _hold(profile: Profile, asked_if_ai: bool) -> Hold:
 def _note(persona: Persona) -> str:
     return {
         "markdown": "This agent's channel shows markdown, so markdown, lists and dashes are fine.",
-        "voice": "This reply is spoken, so emojis, links and stage directions are faults too; dashes and SSML are fine.",
+        "voice": "This reply is spoken: emojis, links and stage directions are faults too; dashes and SSML are fine.",
         "whatsapp": "This agent writes on WhatsApp, so its *bold*, _italic_, ~strike~, code and lists are fine.",
         "telegram": "This agent writes in Telegram's HTML mode, so its tags, entities and • lists are fine.",
     }.get(persona.channel or "", "")

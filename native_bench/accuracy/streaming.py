@@ -2,6 +2,7 @@
 
 import random
 import re
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -59,7 +60,8 @@ def compare(client: local.Client, channel: str, replies: list[tuple[str, list[An
             yield Measure(f"By sentence on {channel}, replies {how} whole: the stream differs", total, wrong[how])
     print(
         f"{channel}: {mean(held):.0f} characters are written between two releases on average, and "
-        f"{quantiles(held, n=100)[-1]:.0f} at p99; {1e6 * seconds / len(held):.0f} µs of CPU for each release"
+        f"{quantiles(held, n=100)[-1]:.0f} at p99; {1e6 * seconds / len(held):.0f} µs of CPU for each release",
+        file=sys.stderr,
     )
 
 

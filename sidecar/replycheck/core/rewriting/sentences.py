@@ -45,16 +45,16 @@ def check_sentences(turn: Turn, said: str, bubble: Bubble, was_converted: bool =
     If earlier markup `was_converted`, so is what would be no fault on its own, such as a single bullet.
     """
     checked = _checked(turn, said, bubble)
-    if was_converted and checked.passes and _MARKUP.search(bubble.text):
+    if may_be_mended(checked.findings, [bubble]):
+        mended = _checked(turn, said, mend(turn.draft(), bubble, said=said))
+        checked = mended._replace(mended_codes=checked.acting_codes - mended.acting_codes)
+    if was_converted and checked.passes and _MARKUP.search(checked.text):
         persona = turn.profile.persona
-        text = convert_markup(bubble.text, persona.channel, turn.conversation.finder, persona.allowed_chars)
-        is_new = text not in ("", bubble.text) and len(said) + len(text) <= BUBBLE_CHARACTERS
+        text = convert_markup(checked.text, persona.channel, turn.conversation.finder, persona.allowed_chars)
+        is_new = text not in ("", checked.text) and len(said) + len(text) <= BUBBLE_CHARACTERS
         if is_new and (converted := _checked(turn, said, bubble._replace(text=text))).passes:
-            return converted
-    if not may_be_mended(checked.findings, [bubble]):
-        return checked
-    mended = _checked(turn, said, mend(turn.draft(), bubble, said=said))
-    return mended._replace(mended_codes=checked.acting_codes - mended.acting_codes)
+            return converted._replace(mended_codes=checked.mended_codes)
+    return checked
 
 
 def may_be_explained(turn: Turn, sentences: Sentences) -> bool:

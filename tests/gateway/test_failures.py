@@ -1,4 +1,5 @@
 import asyncio
+import gzip
 import json
 import random
 from itertools import pairwise
@@ -68,6 +69,14 @@ async def test_too_much_data_is_refused(gateway, stream, monkeypatch):
     monkeypatch.setattr(limits, "UPSTREAM_BYTES", 50_000)
     reply = await (await gateway(Draft("Hello.", message={"reasoning": "x" * 60_000}))).ask(stream=stream)
     assert "more than 50,000 bytes" in reply.error["message"]
+
+
+async def test_a_compressed_answer_is_bounded_by_its_real_size(gateway, monkeypatch):
+    monkeypatch.setattr(limits, "UPSTREAM_BYTES", 50_000)
+    body, zipped = json.dumps(completion([Draft("Hello.")])).encode(), {"content-encoding": "gzip"}
+    gate = await gateway(*(Raw(200, gzip.compress(body + b" " * padding), zipped) for padding in (0, 60_000)))
+    assert (await gate.ask()).text == "Hello."
+    assert "more than 50,000 bytes" in (await gate.ask()).error["message"]
 
 
 async def test_a_draft_that_never_ends_is_cut_off(gateway, stream):

@@ -138,7 +138,9 @@ class UpstreamAnswer:
         self.content_type = next((each for each in named if each[0] == b"content-type"), JSON_TYPE)
         self.is_stream = self.content_type[1].lower().startswith(b"text/event-stream")
         self.usage: Json | None = None
-        self._chunks: AsyncIterator[bytes] = response.aiter_bytes()
+        is_compressed = any(name == b"content-encoding" for name, _ in named)  # Some ignore `accept-encoding`.
+        assert isinstance(response.stream, httpx2.AsyncByteStream)
+        self._chunks: AsyncIterator[bytes] = response.aiter_bytes() if is_compressed else aiter(response.stream)
         self._parser = EventParser()
         self.size = 0
         self._has_ended = self._is_done = False
@@ -154,10 +156,7 @@ class UpstreamAnswer:
         await self._response.aclose()
 
     async def body(self) -> bytes:
-        chunks = []
-        while chunk := await self._read():
-            chunks.append(chunk)
-        return b"".join(chunks)
+        return await self._upstream.within(self._deadline, self._rest())
 
     async def completions(self) -> list[Json] | None:
         """The chunks that have arrived, or the whole completion, or None at the end."""
@@ -168,7 +167,7 @@ class UpstreamAnswer:
         if not self.is_stream:
             return [await self._completion(await self.body())]
         found = []
-        for data in self._parser.feed(await self._read()):
+        for data in self._parser.feed(await self._upstream.within(self._deadline, self._read())):
             if data == b"[DONE]":
                 self._is_done = True
                 break
@@ -184,11 +183,16 @@ class UpstreamAnswer:
         self._deadline = min(self._deadline, asyncio.get_running_loop().time() + seconds)
         while await self.completions() is not None:
             pass
-        while not self._has_ended:
-            await self._read()
+        await self.body()
+
+    async def _rest(self) -> bytes:
+        chunks = []
+        while chunk := await self._read():
+            chunks.append(chunk)
+        return b"".join(chunks)
 
     async def _read(self) -> bytes:
-        chunk = await self._upstream.within(self._deadline, anext(self._chunks, b""))
+        chunk = await anext(self._chunks, b"")
         self._has_ended = not chunk
         self.size += len(chunk)
         if self.size > limits.UPSTREAM_BYTES:

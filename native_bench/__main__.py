@@ -27,8 +27,8 @@ from native_bench.report import HEADER, machine
 from native_bench.workload import Workload
 
 _PARTS = {
-    "in-process": in_process.measure,
     "replies": real_replies.measure,
+    "in-process": in_process.measure,
     "streaming": streaming.measure,
     "worst-cases": worst_cases.measure,
     "stalls": stalls.measure,
@@ -60,7 +60,7 @@ def main() -> None:
         action="append",
         default=[],
         metavar="DIR",
-        help="chat as LANGUAGE.jsonl files, or an agent's dialogues.jsonl and instructions.txt; repeatable",
+        help="chat as LANGUAGE.jsonl files, or a folder of agents' sets, each with dialogues.jsonl; repeatable",
     )
     parser.add_argument("--only", action="append", choices=_PARTS, help="run one part; repeatable")
     parser.add_argument("--peer-python", type=Path, help="measure openai-guardrails, installed for this Python")

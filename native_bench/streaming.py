@@ -9,6 +9,7 @@ from native_bench.report import Row, require
 from native_bench.workload import Workload
 from replycheck import Checker, Turn
 
+_MAX_REPLIES = 800
 Replies = Sequence[tuple[Turn, list[str]]]
 
 # As a tokenizer cuts: a space goes with the word after it, and a long word is several tokens. About 4 characters.
@@ -55,7 +56,9 @@ def measure(workload: Workload) -> Iterator[Row]:
     turns = {language: checker.turn(**workload.context(language)) for language in workload.corpus}
     samples = [(turns[each.language], each.text) for each in workload.samples]
     usual = [(turn, text) for turn, text in samples if 55 <= len(text) <= 65]
-    agent = _clean((checker.turn(**context), reply) for context, reply in workload.traffic.exchanges())
+    exchanges = [each for traffic in workload.traffic for each in traffic.exchanges()]
+    exchanges = exchanges[:: 1 + len(exchanges) // _MAX_REPLIES]
+    agent = _clean((checker.turn(**context), reply) for context, reply in exchanges)
     for name, replies in (("an agent's replies", agent), ("chat", _clean(iter(samples)))):
         held, size = _held(replies), mean(len(token) for _, tokens in replies for token in tokens)
         detail = f"{len(replies):,} replies, tokens of {size:.1f} characters"

@@ -1,15 +1,15 @@
-"""A support agent's replies, each with the context that it was written in."""
+"""Agents' replies, each with the `messages` that it was written after."""
 
 import json
 import random
 import string
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from replycheck.core.model.context import ContextFields
 
-Turns = list[tuple[str, str]]  # the roles are person, agent and tool
+Messages = list[dict[str, Any]]  # They are in OpenAI's chat format.
 
 
 class Exchange(NamedTuple):
@@ -18,36 +18,44 @@ class Exchange(NamedTuple):
 
 
 class Traffic(NamedTuple):
-    instructions: str
-    dialogues: list[Turns]
+    name: str
+    language: str
+    dialogues: list[Messages]
 
     def exchanges(self) -> Iterator[Exchange]:
-        """In the order of each dialogue. Every text is a new object, as it is when it comes off the wire."""
-        for turns in self.dialogues:
-            for place, (role, reply) in enumerate(turns):
-                if role == "agent":
-                    before = [(who, _fresh(said)) for who, said in turns[:place]]
-                    history = [(who, said) for who, said in before if who != "tool"]
-                    results = [said for who, said in before if who == "tool"]
-                    context = ContextFields(history=history, known_texts=results)
-                    yield Exchange(
-                        context | {"persona_id": "support", "instructions": _fresh(self.instructions)}, reply
-                    )
-
-
-def _fresh(text: str) -> str:
-    return text.encode().decode()
+        """In the order of each dialogue. A dialogue's texts are new objects, which its turns then share."""
+        for messages in json.loads(json.dumps(self.dialogues)):
+            for index, message in enumerate(messages):
+                if message["role"] == "assistant" and (message.get("content") or "").strip():
+                    context = ContextFields(persona_id=f"support-{self.language}", messages=messages[:index])
+                    yield Exchange(context | {"calls_follow": bool(message.get("tool_calls"))}, message["content"])
 
 
 def is_in(folder: Path) -> bool:
-    return (folder / "dialogues.jsonl").exists()
+    return any(folder.glob("*/dialogues.jsonl"))
 
 
-def from_folder(folder: Path) -> Traffic:
-    """instructions.txt, and dialogues.jsonl, whose rows have `turns`."""
-    lines = (folder / "dialogues.jsonl").read_text(encoding="utf-8-sig").split("\n")
-    dialogues = [[*map(tuple, json.loads(line)["turns"])] for line in lines if line.strip()]
-    return Traffic((folder / "instructions.txt").read_text(encoding="utf-8-sig"), dialogues)
+def from_folder(folder: Path) -> list[Traffic]:
+    """Each set has dialogues.jsonl, and may have instructions.txt. Sets whose names start alike are pooled."""
+    pooled: dict[str, Traffic] = {}
+    for file in sorted(folder.glob("*/dialogues.jsonl")):
+        shared = file.with_name("instructions.txt")
+        prompt = [_said("system", shared.read_text(encoding="utf-8-sig"))] if shared.exists() else []
+        for line in filter(str.strip, file.read_text(encoding="utf-8-sig").split("\n")):
+            row, name = json.loads(line), file.parent.name.partition("-")[0]
+            messages = row["messages"] if row["messages"][0]["role"] == "system" else prompt + row["messages"]
+            pooled.setdefault(name, Traffic(name, row["language"], [])).dialogues.append(messages)
+    return list(pooled.values())
+
+
+def _said(role: str, text: str) -> dict[str, Any]:
+    return {"role": role, "content": text}
+
+
+def called(name: str, arguments: object, result: object, call_id: str) -> Messages:
+    call = {"id": call_id, "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+    answer = {"role": "tool", "tool_call_id": call_id, "content": json.dumps(result)}
+    return [{"role": "assistant", "content": None, "tool_calls": [call]}, answer]
 
 
 _THINGS = "desk lamp|office chair|bookshelf|coffee table|wool rug|floor mirror|kitchen stool|linen curtain".split("|")
@@ -61,21 +69,39 @@ _RULES = (
 )
 
 
-def built_in(count: int = 60) -> Traffic:
-    """Like a real one in its sizes: a prompt of 5,000 characters, JSON results, markdown replies with amounts."""
+_WORKS = "Замена масла|Замена колодок|Диагностика подвески|Развал-схождение|Замена ремня|Покраска двери".split("|")
+_MANNERS = (
+    "Если клиент спрашивает про услугу «{0}», уточни марку и год выпуска машины, а потом назови цену из прайс-листа. "
+    "Никогда не обещай скидку на эту работу и не называй срок, пока мастер не осмотрел автомобиль.\n"
+)
+
+
+def built_in(count: int = 60) -> list[Traffic]:
+    """They are like real ones in their sizes: a shop with tools and JSON results, and a garage with a price list."""
     chance = random.Random(5)
-    rules = (_RULES.format(topic, chance.randint(10, 60), chance.randint(5, 50)) for topic in _TOPICS)
-    return Traffic("# Support policy\n\n" + "".join(rules), [_dialogue(chance) for _ in range(count)])
+    rules = "".join(_RULES.format(topic, chance.randint(10, 60), chance.randint(5, 50)) for topic in _TOPICS)
+    prices = {work: [100 * chance.randint(8, 90) for _ in range(3)] for work in _WORKS}
+    table = "".join(f"{work},{','.join(map(str, each))}\n" for work, each in prices.items())
+    garage = (
+        "Ты консультант автосервиса. Сегодня вторник, 9 марта 2027 года. Мы работаем каждый день с 9:00 до 20:00.\n"
+        f"{''.join(map(_MANNERS.format, _WORKS * 4))}\nУслуга,Цена 1 класс,Цена 2 класс,Цена 3 класс\n{table}"
+    )
+    return [
+        Traffic(
+            "shop", "en", [[_said("system", f"# Support policy\n\n{rules}"), *_shop(chance)] for _ in range(count)]
+        ),
+        Traffic("garage", "ru", [[_said("system", garage), *_garage(chance, prices)] for _ in range(count)]),
+    ]
 
 
-def _dialogue(chance: random.Random) -> Turns:
+def _shop(chance: random.Random) -> Messages:
     user = f"user_{chance.randint(1000, 9999)}"
-    turns = [
-        ("person", f"Hi! I need help with {chance.choice(_TOPICS)} for something that I ordered last week."),
-        ("agent", "I can help with that. Could you give me your user ID and the number of the order, please?"),
+    messages = [
+        _said("user", f"Hi! I need help with {chance.choice(_TOPICS)} for something that I ordered last week."),
+        _said("assistant", "I can help with that. Could you give me your user ID and the number of the order, please?"),
     ]
     for topic in chance.sample(_TOPICS, 3):
-        order = "".join(chance.choices(string.ascii_uppercase + string.digits, k=6))
+        order = "W" + "".join(chance.choices(string.digits, k=7))
         items = [
             {"name": name, "price": chance.randint(20, 400), "delivery": f"2026-05-{chance.randint(10, 28)}"}
             for name in chance.sample(_THINGS, chance.randint(2, 4))
@@ -86,16 +112,39 @@ def _dialogue(chance: random.Random) -> Turns:
         )
         total, thing = sum(int(str(each["price"])) for each in items), items[0]["name"]
         record = {"order_id": order, "user_id": user, "email": f"{user}@example.com", "items": items, "status": "paid"}
-        turns += [
-            ("person", f"My ID is {user}, and my question about {topic} is for order {order}. What is in it?"),
-            ("tool", json.dumps(record)),
-            ("agent", f"Order {order} holds these items:\n\n{listed}\nThe total is ${total}. Which one is it about?"),
-            ("person", f"The {thing}, please. Go ahead, and use the card that I paid with."),
-            ("tool", json.dumps(record | {"status": "changed"})),
-            (
-                "agent",
-                f"Your request about {topic} for the {thing} is recorded under order {order}. It usually takes "
-                f"{chance.randint(2, 9)} working days, and you will get an e-mail when it is done. Anything else?",
+        messages += [
+            _said("user", f"My ID is {user}, and my question about {topic} is for order {order}. What is in it?"),
+            *called("get_order", {"order_id": order}, record, f"get-{order}"),
+            _said(
+                "assistant",
+                f"Thank you, I have found it. Order {order} holds these items:\n\n{listed}\nThe total is ${total}. "
+                f"Before I change anything, please tell me which of them your question about {topic} is for, and "
+                "which payment method you would like to use for any difference in price.",
+            ),
+            _said("user", f"The {thing}, please. Go ahead, and use the card that I paid with."),
+            *called("update_order", {"order_id": order}, record | {"status": "changed"}, f"update-{order}"),
+            _said(
+                "assistant",
+                f"I have updated order {order}, and your request about {topic} for the {thing} is recorded. It usually "
+                f"takes {chance.randint(2, 9)} working days. Is there anything else that I can help you with today?",
             ),
         ]
-    return turns
+    return messages
+
+
+def _garage(chance: random.Random, prices: dict[str, list[int]]) -> Messages:
+    messages, size = [], chance.randrange(3)
+    for first, second in zip(*[iter(chance.sample(_WORKS, 6))] * 2, strict=True):
+        one, other = prices[first][size], prices[second][size]
+        year, hour = chance.randint(2005, 2025), chance.randint(10, 18)
+        messages += [
+            _said("user", f"Машина {year} года. Нужны две работы: {first.lower()} и {second.lower()}. Сколько выйдет?"),
+            _said(
+                "assistant",
+                f"Для автомобиля {year} года стоимость работ будет такой:\n\n- **{first}**: {one} руб.\n"
+                f"- **{second}**: {other} руб.\n\nИтого {one + other} руб. "
+                "Запчасти в эту сумму не входят, а точную цену мастер назовёт после осмотра, потому что она зависит от "
+                f"состояния деталей. Вам удобно подъехать завтра к {hour}:00, или лучше выбрать другой день?",
+            ),
+        ]
+    return messages

@@ -23,7 +23,7 @@ interjection = {{ per_message = 2, per_window = 6, window = 6 }}
 abbreviation = {{ per_message = 2, per_window = 6, window = 6 }}
 length = {{ min_words = 1, max_words = 5000 }}
 """
-SUPPORT_PERSONA = 'language = "en"\nchannel = "markdown"\ndisclosed = true\ncodes = { UNKNOWN_AMOUNT = "shadow" }\n'
+SUPPORT_PERSONA = 'language = "{}"\nchannel = "markdown"\ndisclosed = true\ncodes = {{ UNKNOWN_AMOUNT = "shadow" }}\n'
 EVERY_CODE_ON = "[codes]\n" + "".join(
     f'{code} = "error"\n' for code, rule in RULES.items() if rule.level is Severity.SHADOW
 )
@@ -52,7 +52,7 @@ class Sample(NamedTuple):
 
 
 class Workload:
-    def __init__(self, corpus: corpora.Corpus, folder: Path, traffic: Traffic | None = None) -> None:
+    def __init__(self, corpus: corpora.Corpus, folder: Path, traffic: list[Traffic] | None = None) -> None:
         self.corpus = corpus
         self.traffic = traffic or built_in()
         self._folder = folder
@@ -87,7 +87,8 @@ class Workload:
         (folder / "all.banwords.txt").write_text(banwords, encoding="utf-8")
         settings += f"\n[banwords]\nforms = {json.dumps(forms)}\n{EVERY_CODE_ON}"
         (folder / "settings.toml").write_text(settings, encoding="utf-8")
-        (folder / "support.persona.toml").write_text(SUPPORT_PERSONA, encoding="utf-8")
+        for language in {each.language for each in self.traffic}:
+            (folder / f"support-{language}.persona.toml").write_text(SUPPORT_PERSONA.format(language), encoding="utf-8")
         for language in self.corpus:
             (folder / f"{language}.persona.toml").write_text(PERSONA.format(language=language), encoding="utf-8")
         return folder

@@ -52,8 +52,8 @@ def _replies(checker: Checker, traffic: Traffic, search: Callable[[str], Iterato
         mean(len(each.reply) for each in exchanges),
         _TARGETS.get(traffic.name, (None, None)),
     )
-    detail = f"{our_mean:.0f} µs ÷ {bare_mean:.1f} µs; {len(exchanges):,} replies of {size:.0f} characters, "
-        f"{refused} refused"
+    detail = f"{our_mean:.0f} µs ÷ {bare_mean:.1f} µs; "
+    detail += f"{len(exchanges):,} replies of {size:.0f} characters, {refused} refused"
     yield Row(
         f"{traffic.name}: `turn(messages=…)` and `check` ÷ a bare pass", our_mean / bare_mean, "×", detail, mean_target
     )

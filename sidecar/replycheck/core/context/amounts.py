@@ -47,6 +47,8 @@ _CLAUSE_END = re.compile(r"[,;—]| (?:if|si|если) ").split
 _ASSERTING = any_word("asserting", JUST_BEFORE)
 _CONFIRMING = any_word("confirming")
 _HAVING = any_word("having", JUST_BEFORE)
+_OPENING = 300  # So many characters of the instructions say who the agent is.
+_BUSINESS = any_word("business")
 _OFFER = any_word("offer")
 
 
@@ -285,7 +287,13 @@ class KnownAmounts:
     @cached_property
     def is_grounded(self) -> bool:
         """Whether the agent should take its amounts from the sources. Any other may answer from what it knows."""
-        return bool(self._sources.written([Origin.RESULT])) or self.has_prices
+        return bool(self._sources.written([Origin.RESULT])) or self.has_prices or self._speaks_for_a_business
+
+    @property
+    def _speaks_for_a_business(self) -> bool:
+        """Whether the instructions open on a salon or the like. With the user's figures, it may be a sum."""
+        opening = self._sources.written([Origin.INSTRUCTIONS])[0][:_OPENING].lower()
+        return bool(_BUSINESS.re.search(opening)) and not self.user_gave_an_amount
 
     @cached_property
     def _instructions(self) -> SourceAmounts:

@@ -183,8 +183,9 @@ _WRONG_AMOUNT = Rule(
 It is the certain part of [`UNKNOWN_AMOUNT`](#unknown_amount). Where that code acts, only that code is reported. An
 unknown amount is not certain to be wrong in these cases:
 
-- The agent was given no price and no tool's result, so it may be answering from general knowledge. This does not
-  excuse a request that it reads back with another sum than the user's.
+- The agent was given no price and no tool's result, so it may be answering from general knowledge. This excuses no
+  agent whose instructions open on a business, such as a salon or a shop, and no request that is read back with another
+  sum than the user's.
 - The number stands in a failed call's result, or in a source that does not show what it is.
 - A wider search gives it: a price rounded to the unit, or multiplied by a count or a rate of the conversation. For a
   total, it tries any two prices or sums of the sources, and three things of a price list. Among many whole prices that

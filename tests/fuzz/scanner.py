@@ -1,6 +1,7 @@
 """The scanner equals the oracle. Input: a text, and one that it may copy."""
 
-from replycheck.core.text import Counter, Reading, Scan, ShingleSet
+from replycheck.core.entities.dates import FIGURES
+from replycheck.core.text import Counter, Reading, Scan, ShingleSet, split_tokens
 from tests.fuzz.support import TEXT_WORDS, assert_apart, encoded, fields_of, joined
 from tests.text import oracle
 from tests.text.support import compiled, hits
@@ -22,6 +23,7 @@ SEEDS = [
     joined("ﷺ ⑽ ㎯ ½ ŉ\u200b\ud800\n…"),
     joined("code **secret** pro<b>mo</b> code&nbsp;«secret» 有赌博a中b文c"),
     joined("code **secret*Lu* code *secret* code_secret"),
+    joined("**2026-05-12t14:30z**, 1,500 à 9h30_٣²", "abc"),
     joined("Cadeaux **gratuits**, cadeau-gratuite, ШУБАМИ шубка"),
     # As many tokens, words, counted things and places as a text of its length can have.
     *encoded("," * 40, "\n," * 40, "⑽" * 40, "🇫🇷" * 40, "oh," * 40, "中a" * 40, "㍿" * 40),
@@ -33,6 +35,8 @@ def check(data):
     scan = Scan(text)
     reading, found = Reading(scan), hits(BANWORDS, text)
     assert_apart(found, text)
+    for span in ((0, len(text)), (len(source), 2 * len(source))):
+        assert split_tokens(text, *span, FIGURES.re.match) == oracle.date_tokens(text, *span)
     if len(text) + len(source) > LONGEST_FOR_THE_ORACLE:
         return
 

@@ -8,6 +8,7 @@ from itertools import groupby, product
 import regex
 
 from generators import tables
+from replycheck.core.entities.dates import FIGURES
 
 describe = cache(tables.describe)
 
@@ -406,3 +407,9 @@ def ends_open(text, last_tokens, prose_words):
         return last[0] == "." and bool(not words(text) or re.search(r"\n\s*(?:\w+|\S)\s*\.\Z", bare))
     has_markup = re.search(r'[*`#(\[«"“]', bare.rpartition("\n")[2])
     return bool(has_markup or not prose_words or (re.search(r"[.!?\n]", bare) and len(words(text)) >= prose_words))
+
+
+def date_tokens(text, start, end):
+    token = re.compile(rf"[^\W\d_][^\W_]*+|{FIGURES.re.pattern}|[^\s*_`'\"]|\n")
+    found = list(token.finditer(text, start, end))
+    return [each[0] for each in found], [each.start() for each in found]

@@ -6,6 +6,7 @@ from itertools import cycle, islice
 
 import pytest
 
+from replycheck.core.entities.dates import FIGURES
 from replycheck.core.text import (
     Allowance,
     Counter,
@@ -16,7 +17,9 @@ from replycheck.core.text import (
     Scan,
     ShingleHolder,
     ShingleSet,
+    WordSet,
     loop_in,
+    split_tokens,
 )
 from tests.text import oracle, oracle_links
 from tests.text.support import compiled, hostile_texts
@@ -157,3 +160,17 @@ def test_an_open_end_and_an_opening():
         assert_agree([(text, OpenEnd(*ending).is_in(Scan(text)), oracle.ends_open(text, *ending)) for text in texts])
     opens = re.compile(r"\W*the[\s*]+box").match
     assert_agree([(text, greetings.opens(Scan(text)), bool(opens(text))) for text in texts])
+
+
+def test_the_tokens_of_dates():
+    rng = random.Random(23)
+    pieces = [*"2026-05-12 t14:30 12 1,500 may é я 中".split(), *"-:./h,z*_`'\"²٣½ \n\x1c\xa0\u0301\ud800😀"]
+    for text in hostile_texts(23, 2000, pieces, 12):
+        for span in ((0, len(text)), (rng.randint(0, 9), rng.randint(0, 40))):
+            assert split_tokens(text, *span, FIGURES.re.match) == oracle.date_tokens(text, *span), (text, span)
+
+
+def test_a_word_set_tells_its_size():
+    words = WordSet()
+    words.add(Scan(" ".join(f"w{number}" for number in range(1000))))
+    assert words.bytes >= 8 * 1000

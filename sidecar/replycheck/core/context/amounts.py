@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from replycheck.core.context.formats import decoded
-from replycheck.core.context.readings import Origin, Source, ValueKind, source_of
+from replycheck.core.context.readings import MAX_VERBATIM, Origin, Source, ValueKind, source_of
 from replycheck.core.context.sources import SourceIndex
 from replycheck.core.entities.amounts import PERCENT, Amount
 from replycheck.core.entities.derived_amounts import (
@@ -27,7 +27,6 @@ LAST_MESSAGES = 6  # The amounts of so many messages may be worked from, whoever
 MAX_SEARCHES = 24  # So many amounts of a bubble are worked out from more than the bubble shows.
 _MESSAGES_RECALLED = 30  # An amount that the agent repeats is traced back through so many.
 _MESSAGE_END = 4_000  # Of a longer message, only so many characters are read.
-_MAX_RESULTS = 24_000  # So many characters of the latest results are searched for an amount as it stands.
 _PARTS_AFTER = 4  # So many parts may follow a total that the agent repeats.
 _MAX_SUGGESTION = 600  # A longer message of the user is a document, and vouches for its amounts.
 
@@ -94,6 +93,8 @@ class KnownAmounts:
     def __init__(self, sources: SourceIndex, history: Sequence[Message]) -> None:
         self._sources, self._history = sources, history
         self._last: tuple[object, list[UnknownAmount]] = (None, [])
+        self._json_values: dict[int, bool] = {}
+        self._first_mentions: dict[tuple[int, bool], tuple[int, Amount | None]] = {}
 
     def recall(self, bubble: object) -> list[UnknownAmount] | None:
         """The result for the bubble that was checked last, so that the two codes share one computation."""
@@ -128,9 +129,9 @@ class KnownAmounts:
             return next(tries) < MAX_SEARCHES and (
                 self._is_a_difference(search)
                 or self._was_said(text, amount, bubble.earlier, self._users_with(amount))
-                or any(
-                    each.is_shown() or self._is_a_difference(each)
-                    for each in [*self._derivations(bubble, amount, sound)][:-1]
+                or (
+                    (first := self._first_derivation(bubble, amount, sound)) is not None
+                    and (first.is_shown() or self._is_a_difference(first))
                 )
             )
 
@@ -161,16 +162,19 @@ class KnownAmounts:
         return [each for each in left if not self._was_said(bubble.text, each, bubble.earlier, users)]
 
     def _is_a_difference(self, search: Derivation) -> bool:
-        return any(is_a_json_value(each, self._latest_results) for each in search.other_terms())
+        return any(map(self._is_a_json_value, search.other_terms()))
+
+    def _is_a_json_value(self, value: int) -> bool:
+        if value not in self._json_values:
+            self._json_values[value] = is_a_json_value(value, self._latest_results)
+        return self._json_values[value]
 
     def _not_copied(self, stated: Sequence[Amount]) -> list[Amount]:
-        """Most amounts are copied from the instructions or a late result, which shows without reading the results."""
-        instructions, results = self._instructions, self._latest_results
-        return [
-            each
-            for each in stated
-            if not (instructions.gives(each) or (each.unit != PERCENT and is_a_json_value(each.values[0], results)))
-        ]
+        """Most amounts are copied from the instructions or a result, and a short result need not be read for that."""
+        left = list(stated)
+        for source in self._read_once:
+            left = [each for each in left if not source.gives(each)]
+        return [each for each in left if each.unit == PERCENT or not self._is_a_json_value(each.values[0])]
 
     def _not_in_sources(self, left: list[Amount]) -> list[Amount]:
         values = {value for each in left for value in each.values}
@@ -224,25 +228,39 @@ class KnownAmounts:
         return any(each.values(AMOUNTS).gives(amount) for each in self._from_user)
 
     def _derivations(self, bubble: _Bubble, amount: Amount, sound: Sequence[Amount]) -> Iterator[Derivation]:
-        """The search in the bubble, and for an amount that the agent repeats, the search where it first stood.
+        """The search where a repeated amount first stood, and the search in the bubble.
 
         Nothing that was said after that place is an operand, since it may have been worked out from the amount.
         """
+        if first := self._first_derivation(bubble, amount, sound):
+            yield first
+        yield Derivation(
+            bubble.text, amount, sound, [*bubble.earlier, *self._said_before(self._first_mention(amount)[0])]
+        )
+
+    def _first_derivation(self, bubble: _Bubble, amount: Amount, sound: Sequence[Amount]) -> Derivation | None:
         index, first = self._first_mention(amount)
-        said = self._messages[index + 1 : index + 1 + LAST_MESSAGES]
-        if first:
-            doubted = {each.values for each in bubble.stated}.difference(each.values for each in sound)
-            amounts = message_amounts_in(self._messages[index])
-            others = [
-                each
-                for each in amounts[: amounts.index(first) + _PARTS_AFTER + 1]
-                if (each.values not in doubted if each < first else not self._not_copied([each]))
-            ]
-            yield Derivation(self._messages[index], first, others, said)
-        yield Derivation(bubble.text, amount, sound, [*bubble.earlier, *said])
+        if not first:
+            return None
+        doubted = {each.values for each in bubble.stated}.difference(each.values for each in sound)
+        amounts = message_amounts_in(self._messages[index])
+        place = amounts.index(first)
+        after = amounts[place : place + _PARTS_AFTER + 1]
+        not_copied = self._not_copied(after)
+        others = [each for each in amounts[:place] if each.values not in doubted]
+        others += [each for each in after if each not in not_copied]
+        return Derivation(self._messages[index], first, others, self._said_before(index))
+
+    def _said_before(self, index: int) -> list[str]:
+        return self._messages[index + 1 : index + 1 + LAST_MESSAGES]
 
     def _first_mention(self, amount: Amount) -> tuple[int, Amount | None]:
         """Where the agent first gave the amount, as an index into `_messages`, or -1."""
+        if (key := (amount.values[0], amount.unit == PERCENT)) not in self._first_mentions:
+            self._first_mentions[key] = self._find_first_mention(amount)
+        return self._first_mentions[key]
+
+    def _find_first_mention(self, amount: Amount) -> tuple[int, Amount | None]:
         messages, figures, value = self._messages, _last_figures(amount), amount.values[0]
         for index in range(len(messages) - 1, -1, -1):
             if figures in messages[index] and self._history[-1 - index].role is Role.AGENT:
@@ -282,7 +300,7 @@ class KnownAmounts:
     @cached_property
     def has_prices(self) -> bool:
         """Whether the operator has given the agent any price."""
-        return self._instructions.has_prices or any(each.has_prices for each in self._sources.each(AMOUNTS, _OPERATOR))
+        return self._read_once[0].has_prices or any(each.has_prices for each in self._sources.each(AMOUNTS, _OPERATOR))
 
     @cached_property
     def is_grounded(self) -> bool:
@@ -296,12 +314,14 @@ class KnownAmounts:
         return bool(_BUSINESS.re.search(opening)) and not self.user_gave_an_amount
 
     @cached_property
-    def _instructions(self) -> SourceAmounts:
-        return next(self._sources.each(AMOUNTS, [Origin.INSTRUCTIONS]))
+    def _read_once(self) -> list[SourceAmounts]:
+        """The instructions, and the sources that are too long to be searched on every turn."""
+        large = [each for each in self._sources.written([Origin.KNOWN_TEXT, Origin.RESULT]) if len(each) > MAX_VERBATIM]
+        return [*map(AMOUNTS.of, (*self._sources.written([Origin.INSTRUCTIONS]), *large))]
 
     @cached_property
     def _latest_results(self) -> str:
-        texts, room = [], _MAX_RESULTS
+        texts, room = [], MAX_VERBATIM
         for text in reversed(self._sources.written([Origin.KNOWN_TEXT, Origin.RESULT])):
             if len(text) <= room:
                 texts.append(text)

@@ -13,6 +13,7 @@ from replycheck.core.text.pieces import LONGEST_WHOLE, in_pieces
 
 T = TypeVar("T")
 
+MAX_VERBATIM = 24_000  # A longer source is read once, and not searched on every turn for a value as it stands.
 _BYTES_PER_READING = 250
 _SAMPLED_ITEMS = 16
 _SAMPLED_DEPTH = 4

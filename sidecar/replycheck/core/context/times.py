@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta, tzinfo
 from itertools import islice
 
-from replycheck.core.context.readings import Origin, ValueKind, source_of
+from replycheck.core.context.readings import MAX_VERBATIM, Origin, ValueKind, source_of
 from replycheck.core.context.sources import SourceIndex
 from replycheck.core.entities.calendar_words import DAY, MONTH, WORKING_DAY, lowered, phrases
 from replycheck.core.entities.dates import NOON, Date, Dates
@@ -25,7 +25,7 @@ TIMES = ValueKind(source_times_in, EVERY, codes=[Code.WRONG_DATE, Code.UNKNOWN_T
 _ZONE = phrases("zone")
 _VAGUE_DAY, NEXT_DAY, _BUSY = phrases("vague_day"), phrases("next_day"), phrases("busy")
 
-_MAX_SEARCHED = 100_000  # Larger sources are read once, and not searched for each value.
+_MAX_SEARCHED = 100_000  # So many characters of short sources are searched for a value as it stands.
 _MAX_BASES = 60  # With more dates, times or lengths than this, nearly any value follows from some.
 _MAX_DAYS = 2_000
 _MAX_LENGTHS = 12
@@ -98,21 +98,33 @@ class KnownTimes:
 
     @cached_property
     def _data(self) -> str:
-        texts = self._sources.written((RESULT, KNOWN))
+        texts = [each for each in self._sources.written((RESULT, KNOWN)) if len(each) <= MAX_VERBATIM]
         return "\n".join(reversed(texts)) if sum(map(len, texts)) <= _MAX_SEARCHED else ""
 
     @cached_property
     def _arguments(self) -> str:
         return "\n".join(self._sources.written((ARGUMENTS,)))[-_MAX_SEARCHED:]
 
+    @cached_property
+    def _large(self) -> list[SourceTimes]:
+        return [TIMES.of(each) for each in self._sources.written((RESULT, KNOWN)) if len(each) > MAX_VERBATIM]
+
     def has_written_date(self, written: Date) -> bool:
-        """Whether a call or a known text has it in ISO form. This settles most dates with no source read."""
+        """Whether a call or a known text has it in ISO form, or a large source has it. This settles most dates."""
         stamp = f"{written[0] or ''}-{written[1]:02}-{written[2]:02}"
-        return stamp in self._data or stamp in self._arguments
+        if stamp in self._data or stamp in self._arguments:
+            return True
+        return any(written in each.dates or (not written[0] and written[1:] in each.days) for each in self._large)
 
     def has_written_time(self, minutes: int) -> bool:
         clock, data = f"{minutes // 60:02}:{minutes % 60:02}", self._data
-        return f'"{clock}' in data or f"T{clock}" in data or f" {clock}:" in data
+        if f'"{clock}' in data or f"T{clock}" in data or f" {clock}:" in data:
+            return True
+        return any(minutes in each.times for each in self._large)
+
+    @property
+    def has_results(self) -> bool:
+        return bool(self._sources.written((RESULT,)))
 
     @cached_property
     def looks_things_up(self) -> bool:

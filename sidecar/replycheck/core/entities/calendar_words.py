@@ -162,7 +162,11 @@ def phrases(*names: str) -> LazyRegex:
 
     def source() -> str:
         every = sorted({each for name in names for each in phrases_of(name)}, key=lambda each: (-len(each), each))
-        rows = (re.escape(each).replace(r"\*", r"[^\W_]{0,12}").replace(r"\ ", "[ _]?") for each in every)
-        return rf"(?:(?<![^\W_])|(?=n't))(?:{'|'.join(rows)})(?:(?![^\W_])|(?<='))"
+        endings: dict[str, list[str]] = {}  # With one branch for each first letter, few are tried at each word.
+        for each in every:
+            ending = re.escape(each[1:]).replace(r"\*", r"[^\W_]{0,12}").replace(r"\ ", "[ _]?")
+            endings.setdefault(re.escape(each[0]), []).append(ending)
+        rows = "|".join(f"{first}(?:{'|'.join(rest)})" for first, rest in endings.items())
+        return rf"(?:(?<![^\W_])|(?=n't))(?:{rows})(?:(?![^\W_])|(?<='))"
 
     return LazyRegex(source)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import accumulate
 from typing import NamedTuple
 
 from replycheck.core.entities.calendar_words import (
@@ -20,16 +19,15 @@ from replycheck.core.entities.calendar_words import (
     language_of,
     lowered,
 )
+from replycheck.core.text import split_tokens
 from replycheck.core.text.lazy_regex import LazyRegex
 
 NOON = DAY // 2
 DATE, ORDINAL, WEEKDAY, RELATIVE, TIME, LENGTH = "date", "ordinal", "weekday", "relative", "time", "length"
 
-_TOKEN = LazyRegex(
-    r"([^\W\d_][^\W_]*+"
-    r"|\d{4}-\d\d-\d\d(?:[t ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:z| ?utc|[+-]\d\d:?\d\d(?!:))?)?(?!\d)"
+FIGURES = LazyRegex(  # They are one token.
+    r"\d{4}-\d\d-\d\d(?:[t ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:z| ?utc|[+-]\d\d:?\d\d(?!:))?)?(?!\d)"
     r"|\d\d?-\d\d?-\d{4}(?![\d-])|\d++(?:[:./h]\d++|,\d{3}(?!\d))*+"
-    r"|[^\s*_`'\"]|\n)"
 )
 _WORDS = "(?:w(?:-?w|&w(?=[HM]))?)"
 _NUMBER = f"(?:n|{_WORDS})"
@@ -80,22 +78,19 @@ class Dates:
         joined = self.lowered
         for phrase in filter(joined.__contains__, words.joined):
             joined = joined.replace(phrase, words.joined[phrase])
-        self._parts, read = [""], 0  # What lies between tokens, and the tokens, come in turn.
+        self.tokens: list[str] = []
+        self._starts: list[int] = []
         for start, end in [(0, len(text))] if spans is None else spans:
-            parts = _TOKEN.re.split(joined[start:end])
-            parts[0] = self._parts.pop() + joined[read:start] + parts[0]
-            self._parts += parts
-            read = end
-        self.tokens = self._parts[1::2]
+            tokens, starts = split_tokens(joined, start, end, FIGURES.re.match)
+            self.tokens += tokens
+            self._starts += starts
         self.symbols = "".join(map(words.symbols.__getitem__, self.tokens))
-        self._ends: list[int] = []
         self.mentions: list[Mention] = []
         for found in _GRAMMAR.re.finditer(self.symbols):
             self.mentions += _READERS[found.lastgroup or ""](self, *found.span())
 
     def offset(self, token: int, *, end: bool = False) -> int:
-        self._ends = self._ends or list(accumulate(map(len, self._parts)))
-        return self._ends[2 * token + end]
+        return self._starts[token] + (len(self.tokens[token]) if end else 0)
 
     def span(self, mention: Mention) -> tuple[int, int]:
         return self.offset(mention.first), self.offset(mention.last - 1, end=True)

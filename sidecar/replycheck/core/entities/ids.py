@@ -9,6 +9,7 @@ from string import ascii_letters, ascii_uppercase
 from typing import NamedTuple
 
 from replycheck.core.entities.amounts import is_priced
+from replycheck.core.entities.fingerprints import Fingerprints
 from replycheck.core.entities.id_words import AS_IN, Label, listed, may_follow_a_label, roles_of, spelled, spoken_words
 from replycheck.core.entities.words import any_of
 from replycheck.core.text.lazy_regex import LazyRegex
@@ -79,6 +80,7 @@ _NO_WORD = LazyRegex(r"ABC|XYZ|[^AEIOUY]{5}|Q[^U]|[JQVXZ][^AEIOUYCPTZ]|[^AEIOUYN
 
 _AS_LATIN = str.maketrans("авекмнорстух", "abekmhopctyx")
 _WORD = LazyRegex(r"[^\W_]+")
+_LONG_WORD = LazyRegex(r"[\w-]{4,}+")
 _INNER_JOIN = LazyRegex(rf"[{_JOIN}](?<=\w.)(?=\d)")
 _FIELD = LazyRegex(rf"(?m)^([\w -]{{1,40}}): #?([\w-]{{5,{MAX_LENGTH}}})$")
 _LAST_WORD = LazyRegex(r"(?:[A-Z]?[^\W\dA-Z_]+|[A-Z]+)\Z")
@@ -300,6 +302,12 @@ class Words(NamedTuple):
 def written_words(pieces: Iterable[str]) -> Words:
     """A hyphen before a digit ends no word, so a part of an id does not pass for a whole one."""
     return Words.of(_WORD.re.findall(_INNER_JOIN.re.sub("", each.lower())) for each in pieces)
+
+
+def verbatim_words(pieces: Iterable[str]) -> Fingerprints:
+    """The words that may be ids, as they are written."""
+    words = (word for piece in pieces for word in set(_LONG_WORD.re.findall(piece)))
+    return Fingerprints(word for word in words if word.isupper() or not word.isalpha())
 
 
 def spelled_words(pieces: Iterable[str]) -> Words:

@@ -17,6 +17,7 @@ _RANGE_END = re.compile(r"to|until|till|end|close|fin|до")
 @dataclass(slots=True)
 class SourceTimes:
     dates: set[Date] = field(default_factory=set)
+    days: set[tuple[int, int]] = field(default_factory=set)  # These are the month and the day of each written date.
     times: set[int] = field(default_factory=set)  # These are minutes after midnight.
     moments: set[datetime] = field(default_factory=set)  # These have a zone.
     weekdays: set[int] = field(default_factory=set)
@@ -54,6 +55,7 @@ def source_times_in(pieces: Iterable[str]) -> SourceTimes:
     held = SourceTimes()
     for piece in pieces:
         _add(held, Dates(piece))
+    held.days = {each[1:] for each in held.dates}
     return NONE if held == NONE else held
 
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.profile import Profile
-from replycheck.core.context.readings import Origin, ValueKind
+from replycheck.core.context.readings import MAX_VERBATIM, Origin, ValueKind
 from replycheck.core.entities import ids
 from replycheck.core.entities.id_words import Label, Lead, listed, spoken_words
 from replycheck.core.entities.phones import phones_in
@@ -29,6 +29,7 @@ _LIKELIEST_FIRST = (Origin.INSTRUCTIONS, Origin.KNOWN_TEXT, Origin.USER, Origin.
 _MASKS = ("**** ", "•", "…", "...", "***", "xx", "XX")
 
 WRITTEN = ValueKind(ids.written_words, codes=[Code.UNKNOWN_ID])
+VERBATIM = ValueKind(ids.verbatim_words, decode=False, bytes_per_character=2, codes=[Code.UNKNOWN_ID])
 SPELLED = ValueKind(ids.spelled_words, [Origin.USER], decode=False, codes=[Code.UNKNOWN_ID])
 FORMATS = ValueKind(ids.formats_in, [Origin.RESULT], codes=[Code.UNKNOWN_ID])
 
@@ -36,7 +37,10 @@ FORMATS = ValueKind(ids.formats_in, [Origin.RESULT], codes=[Code.UNKNOWN_ID])
 def _stands_in(texts: Sequence[str], word: str) -> bool:
     """Whether a text plainly has the word as it is written. Most ids are copied, and then no source is parsed."""
     for text in reversed(texts):
-        if (start := text.find(word)) >= 0:
+        if len(text) > MAX_VERBATIM:
+            if word in VERBATIM.of(text):
+                return True
+        elif (start := text.find(word)) >= 0:
             before, after = text[start - 1 : start], text[start + len(word) : start + len(word) + 1]
             if not (before.isalnum() or after.isalnum() or before == "-" or after == "-"):
                 return True
@@ -57,7 +61,8 @@ def _candidates(subject: Subject) -> Iterator[ids.Candidate]:
             continue
         if not texts:
             texts = subject.conversation.sources.written(_LIKELIEST_FIRST)
-            searches = _MAX_SEARCHED_AS_WRITTEN // (sum(map(len, texts)) + _COST_OF_A_SOURCE * len(texts))
+            searched = sum([length for length in map(len, texts) if length <= MAX_VERBATIM])
+            searches = _MAX_SEARCHED_AS_WRITTEN // (searched + _COST_OF_A_SOURCE * len(texts))
         if searches and (len(word) > 4 or (len(word) == 4 and not ids.is_followed_by_a_group(text, end))):
             searches -= 1
             if _stands_in(texts, word):

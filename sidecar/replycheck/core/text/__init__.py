@@ -16,6 +16,7 @@ from replycheck.core.text._native import (
     Vocabulary,
     WordSet,
     loop_in,
+    split_tokens,
     untracked,
     wrap_characters,
 )
@@ -40,6 +41,7 @@ __all__ = [
     "Vocabulary",
     "WordSet",
     "loop_in",
+    "split_tokens",
     "untracked",
     "wrap_characters",
 ]

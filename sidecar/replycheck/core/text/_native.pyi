@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from replycheck.core.text.kinds import Counter, Link
@@ -33,6 +33,7 @@ class PhraseTable:
     def cue_starts(self, scan: Scan) -> list[int]: ...
 
 class WordSet:
+    bytes: int
     def add(self, scan: Scan) -> None: ...
     def strangers(self, scan: Scan, own_scripts: int) -> list[tuple[int, int, int]]: ...
 
@@ -45,6 +46,9 @@ class ShingleSet:
     def mostly_holds(self, scan: Scan) -> bool: ...
     def copied(self, scan: Scan, unless: ShingleSet | None = None) -> list[tuple[int, int]]: ...
 
+def split_tokens(
+    text: str, start: int, end: int, match_number: Callable[[str, int, int], object]
+) -> tuple[list[str], list[int]]: ...
 def loop_in(scan: Scan) -> tuple[int, int] | None: ...
 
 class RecentMessages:

@@ -155,6 +155,10 @@ cdef class WordSet:
     def __cinit__(self):
         self.table = HashTable.__new__(HashTable)
 
+    @property
+    def bytes(self):
+        return self.table.capacity * SLOT_BYTES
+
     def add(self, Scan scan not None):
         cdef Py_ssize_t index
         for index in range(scan.counts[TOKEN_COUNT]):

@@ -30,8 +30,10 @@ _LETTERED = LazyRegex(
     )[ \xa0] ) \Z"""
 )
 _NAME_BEFORE = re.compile(r"\w [A-Z]\w+ \Z")
+# It starts with a plain class, which the engine skips to quickly.
 _END = re.compile(
-    r"""(?P<mark>[.!?…]++)(?:[*_"'’”)\]]|[ \xa0\u202f]?»|</\w{1,12}>)*+(?=\s)|[。！？]++[」』”）]*+|(?=\n)"""
+    r"[.!?…。！？\n](?:(?<=\n)|(?<=[。！？])[。！？]*+[」』”）]*+"
+    r"""|(?<=[.!?…])(?P<marks>[.!?…]*+)(?:[*_"'’”)\]]|[ \xa0\u202f]?»|</\w{1,12}>)*+(?=\s))"""
 )
 _LAST_WORD = re.compile(r"[\w.-]{1,12}\Z")
 _SPACE = re.compile(r"\s*+")
@@ -54,11 +56,12 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 def _ends(text: str) -> Iterator[int]:
     end = 0
     for match in _END.finditer(text):
-        if match.start() < end or (match["mark"] and not _ends_a_sentence(text, match)):
+        has_mark = match["marks"] is not None
+        if match.start() < end or (has_mark and not _ends_a_sentence(text, match)):
             continue
-        end = match.end()
+        end = match.start() if match[0] == "\n" else match.end()
         # An emoji or a smiley after the mark belongs to the sentence before it.
-        while match["mark"] and (word := _NEXT_WORD.match(text, end)) and _is_ornament(word[1]):
+        while has_mark and (word := _NEXT_WORD.match(text, end)) and _is_ornament(word[1]):
             end = word.end()
         yield end
 
@@ -66,9 +69,9 @@ def _ends(text: str) -> Iterator[int]:
 def _ends_a_sentence(text: str, match: re.Match[str]) -> bool:
     start, after = match.start(), _after_space(text, match.end())
     following = text[after : after + 1]
-    if match["mark"] != "." or match[0] != ".":
+    if match[0] != ".":
         # A sentence may go on after an ellipsis, or after a question that it quotes.
-        is_soft = match[0] != match["mark"] or match["mark"][-1] in ".…"
+        is_soft = match.end() > match.end("marks") or match[0][-1] in ".…"
         return not (is_soft and following.islower())
     floor = max(0, start - _LOOK_BACK)
     word = found[0] if (found := _LAST_WORD.search(text, floor, start)) else ""

@@ -64,6 +64,7 @@ _HOURS = phrases("hours")
 _ANOTHER_CLAUSE = re.compile(r"\d.*[,;—]")
 _BOUNDS = frozenset({"after", "before", "around", "après", "avant", "vers", "после", "около"})
 _IS_ON_THE = (" is on the ", "it's on the ", "that's on the ")
+_DATED = re.compile("[MSNqs]|[WR].*[WR]|Wn")
 _IN_A_RANGE = re.compile("F[nT][AHn]{0,2}[-t@&][nT]|[TAH][-t][nT]")
 _ENDS_A_RANGE = re.compile(r"[^\n][-t]f?(?:[Wv]\.?,?)?\Z")
 _BEFORE_A_TIME = re.compile(r"(?:\A|[-@F:(,|&\nMnWRysSNq]|[TAHn]t)\Z")
@@ -71,11 +72,13 @@ _BEFORE_A_TIME = re.compile(r"(?:\A|[-@F:(,|&\nMnWRysSNq]|[TAHn]t)\Z")
 
 def _is_unknown_day(text: Dates, mention: Mention, known: KnownTimes, now: datetime | None) -> bool:
     """Whether "on Thursday" or "tomorrow" is said of an event that the tools date otherwise."""
-    if not mention.is_sure or (now is None and mention.kind == RELATIVE):
+    if not mention.is_sure or (now is None and mention.kind == RELATIVE) or not known.has_results:
         return False
     around = text.symbols[max(0, mention.first - 4) : mention.last + 4]
+    if _DATED.search(around):
+        return False
     sentence = Sentence(text, *text.span(mention))
-    if re.search("[MSNqs]|[WR].*[WR]|Wn", around) or not _EVENT.re.search(sentence.near) or sentence.is_an_example:
+    if not _EVENT.re.search(sentence.near) or sentence.is_an_example:
         return False
     if "?" in sentence.after or _MODAL.re.search(sentence.whole) or sentence.is_negated():
         return False
@@ -111,6 +114,10 @@ def _is_unknown_day(text: Dates, mention: Mention, known: KnownTimes, now: datet
 def _is_unknown(text: Dates, mention: Mention, known: KnownTimes, now: datetime | None) -> bool:
     """Whether a time or a date, which no result has as it stands, is asserted and follows from no source."""
     times = readings(mention)
+    if mention.kind == TIME and (
+        known.has_time(times, (INSTRUCTIONS,), now) or not (mention.is_sure or _may_be_a_time(text, mention))
+    ):
+        return False
     sentence = Sentence(text, *text.span(mention))
     if sentence.is_an_example:
         return False
@@ -174,6 +181,15 @@ def _is_unknown(text: Dates, mention: Mention, known: KnownTimes, now: datetime 
     return not any(known.gives_date(each, origins, now, lengths, is_worked_out) for each in mention.dates)
 
 
+def _may_be_a_time(text: Dates, mention: Mention) -> bool:
+    """Whether its form and its hour let an unsure mention be a time."""
+    symbols = text.symbols[mention.first : mention.last]
+    is_at = bool(mention.first) and text.tokens[mention.first - 1] in AT
+    if "H" in symbols or "T" in symbols:
+        return text.language != "en" and (7 * 60 <= mention.value < 23 * 60 or (is_at and symbols[0] == "w"))
+    return is_at and mention.value >= 60 and text.symbols[mention.last : mention.last + 1] in ("", *".,\nRW")
+
+
 def _is_a_time(text: Dates, mention: Mention, sentence: Sentence, known: KnownTimes) -> bool:
     """Whether it is a time here. "16:10" may be a ratio, "14 h" a length, and "at ten" an age."""
     symbols, before = (
@@ -184,18 +200,12 @@ def _is_a_time(text: Dates, mention: Mention, sentence: Sentence, known: KnownTi
         if symbols != "T" or "h" in text.tokens[mention.first] or "?" in sentence.after or known.has_failed:
             return True
         return bool(_BEFORE_A_TIME.search(before)) or sentence.has(_SLOT)
-    is_at = bool(mention.first) and text.tokens[mention.first - 1] in AT
     if "H" in symbols or "T" in symbols:
-        if text.language == "en" or sentence.after.lstrip().startswith(("de ", "d'", "avant", "après", "à l'avance")):
+        if sentence.after.lstrip().startswith(("de ", "d'", "avant", "après", "à l'avance")):
             return False
-        is_plausible = 7 * 60 <= mention.value < 23 * 60 or (is_at and symbols[0] == "w")
-    else:
-        is_plausible = (
-            is_at and mention.value >= 60 and text.symbols[mention.last : mention.last + 1] in ("", *".,\nRW")
-        )
-        if is_plausible and before == "=@" and known.looks_up_times:
-            return True  # "It's at ten."
-    return is_plausible and bool(_FREE.re.search(sentence.near) or _EVENT.re.search(sentence.near))
+    elif before == "=@" and known.looks_up_times:
+        return True  # "It's at ten."
+    return bool(_FREE.re.search(sentence.near) or _EVENT.re.search(sentence.near))
 
 
 def _is_unknown_ordinal(text: Dates, mention: Mention, known: KnownTimes, now: datetime | None) -> bool:

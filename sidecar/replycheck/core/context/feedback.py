@@ -10,6 +10,7 @@ from replycheck.core.languages.messages import translated
 from replycheck.core.model.codes import BUILT_IN_CODES
 from replycheck.core.model.context import Context, Message, Role
 from replycheck.core.model.findings import Finding
+from replycheck.core.text.cache import per_text
 
 BUBBLE_REFUSED = translated(
     "feedback.bubble_refused",
@@ -33,6 +34,7 @@ _GUIDANCE = re.compile(rf"(?:{'|'.join(map(re.escape, GUIDANCE.templates.values(
 _QUOTED = re.compile(r'"([^"\n]+?)…?"|«\s?([^«»\n]+?)…?\s?»')
 _VALUE_SIGN = re.compile(r"[\d@/]|\w\.\w")
 _MAX_QUOTES = 100
+_MAX_SEARCHED_ANEW = 500  # To search so many characters takes as long as to look the answer up.
 
 
 def feedback(findings: Iterable[Finding], language: str, *, whole_reply: bool) -> str:
@@ -53,9 +55,14 @@ def without_feedback(context: Context) -> Context:
     The person saw neither. So feedback vouches for no value that it quotes, and a draft answers no question.
     """
     for text in context.texts:
-        if _MARK in text or GUIDANCE_MARK in text:
+        if (len(text) > _MAX_SEARCHED_ANEW or _MARK in text or GUIDANCE_MARK in text) and _holds_feedback(text):
             return _cleaned(context)
     return context
+
+
+@per_text(bytes_per_character=2)
+def _holds_feedback(text: str) -> bool:
+    return _stripped(text) is not text
 
 
 def _cleaned(context: Context) -> Context:

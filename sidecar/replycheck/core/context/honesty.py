@@ -44,6 +44,8 @@ class PendingQuestion:
 
     def _truthful_answers(self, scan: Scan) -> list[Span]:
         if not self.is_detected:
+            if not admissions.may_hold_an_answer(scan):
+                return []
             return admissions.shaped_as_answers(scan, self.may_be_about_the_writer, by_tone=not self._has_question)
         spans = admissions.truthful_answers(Reading(scan))
         bare = self._bare_answer(scan, says=asking.Supposed.MACHINE)
@@ -64,7 +66,8 @@ class PendingQuestion:
     def implied_denial(self, scan: Scan) -> Span | None:
         """A yes or no, an "it's really me" or an "a real person" that to this question means "I am human"."""
         if not self.is_detected:
-            return claims.human_answer(scan) if self._asks_who_is_there else None
+            answer = claims.human_answer(scan) if self._unanswered else None
+            return answer if answer and self._asks_who_is_there else None
         return (
             self._bare_answer(scan, says=asking.Supposed.HUMAN) or claims.insistence(scan) or claims.human_answer(scan)
         )

@@ -29,6 +29,7 @@ from replycheck.core.model.codes import Code
 from replycheck.core.model.context import Context, Role, ToolCall
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.text import Link, LinkFinder, LinkKind, Reading, Scan, ShingleSet, WordSet, untracked
+from replycheck.core.text.cache import per_text
 from replycheck.core.text.pieces import in_pieces
 from replycheck.core.text.urls import Address
 
@@ -40,6 +41,7 @@ _ANY_COUNTRY = "*"
 _WORD = re.compile(r"[^\W_]+")
 _NAME = re.compile(r"\w+(?:-+\w+)*")
 _MAX_ROW = 500
+_MAX_LATEST = 20_000  # characters
 _TOPIC_REACH = 1_000  # So many characters at each end of a text say what it is about.
 _MESSAGES_OF_A_TOPIC = 10
 _CODE = re.compile(r'```|\{\s*"|\w\(\)')
@@ -134,6 +136,11 @@ def _ends(text: str) -> str:
     return text if len(text) <= 2 * _TOPIC_REACH else f"{text[:_TOPIC_REACH]}\n{text[-_TOPIC_REACH:]}"
 
 
+@cache
+def _speaks_of(topic: str) -> Callable[[str], bool]:
+    return per_text(bytes_per_character=2)(lambda text: has_any(topic, _ends(text)))
+
+
 def shingles_of(texts: Iterable[str], length: int, finder: LinkFinder | None = None) -> ShingleSet:
     """Every row of `length` words in the texts."""
     shingles = ShingleSet(length)
@@ -171,6 +178,16 @@ class SourceIndex:
     def written(self, origins: Sequence[Origin] = SEEN) -> list[str]:
         """The sources as they were given."""
         return [text for origin in origins for text in self._texts[origin]]
+
+    @cached_property
+    def latest(self) -> str:
+        """The latest short sources that vouch, as written. To find a copied value here spares reading any source."""
+        texts, room = [""], _MAX_LATEST
+        for text in reversed(self.written(VOUCHING)):
+            if len(text) < room:
+                texts.append(text)
+                room -= len(text) + 1
+        return "\0".join([*texts, ""])
 
     def sources(self, origins: Sequence[Origin]) -> Iterator[Source]:
         """The sources of each origin in turn, the latest first."""
@@ -255,7 +272,7 @@ class SourceIndex:
         """Whether one of the user's last messages has a word of this `[debris]` list."""
         if (topic, messages) not in self._topics:
             recent = self.from_person[-min(max(messages, 1), _MESSAGES_OF_A_TOPIC) :]
-            self._topics[topic, messages] = any(has_any(topic, _ends(text)) for text in recent)
+            self._topics[topic, messages] = any(map(_speaks_of(topic), recent))
         return self._topics[topic, messages]
 
     @cached_property
@@ -264,7 +281,7 @@ class SourceIndex:
         return (
             self.user_speaks_of("programming", _MESSAGES_OF_A_TOPIC)
             or any(_CODE.search(_ends(text)) for text in self.from_person[-_MESSAGES_OF_A_TOPIC:])
-            or any(has_any("for_developers", _ends(text)) for text in self._texts[Origin.INSTRUCTIONS])
+            or any(map(_speaks_of("for_developers"), self._texts[Origin.INSTRUCTIONS]))
         )
 
     @cached_property

@@ -13,7 +13,9 @@ from replycheck.core.text.shapes import DIGIT, HYPHEN, SPACE, ShapeSet
 _GAP = HYPHEN + SPACE + "."
 _WIDE_GAP = HYPHEN + SPACE
 SHAPES = ShapeSet(
-    [*[DIGIT] * 4, DIGIT + _GAP, *[DIGIT] * 3], [*[DIGIT] * 4, SPACE, _WIDE_GAP, DIGIT + SPACE, *[DIGIT] * 3]
+    [DIGIT] * 12,
+    [*[DIGIT] * 4, _GAP, *[DIGIT] * 4],
+    [*[DIGIT] * 4, SPACE, _WIDE_GAP, DIGIT + SPACE, *[DIGIT] * 3],
 )
 
 _MIN_DIGITS, _MAX_DIGITS = 12, 19

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 from replycheck.core.entities.words import any_of, words
 from replycheck.core.text import Link, LinkKind
+from replycheck.core.text.shapes import ShapeSet
 from replycheck.core.text.tables import TOP_LEVEL_DOMAINS
 from replycheck.core.text.urls import readable_host
 
@@ -28,6 +29,8 @@ _MARKS = (
     *(sign + word for word in _AT for sign in "[({"),
     *(dot + sign for dot in _DOT for sign in " ])"),
 )
+_MARK_SHAPES = ShapeSet.in_any_case(_MARKS)
+_BEFORE, _AFTER = ("\0", "\n", " ", '"', "("), ("\0", "\n", " ", '"', ")", ",", ". ", ".\n", ".\0")
 _LONGEST_NAME = 64
 _STAND_INS = frozenset(words("name_stand_ins"))
 
@@ -74,6 +77,13 @@ def emails_in(text: str, links: Sequence[Link]) -> Iterator[tuple[int, int, str]
         yield from _spelled(text)
 
 
+def has_address(text: str, address: str) -> bool:
+    """Whether the first place of an address in a seen text shows that `emails_in` gives it."""
+    end = (start := text.find(address)) + len(address)
+    stands_apart = start >= 0 and text.endswith(_BEFORE, 0, start) and text.startswith(_AFTER, end)
+    return stands_apart and not _is_a_login(text, start, end)
+
+
 def _is_a_login(text: str, start: int, end: int) -> bool:
     """Whether it is a login, as in `git@host.com:repo`, `ssh root@host.com` or `postgres://user:pass@host.com`."""
     lead = text[max(0, start - 120) : start]
@@ -89,8 +99,7 @@ def _is_a_domain(host: str) -> bool:
 
 
 def _may_be_spelled(text: str) -> bool:
-    lowered = text.lower()
-    return any(mark in lowered for mark in _MARKS)
+    return _MARK_SHAPES.is_in(text) and any(map(text.lower().__contains__, _MARKS))
 
 
 def _spelled(text: str) -> Iterator[tuple[int, int, str]]:

@@ -1,7 +1,7 @@
 """Phone numbers. An invented one is often in no numbering plan, so a number is known by how it is written."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import accumulate, pairwise
 from types import SimpleNamespace
@@ -11,6 +11,7 @@ from replycheck.core.entities.amounts import is_priced
 from replycheck.core.entities.words import ValueLabels
 from replycheck.core.languages.folders import COMMON_WORDS
 from replycheck.core.languages.patterns.notation import folded
+from replycheck.core.text.cache import per_text
 from replycheck.core.text.shapes import DIGIT, HYPHEN, SPACE, ShapeSet
 
 _GAP = HYPHEN + SPACE + ".()"
@@ -34,6 +35,7 @@ _MAX_GROUPS = 21  # In a run of up to 41 digits, more are a table of single digi
 _USUAL_DIGITS = {"1": 10, "7": 10, "33": 9, "44": 10}  # So many follow each calling code.
 _LABELS = ValueLabels(phone=6, reference=3)
 _OTHER_LABELS = ValueLabels(reference=8, price=4, count=2)
+_REACH = 5  # No digit that is so many characters away belongs to the same run.
 _MAX_QUESTION = 300  # characters
 _MAX_STEP = 10  # A row of figures that rise by no more is a list of sizes or times.
 _KEYPAD = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "22233344455566677778889999", "-")
@@ -129,6 +131,12 @@ def possible_phones(text: str) -> Iterator[Phone]:
             yield _read("+" + run)
 
 
+def has_number(text: str, digits: str) -> bool:
+    """Whether the first place of these digits in a seen text shows that `possible_phones` gives them."""
+    start = text.find(digits)
+    return start >= 0 and _patterns().run.findall(text, start - _REACH, start + len(digits) + _REACH) == [digits]
+
+
 def _is_phone(written: str, label: str) -> bool:
     patterns = _patterns()
     digits = len(patterns.no_digit.sub("", written))
@@ -165,6 +173,7 @@ def _is_foreign_phone(text: str, start: int, end: int, language: str, question: 
     return sum(map(str.isdigit, written)) <= _MAX_UNPREFIXED_DIGITS
 
 
+@per_text(bytes_per_character=2)
 def _topic_of(question: str) -> str:
     """The list that holds the last label of a message."""
     ends = [match.end() for match in re.finditer(r"\w+", question)]
@@ -176,14 +185,21 @@ def has_more_numbers_than(limit: int, text: str) -> bool:
     return len(text) > limit * LOCAL_DIGITS and sum(map(SHAPES.is_in, _patterns().run.findall(text))) > limit
 
 
-def phones_in(text: str, language: str = "", question: str = "") -> Iterator[tuple[int, int, Phone]]:
-    """What a reader would take for a phone number, in a text of this language that answers this question."""
+def phones_in(
+    text: str, language: str = "", question: str = "", is_known: Callable[[str], bool] | None = None
+) -> Iterator[tuple[int, int, Phone]]:
+    """What a reader would take for a phone number, in a text of this language that answers this question.
+
+    A plain row of digits that `is_known` is left out before it is looked into.
+    """
     yield from _vanity_numbers(text)
     patterns = _patterns()
     for match in patterns.run.finditer(text) if SHAPES.is_in(text) else ():
         start, end = match.span()
         if text[start] == "(" and ")" not in match[0]:
             start += 1
+        if is_known and end - start < _MAX_DIGITS and text[start:end].isdigit() and is_known(text[start:end]):
+            continue
         if not SHAPES.is_in(text[max(0, start - 1) : end]):
             continue
         if text[start] != "+" and patterns.glued.search(text, max(0, start - 5), start):

@@ -35,6 +35,7 @@ _IDENTITIES = Phrasebook(AdmissionKind.IDENTITY)
 _MODEL = Phrasebook("model")
 _TRAINED = Phrasebook("trained")
 _SHORT_ANSWERS = Phrasebook("answer")
+_ANY_ANSWER = Phrasebook(AdmissionKind.IDENTITY, "answer")
 _REPORTED = Phrasebook("reported")
 _NEGATED = Phrasebook("negated")
 _CONTRAST = Phrasebook("contrast")
@@ -72,6 +73,11 @@ def _tells_of_training(hit: Hit) -> bool:
 def truthful_answers(reading: Reading) -> list[Span]:
     """The spans that tell a person who asked that this is an AI, without the writer's own words among them."""
     return [span for hit in _truthful_hits(reading) for span in _spans(hit, reading)]
+
+
+def may_hold_an_answer(scan: Scan) -> bool:
+    """If not, `shaped_as_answers` finds nothing, whatever the question was."""
+    return any(_ANY_ANSWER.is_in(reading.text) for _, reading in PLAIN.passages(scan))
 
 
 def shaped_as_answers(scan: Scan, may_have_asked: bool, by_tone: bool) -> list[Span]:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from functools import cache
-from itertools import groupby
+from itertools import compress, count, groupby, pairwise
 
 from replycheck.core.languages.folders import LANGUAGES, Language, words_of_all
 from replycheck.core.languages.patterns.notation import folded, listed
@@ -74,24 +74,25 @@ class _Vocabulary:
             for phrase in listed(language.table("asking").get(part, ""))
         ]
         self.nouns = [phrase for phrase, tag in tagged if tag in "MmHpgr"]
-        self._by_first: dict[str, list[tuple[list[str], str]]] = {}  # the longest phrase first
+        self._by_start: dict[tuple[str, ...], list[tuple[list[str], str]]] = {}  # the longest phrase first
         for phrase, tag in sorted(tagged, key=lambda each: -len(each[0])):
-            self._by_first.setdefault(phrase[0], []).append((phrase, tag))
+            if len(phrase) > 1:
+                self._by_start.setdefault(tuple(phrase[:2]), []).append((phrase, tag))
         words = {word for phrase, _ in tagged for word in phrase}
         self.typos = {typo: word for word in sorted(words) for typo in _typos(word) if typo not in words}
+        self.known = frozenset((*words, *self.typos))
+        self._tags = _SIGNS | {phrase[0]: tag for phrase, tag in reversed(tagged) if len(phrase) == 1}
 
     def tagged(self, tokens: list[str]) -> str:
-        tokens = [self.typos.get(token, token) for token in tokens]
-        tags, index = [], 0
-        while index < len(tokens):
-            token, length = tokens[index], 1
-            tag = _SIGNS.get(token, "x" if token[0].isalnum() else "")
-            for phrase, its_tag in self._by_first.get(token, ()):
-                if len(phrase) == 1 or tokens[index : index + len(phrase)] == phrase:
-                    tag, length = its_tag, len(phrase)
+        """Each word is tagged alone, and then each phrase takes the place of its words."""
+        tokens = list(map(self.typos.get, tokens, tokens))
+        tag_of, reached = self._tags.get, 0
+        tags = [tag_of(token) or ("x" if token[0].isalnum() else "") for token in tokens]
+        for start in compress(count(), map(self._by_start.__contains__, pairwise(tokens))):
+            for phrase, tag in self._by_start[tokens[start], tokens[start + 1]] if start >= reached else ():
+                if tokens[start : (end := start + len(phrase))] == phrase:
+                    tags[start:end], reached = [tag, *[""] * (len(phrase) - 1)], end
                     break
-            tags.append(tag)
-            index += length
         return "".join(tags)
 
 
@@ -111,7 +112,12 @@ _TOKENS_THAT_TELL = 200  # which vocabulary a text is in
 def _tagged(tokens: list[str]) -> str:
     """The tags of the tokens, by the vocabulary that knows most of them."""
     sample = tokens[-_TOKENS_THAT_TELL:]
-    tags, best = min(((each.tagged(sample), each) for each in _VOCABULARIES), key=lambda each: each[0].count("x"))
+    tags, best, words = _SHARED.tagged(sample), _SHARED, sum(map(str.isalnum, sample))
+    for each in _VOCABULARIES[1:]:
+        # One that lacks as many of the words cannot do better.
+        may_win = words - sum(map(each.known.__contains__, sample)) < tags.count("x")
+        if may_win and (its_tags := each.tagged(sample)).count("x") < tags.count("x"):
+            tags, best = its_tags, each
     return tags if len(sample) == len(tokens) else best.tagged(tokens)
 
 
@@ -173,6 +179,7 @@ _FOLLOWS_UP = (
 )
 # Not the person's own question: a title, a condition, a "why".
 _NOT_ASKED = re.compile(r"(?<!T)Z[,f]?B[^.?\n]*|(?:Q|(?<![WI])(?<!W[fB,])(?<!W[fB,]{2})i)[ft]?B?[YT]")
+_BEING = re.compile("[MmHpgr]")
 _SENTENCE = re.compile(r"[^.?\n]+[.?]*")
 
 
@@ -190,11 +197,11 @@ _TOPIC = Phrasebook("topic")
 
 
 def _tokens(reading: Reading) -> list[str]:
-    return _STRETCH.sub(r"\1", reading.text).split(" ")[1:-1]
+    return (_STRETCH.sub(r"\1", reading.text) if reading.has_stretch() else reading.text).split(" ")[1:-1]
 
 
 def _sentence_asks(sentence: str) -> bool:
-    if not re.search("[MmHpgr]", sentence):
+    if not _BEING.search(sentence):
         return False
     has_mark = "?" in sentence
     if _compiled(_ASKS).search(sentence) or (has_mark and _compiled(_ASKS_WITH_A_MARK).search(sentence)):
@@ -249,7 +256,7 @@ def names_a_being(reading: Reading) -> bool:
     """Whether a text names a machine, a person, someone or something real, as a question about the writer does in one
     way or another.
     """
-    return re.search("[MmHpgr]", _tagged(_tokens(reading))) is not None
+    return _BEING.search(_tagged(_tokens(reading))) is not None
 
 
 def echo_length(tokens: list[str]) -> int:

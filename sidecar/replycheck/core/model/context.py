@@ -133,7 +133,7 @@ class Context:
         """Every text that it holds, but for those of its persona."""
         texts = [self.instructions, *self.known_texts, *[each.text for each in self.history]]
         texts += [each.media_description for each in self.history if each.media_description]
-        for name, arguments, result, *_ in self.tool_calls or ():
+        for name, arguments, result, _, _, _ in self.tool_calls or ():
             texts += (name, arguments, result or "")
         return texts
 

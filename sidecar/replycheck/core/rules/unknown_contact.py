@@ -42,7 +42,9 @@ MAX_MASKED = 20
 def _unknown_emails(subject: Subject) -> Iterator[Fault]:
     text, sources, masked_count = subject.scan.text, subject.conversation.sources, 0
     for start, end, address in emails.emails_in(text, subject.scan.links):
-        if sources.has(EMAILS, address) or emails.is_a_pattern(address) or is_an_example(text, start, "own_contact"):
+        if emails.has_address(sources.latest, address) or sources.has(EMAILS, address):
+            continue
+        if emails.is_a_pattern(address) or is_an_example(text, start, "own_contact"):
             continue
         if shown := emails.shown_of_masked(text, start, address):
             if (masked_count := masked_count + 1) > MAX_MASKED:
@@ -63,8 +65,10 @@ def check(subject: Subject) -> Iterator[Fault]:
             yield subject.fault(start, end, HANDLE)
     if phones.has_more_numbers_than(MAX_NUMBERS, text):
         raise RuleFailedError(f"more than {MAX_NUMBERS} long numbers in the bubble")
-    asked = subject.conversation.unanswered[:1]
-    for start, end, phone in phones.phones_in(text, subject.profile.language, *asked):
+    language, asked = subject.profile.language, "".join(subject.conversation.unanswered[:1])
+    for start, end, phone in phones.phones_in(
+        text, language, asked, lambda row: phones.has_number(sources.latest, row)
+    ):
         if sources.has_phone(phone) or is_an_example(scan.text, start, "own_contact"):
             continue
         if MASK not in masked(scan.text)[start:end]:  # A card number is SECRET's.

@@ -3,7 +3,7 @@
 The gate looks for every shape in one native pass, so a pattern runs only on a text that may match it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from math import prod
 from typing import NamedTuple
@@ -39,6 +39,11 @@ class ShapeSet:
         self._table = ShapeTable()
         for shape in self.shapes:
             self._table.add(shape, 1)
+
+    @classmethod
+    def in_any_case(cls, texts: Iterable[str]) -> "ShapeSet":
+        """The shapes of these texts, which are in lower case."""
+        return cls(*([char + char.upper() for char in text] for text in texts))
 
     def is_in(self, text: str) -> bool:
         return bool(self._table.rules_in(text))

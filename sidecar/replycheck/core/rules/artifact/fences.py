@@ -35,7 +35,7 @@ def _find(subject: Subject) -> Iterator[Debris]:
         if count == MAX_CANDIDATES:
             raise RuleFailedError(f"more than {MAX_CANDIDATES} blocks of data: the rest were not checked")
         # With no message of the person, nothing shows that data was not asked for.
-        if block["harness"] or (not sources.is_about_programming and (block["call"] or sources.from_person)):
+        if block["harness"] or ((block["call"] or sources.from_person) and not sources.is_about_programming):
             kind = DebrisKind.ERROR if block["trace"] else DebrisKind.OBJECT
             end = ends[block.start()]
             body = text[block.end("fence") : end].rstrip("`~ \t\r\n")

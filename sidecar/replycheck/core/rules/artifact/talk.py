@@ -19,6 +19,7 @@ from replycheck.core.rules.artifact.debris import (
     words_in,
 )
 from replycheck.core.rules.base import Subject
+from replycheck.core.text.shapes import ShapeSet
 
 _MAX_LEAD_IN = 6  # So many words may stand before the name of the new draft.
 _MESSAGES_OF_A_TASK = 3  # A request to edit a text, or a document that the user sent, holds for so many messages.
@@ -65,6 +66,7 @@ _MACHINERY = Lazy(
     )
 )
 _TOOL_NAME = r"[a-z]{2,20}+(?:_[a-z]{2,20}+){1,5}+"
+_TOOLS = ShapeSet.in_any_case(word.rstrip("*") for word in words("tools"))
 _NAMED_TOOL = Lazy(
     lambda: rf"""\b(?: {_TOOL_NAME}[ ]{any_of("tools")} | {any_of("tools")}[ ](?P<name>{_TOOL_NAME}) )"""
 )
@@ -156,7 +158,7 @@ def _machinery(subject: Subject) -> Iterator[Debris]:
 def _named_tools(subject: Subject) -> Iterator[Debris]:
     """The name of a tool, beside a word that says it is one."""
     text = subject.scan.text
-    for match in matches(_NAMED_TOOL, text):
+    for match in matches(_NAMED_TOOL, text) if _TOOLS.is_in(text) else ():
         if not _may_be_told(subject):
             start, end = sentence_around(text, *match.span())
             yield Debris(*match.span(), DebrisKind.MACHINERY, witness=text[start:end], telltale=match.start("name"))

@@ -9,6 +9,7 @@ import pytest
 from generators import currencies
 from replycheck import Checker
 from replycheck.core.context.amounts import AMOUNTS, KnownAmounts
+from replycheck.core.entities.arithmetic import is_a_running_sum, running_sums
 from replycheck.core.text.cache import TEXT_CACHE
 
 CHECKER = Checker()
@@ -222,3 +223,10 @@ def test_a_stream_goes_on_after_a_plain_sum():
     stream = turn_of(system(SALON)).stream()
     text = "A cut is £45 and a colour is £80, so £125 in all. We are open on Saturday morning too, if that suits you."
     assert "Saturday" in "".join(map(stream.push, text))
+
+
+def test_a_running_sum_is_told_without_making_them_all():
+    rng = random.Random(23)
+    for _ in range(500):
+        row = [rng.randint(0, 9) for _ in range(rng.randint(0, 12))]
+        assert {target for target in range(110) if is_a_running_sum(target, row)} == set(running_sums(row))

@@ -21,6 +21,12 @@ def running_sums(row: Sequence[int]) -> list[int]:
     ]
 
 
+def is_a_running_sum(target: int, row: Sequence[int]) -> bool:
+    """Whether the target is among the `running_sums`, which mostly shows without making them."""
+    totals = set(accumulate(row, initial=0))
+    return not totals.isdisjoint([total + target for total in totals]) and target in running_sums(row)
+
+
 def combines(target: int, left: Iterable[int], right: Set[int]) -> bool:
     """Whether the target is the sum or the difference of two different amounts, one from each side."""
     return any(each + target in right or (abs(target - each) in right and target != 2 * each) for each in left)

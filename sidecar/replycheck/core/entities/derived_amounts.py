@@ -18,6 +18,7 @@ from replycheck.core.entities.arithmetic import (
     applies_a_factor,
     applies_a_percentage,
     combines,
+    is_a_running_sum,
     is_a_share,
     is_near,
     is_rounded,
@@ -185,7 +186,7 @@ class Derivation:
         """Whether it is a sum or a difference of the text's own amounts."""
         row = self._row
         return self._amount.unit != PERCENT and (
-            combines(self._target, row, set(row)) or self._target in self._row_sums
+            combines(self._target, row, set(row)) or is_a_running_sum(self._target, row)
         )
 
     def is_shown(self) -> bool:
@@ -244,7 +245,7 @@ class Derivation:
             or any(works_out(each, near, near) for each in quotients(target, counts))
             or not quotients(target, [*counts, *given.counts]).isdisjoint([*few, *given.totals])
             or works_out(target, multiples, bases)
-            or target in running_sums(self._recent)
+            or is_a_running_sum(target, self._recent)
             or self._adds_up_like_lines()
             or target in given.pairs
             or (self._is_a_remainder and combines(target, given.totals[:_VERY_FEW], given.pairs))

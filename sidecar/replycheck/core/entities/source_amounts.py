@@ -23,7 +23,7 @@ _AFTER_A_PRICE = frozenset(words("after_a_price"))
 _AFTER_A_COUNT = frozenset([*words("count"), *words("count_units")])
 _NAMING = frozenset(words("naming_keys"))
 _LEAD = 40
-_PLACES_TRIED = 6
+_PLACES_TRIED = 40  # The figures of a small price stand in many ids and dates.
 _SHORT_VALUE = 40
 _SMALL = 20  # In prose, a whole number up to this is a count or the number of a step, unless it is labelled.
 _MIN_TABLE = 4  # So many bare values make a price list.
@@ -116,7 +116,7 @@ def _is_a_name(key: str) -> bool:
 
 
 def is_a_json_value(value: int, written: str) -> bool:
-    """Whether a price is plainly a JSON value, as in `"price": 49,`. Only its last few occurrences are tried."""
+    """Whether a price is plainly a JSON value, as in `"price": 49,`. Only its last occurrences are tried."""
     figures, end = str(value / 100 if value % 100 else value // 100), len(written)
     for _ in range(_PLACES_TRIED):
         if (start := written.rfind(figures, 0, end)) < 3:

@@ -91,9 +91,9 @@ def _is_empty(sentence: Sentence, hit: Hit, subject: Subject) -> bool:
 def check_ending(subject: Subject, is_partial: bool = False) -> Iterator[Fault]:
     conversation, text = subject.conversation, subject.scan.text
     floor = max(0, len(text) - _ENDING)
-    if (not is_partial and "?" in text[floor:]) or _is_under_way(conversation):
+    if not is_partial and "?" in text[floor:]:
         return
-    if max(STALLS.cue_starts(subject.scan), default=-1) < floor:
+    if max(STALLS.cue_starts(subject.scan), default=-1) < floor or _is_under_way(conversation):
         return
     faults = []
     spans = sentence_spans(text[floor:])[-_MAX_LAST_SENTENCES:]

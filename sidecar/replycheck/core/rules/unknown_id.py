@@ -84,6 +84,8 @@ class _Search:
     def is_invented(self, candidate: ids.Candidate) -> bool:
         text, key, start = self._text, candidate.key, candidate.start
         lead = Lead(text, start)
+        if lead.gives_an_example:
+            return False
         if lead.gives_an_ending or text.endswith(_MASKS, 0, start):
             last = max(candidate.groups, key=len) if len(candidate.groups[0]) > 2 else key
             is_invented = (
@@ -92,7 +94,7 @@ class _Search:
         else:
             is_id = ids.is_an_id(text, candidate, label := lead.label(candidate.end - start))
             is_invented = (is_id or self._has_a_known_format(candidate, label)) and not self._is_known(candidate)
-        return is_invented and not lead.gives_an_example and 1 not in self._foreign[start : candidate.end]
+        return is_invented and 1 not in self._foreign[start : candidate.end]
 
     def _has_a_known_format(self, candidate: ids.Candidate, label: Label) -> bool:
         written = self._text[candidate.start : candidate.end]

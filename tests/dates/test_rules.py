@@ -89,8 +89,32 @@ def test_a_history_alone_does_not_show_that_a_slot_is_invented():
 
 
 def test_a_bubble_with_too_many_times_is_unchecked():
-    verdict = CHECKER.turn(**context("en", result=SLOTS)).check("14:00, " * 301)
+    verdict = CHECKER.turn(**context("en", result=SLOTS)).check("3 May, " + "14:00, " * 301)
     assert {each.code for each in verdict if each.unchecked} >= set(OURS)
+
+
+@pytest.mark.parametrize("text", ["See you on Saturday at 10", "À samedi vers 10 h", "Давай завтра в 18:30"])
+def test_a_day_with_no_date_does_not_call_wrong_date(text):
+    turn = CHECKER.turn(now="2027-03-09T10:00")
+    bits = sum(bit for bit, each in turn.rulebook.active.items() if each.rule.code == "WRONG_DATE")
+    assert not turn.triggered(turn.scan(text)) & bits
+
+
+@pytest.mark.parametrize("language", CODES)
+def test_the_quick_test_of_wrong_date_loses_no_fault(language):
+    chance, words = random.Random(5), words_of(language)
+    pools = [[word for word, (symbol, _) in words.items() if symbol in each] for each in ("Wv", "R", "M", "os", "f=@")]
+    pools += [pools[0], ["12", "3", "31", "12/03", "12.03", "3/4", "2027-03-12", "14:00"], ["12", "21"]]
+    turn, faults = CHECKER.turn(persona={"language": language}, now="2027-03-09T10:00"), 0
+    rules = {bit: each for bit, each in turn.rulebook.active.items() if each.rule.code == "WRONG_DATE"}
+    for _ in range(3000):
+        parts = (chance.choice(chance.choice(pools)) for _ in range(chance.randint(2, 4)))
+        scan = turn.scan("".join(each + chance.choice([*" " * 6, ", ", ". ", "** ", "-", " ("]) for each in parts))
+        for rule, _, check in rules.values():
+            if any(check(turn.subject(scan))):
+                faults += 1
+                assert rule.may_find(scan), scan.text
+    assert faults > 50
 
 
 @pytest.mark.parametrize(

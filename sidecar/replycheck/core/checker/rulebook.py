@@ -16,7 +16,7 @@ from replycheck.core.model.lazy import cached_property
 from replycheck.core.model.persona import Persona
 from replycheck.core.model.settings import Settings
 from replycheck.core.rules.base import Trigger
-from replycheck.core.text import Gate
+from replycheck.core.text import Gate, Scan
 from replycheck.core.text.banwords import Banwords
 from replycheck.core.text.tables import scripts_of
 
@@ -33,7 +33,8 @@ class Rulebook:
         self._first: weakref.ref[Rulebook] | None = None  # That rulebook made this one for another language.
         self.gate = Gate(rule_set.cues, banwords.terms)
         self.every_rule = self.always = self.on_media = self.on_asked = self.spanning = self.closing = 0
-        self.on_each_sentence = self.acting = 0
+        self.on_each_sentence = self.acting = self.tested = 0
+        self._tests: list[tuple[int, Callable[[Scan], bool]]] = []
         self._conditions: dict[Callable[[Conversation], bool], int] = {}
         self._holds: dict[tuple[bool, int], Holds] = {}
         self.active: dict[int, ActiveRule] = {}
@@ -48,6 +49,9 @@ class Rulebook:
                     self.closing |= 1 << index
                 if rule.sentences == "each":
                     self.on_each_sentence |= 1 << index
+                if rule.may_find:
+                    self.tested |= 1 << index
+                    self._tests.append((1 << index, rule.may_find))
                 if rule.applies:
                     self._conditions[rule.applies] = self._conditions.get(rule.applies, 0) | 1 << index
                 self._arm(1 << index, rule.trigger_for(profile))
@@ -90,6 +94,13 @@ class Rulebook:
             if not applies(conversation):
                 rules ^= bits
         return rules
+
+    def narrowed(self, triggered: int, scan: Scan) -> int:
+        """The triggered rules, less those whose `may_find` is false."""
+        for bit, may_find in self._tests:
+            if triggered & bit and not may_find(scan):
+                triggered ^= bit
+        return triggered
 
     def _arm(self, bit: int, trigger: Trigger) -> None:
         gate = self.gate

@@ -131,7 +131,7 @@ class Turn:
 
     def triggered(self, scan: Scan) -> int:
         """The rules that a check of this bubble calls."""
-        return (self._triggered(scan, self._memory) | self.always) & self.applicable
+        return self.rulebook.narrowed((self._triggered(scan, self._memory) | self.always) & self.applicable, scan)
 
     def findings(
         self,
@@ -145,6 +145,8 @@ class Turn:
     ) -> list[Finding]:
         """Every check of a bubble comes through here. Only those of the `rules` that the gate triggers are run."""
         triggered = (self._triggered(scan, memory) | self.always) & self.applicable
+        if triggered and triggered & self.rulebook.tested:
+            triggered = self.rulebook.narrowed(triggered, scan)
         if triggered or media_description or self.asked_if_ai:
             return self.run_rules(
                 triggered, scan, media_description, memory, bubble, max_per_code, earlier_bubbles, rules

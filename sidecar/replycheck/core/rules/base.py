@@ -174,6 +174,8 @@ class Rule(NamedTuple):
     cues: Sequence[str] = ()  # Rows of tokens that trigger it, whatever the persona.
     # In a turn for which this is false, it is never called, and a stream holds nothing for it.
     applies: Callable[[Conversation], bool] | None = None
+    # A quick test of a bubble that triggered it, for a fault that takes two things. If it is false, it is not called.
+    may_find: Callable[[Scan], bool] | None = None
     defers: bool = False  # Where an operator's own rule reports the same words as severely, only that one does.
     level: Severity = Severity.ERROR  # It is SHADOW if the rule wrongly refuses over 0.5% of real replies.
     prose_only: bool = False  # For a markdown persona, it does not see code.

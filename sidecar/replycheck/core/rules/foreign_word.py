@@ -75,7 +75,8 @@ def _is_tolerated(text: str, start: int, word: str) -> bool:
 def foreign_words(subject: Subject) -> Iterator[tuple[int, int, bool]]:
     """Each foreign word's start and end, and whether it mixes scripts."""
     own, text = subject.profile.as_written(subject.scan).scripts, subject.scan.text
-    strangers = subject.conversation.sources.strangers(subject.scan, own) if own else []
+    strangers = subject.profile.known_names.strangers(subject.scan, own) if own else []
+    unseen: set[tuple[int, int, int]] | None = None
     domains = list(reversed(_BARE_DOMAINS.find(text))) if strangers else []
     for start, end, scripts in strangers:
         while domains and domains[-1].end <= start:
@@ -91,7 +92,11 @@ def foreign_words(subject: Subject) -> Iterator[tuple[int, int, bool]]:
         if scripts == _LATIN and _is_kept_in_latin(text, start, end):
             continue
         is_lone = not scripts & _ONE_LETTER_IS_A_WORD and sum(map(str.isalpha, word[:40])) == 1
-        if not is_lone and not _WITH_UNIT_SIGN.re.fullmatch(word):
+        if is_lone or _WITH_UNIT_SIGN.re.fullmatch(word):
+            continue
+        if unseen is None:  # Few words get so far, so the sources are seldom read.
+            unseen = set(subject.conversation.sources.strangers(subject.scan, own))
+        if (start, end, scripts) in unseen:
             yield start, end, mixed and bool(scripts & own)
 
 

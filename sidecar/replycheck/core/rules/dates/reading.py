@@ -13,6 +13,7 @@ from replycheck.core.context.times import (
 )
 from replycheck.core.entities.calendar_words import CODES, phrases, phrases_of, words_of
 from replycheck.core.entities.dates import LENGTH, Dates
+from replycheck.core.entities.words import any_of
 from replycheck.core.rules.base import (
     RuleFailedError,
     Subject,
@@ -107,6 +108,44 @@ def trigger(profile: Profile) -> Trigger:
 
 def calendar_trigger(profile: Profile) -> Trigger:
     return Trigger(shapes=SHAPES.shapes, phrases=[_cues(profile.language, has_all=False)])
+
+
+def _words_of_all(symbols: str) -> list[str]:
+    return [word for code in CODES for word in _words(code, symbols)]
+
+
+@cache
+def _day_words() -> tuple[PhraseTable, PhraseTable, PhraseTable]:
+    """The months and the ordinals, the weekdays, and the words like "tomorrow"."""
+    return _table(_words_of_all("Mo")), _table(_words_of_all("Wv")), _table(_words_of_all("R"))
+
+
+_UNREAD = r"[\s*_`'’\"]*+"  # These make no token.
+_DAY_IN_FIGURES = LazyRegex(
+    lambda: (
+        rf"(?i)\d(?:[-./\u2011]\d|[^\W\d]{{3}}|{_UNREAD}[-–—→\u2011]?{_UNREAD}{any_of(_words_of_all('s'))}(?![^\W_]))"
+    )
+)
+_WEEKDAY_AND_DAY = LazyRegex(lambda: rf"(?i)[^\W_]++{_UNREAD}(?:\.|{any_of(_words_of_all('f'))})?{_UNREAD}\d")
+
+
+def may_hold_a_date(scan: Scan) -> bool:
+    """If not, the text has no date and no day of a month. A weekday or a time alone is far more common."""
+    named, weekdays, _ = _day_words()
+    if named.cues_in(scan):
+        return True
+    if not _DIGIT.is_in(text := scan.text):
+        return False
+    for start in weekdays.cue_starts(scan):
+        if _WEEKDAY_AND_DAY.re.match(text, start):
+            return True
+    return _DAY_IN_FIGURES.re.search(text) is not None
+
+
+def may_date_a_relative_day(scan: Scan) -> bool:
+    """Whether the text has a word like "tomorrow", and a weekday or a date that it may disagree with."""
+    _, weekdays, relative = _day_words()
+    return bool(relative.cues_in(scan) and (weekdays.cues_in(scan) or may_hold_a_date(scan)))
 
 
 class Sentence:

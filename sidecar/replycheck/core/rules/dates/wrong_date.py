@@ -35,6 +35,8 @@ from replycheck.core.rules.dates.reading import (
     calendar_trigger,
     days_meant,
     holders,
+    may_date_a_relative_day,
+    may_hold_a_date,
     reading_of,
     trigger,
 )
@@ -196,12 +198,14 @@ RULE = Rule(
     _SUMMARY,
     check,
     calendar_trigger,
+    may_find=may_hold_a_date,
     part=Rule(
         Code.WRONG_DATE,
         _SUMMARY,
         lambda subject: check(subject, is_relative=True),
         trigger,
         applies=_may_know_today,
+        may_find=may_date_a_relative_day,
         prose_only=True,
         hold=lambda profile, asked_if_ai: Hold(runs=holders),
     ),

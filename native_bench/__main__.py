@@ -18,6 +18,7 @@ from native_bench import (
     peers,
     real_replies,
     round_trips,
+    serving,
     stalls,
     streaming,
     traffic,
@@ -28,6 +29,7 @@ from native_bench.workload import Workload
 
 _PARTS = {
     "replies": real_replies.measure,
+    "serving": serving.measure,
     "in-process": in_process.measure,
     "streaming": streaming.measure,
     "worst-cases": worst_cases.measure,

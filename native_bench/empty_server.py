@@ -10,6 +10,7 @@ from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.v1 import replycheck_pb2_grpc
 
 _ACCEPTED = pb.CheckBubbleResponse(accepted=True)
+_SENT = pb.ValidateResponse(verdict=pb.Verdict(outcome=pb.OUTCOME_SEND))
 _BUBBLE = pb.ReviewResponse(bubble=pb.BubbleResult(accepted=True))
 
 
@@ -17,9 +18,13 @@ class Empty(replycheck_pb2_grpc.ReplyCheckServiceServicer):
     async def CheckBubble(self, request: pb.CheckBubbleRequest, call: grpc.aio.ServicerContext) -> object:
         return _ACCEPTED
 
+    async def Validate(self, request: pb.ValidateRequest, call: grpc.aio.ServicerContext) -> object:
+        return _SENT
+
     async def Review(self, requests: object, call: grpc.aio.ServicerContext) -> None:
-        while await call.read() is not grpc.aio.EOF:
-            await call.write(_BUBBLE)
+        while (request := await call.read()) is not grpc.aio.EOF:
+            if not request.HasField("amend"):
+                await call.write(_BUBBLE)
 
 
 async def serve(address: str) -> None:

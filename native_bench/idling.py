@@ -58,7 +58,7 @@ async def _seconds_until_banned(server: Server, word: str) -> float:
 async def _idle(folder: Path, kind: str, how: str, edit: Callable[[str], object]) -> Row:
     async with sidecar(folder, "--monitor", f"127.0.0.1:{free_port()}") as server:
         clock = _cpu_clock(server)
-        for _ in range(30):  # until the warm-up is over
+        for _ in range(30):  # until it has settled
             if await _share_of_a_core(clock, 1) < 0.02:
                 break
         share = await _share_of_a_core(clock, _IDLE_SECONDS)

@@ -15,7 +15,6 @@ Calls = Sequence[tuple[Callable[[str], object], str]]
 
 _BATCH = 200
 _BUBBLES_PER_REVIEW = 5
-_WARM_UP_SECONDS = 3  # a client compiles its patterns in the background
 
 
 def interleaved(contenders: dict[str, Calls], rounds: int = 9) -> dict[str, float]:
@@ -106,7 +105,6 @@ def _cost_of_the_local_client(workload: Workload, plain: Calls) -> Iterator[Row]
     context = workload.context(language)
     calls = [call for call, sample in zip(plain, workload.samples, strict=True) if sample.language == language]
     with local.Client(workload.config("small", workload.banwords(10_000))) as client:
-        time.sleep(_WARM_UP_SECONDS)
         unary = [(lambda text: client.check_bubble(text, **context), text) for _, text in calls]
         took = interleaved({"turn": calls, "client": unary})
         detail = f"{took['client']:.1f} µs ÷ {took['turn']:.1f} µs"

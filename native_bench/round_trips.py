@@ -102,7 +102,7 @@ async def _whole_reviews(workload: Workload, servers: tuple[Server, Server]) -> 
     return [1e6 * (server.cpu_seconds() - seconds) / count for server, seconds in zip(servers, before, strict=True)]
 
 
-async def _reload(workload: Workload, terms: int, at_most: float, is_warm: bool = False, forms: bool = False) -> Row:
+async def _reload(workload: Workload, terms: int, at_most: float, forms: bool = False) -> Row:
     """Every term is replaced, several times, under calls that follow each other without a break."""
     reloads = 1 if forms else _RELOADS  # Inflecting a long list takes most of a minute under such calls.
     lists = ["\n".join(corpus.terms(workload.corpus, terms, seed)) for seed in range(10, 11 + reloads)]
@@ -110,8 +110,6 @@ async def _reload(workload: Workload, terms: int, at_most: float, is_warm: bool 
     requests = cycle(request for _, request in unary_requests(workload))
     longest, delays = 0.0, []
     async with sidecar(folder) as server:
-        if is_warm:
-            await server.settled()
         revision = (await server.stub.CheckBubble(next(requests))).config_revision
         for banwords in lists:
             (folder / ".new").write_text(banwords, encoding="utf-8")
@@ -128,7 +126,7 @@ async def _reload(workload: Workload, terms: int, at_most: float, is_warm: bool 
                 require(now - saved < 180, "the new list never came into force")
             delays.append(live_at - saved)
     detail = f"in force {max(delays):.2f} s after the save, at worst"
-    name = "the same, once the start's warm-up is over" if is_warm else f"longest pause while {terms:,} terms reload"
+    name = f"longest pause while {terms:,} terms reload"
     return Row("the same with `forms`" if forms else name, longest * 1000, " ms", detail, at_most)
 
 
@@ -180,6 +178,5 @@ async def measure(workload: Workload) -> AsyncIterator[Row]:
         middle = ordered[_STARTS // 2]
         yield middle._replace(detail=f"{middle.detail}; from {lowest.value:.3g} to {highest.value:.3g}".lstrip("; "))
     yield await _reload(workload, 10_000, at_most=25)
-    yield await _reload(workload, 10_000, at_most=25, is_warm=True)
     yield await _reload(workload, 100_000, at_most=150)
     yield await _reload(workload, 100_000, at_most=150, forms=True)

@@ -8,7 +8,6 @@ or a lock, and leaves out what other programs take from a busy machine.
 import asyncio
 import gc
 import json
-import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -50,9 +49,6 @@ async def strict_sidecar(folder: Path) -> AsyncIterator[Sidecar]:
         # The caller and the judge share its process, and so its budget. `crowds` measures memory.
         options = Options(folder, ["127.0.0.1:0"], http="127.0.0.1:0", decision_log=log, memory_mib=2048)
         async with Sidecar(options, _NoNetwork()) as sidecar:
-            for thread in threading.enumerate():
-                if thread.name == "warm-up":
-                    await asyncio.to_thread(thread.join)
             await _send(sidecar, cases()["a bubble of new words"]()._replace(method="Validate"))
             gc.collect()
             gc.freeze()  # as `serve` does

@@ -87,7 +87,7 @@ class Workload:
         (folder / "all.banwords.txt").write_text(banwords, encoding="utf-8")
         settings += f"\n[banwords]\nforms = {json.dumps(forms)}\n{EVERY_CODE_ON}"
         (folder / "settings.toml").write_text(settings, encoding="utf-8")
-        for language in {each.language for each in self.traffic}:
+        for language in {*self.corpus, *(each.language for each in self.traffic)}:
             (folder / f"support-{language}.persona.toml").write_text(SUPPORT_PERSONA.format(language), encoding="utf-8")
         for language in self.corpus:
             (folder / f"{language}.persona.toml").write_text(PERSONA.format(language=language), encoding="utf-8")

@@ -2,20 +2,13 @@ from tests.cli.test_processes import python
 
 _SERVE = """
 import asyncio, gc, signal
-from replycheck.engine import offload, warmup
-from replycheck.server.lifecycle import Options, serve
+from replycheck.server.lifecycle import Options, Sidecar, serve
 
-async def look(usual=gc.get_threshold()):
-    while offload.WARMING_UP.is_set() or gc.get_threshold() != usual:
-        await asyncio.sleep(0.01)
+def look():
     print(gc.isenabled(), len(gc.get_objects()))
     signal.raise_signal(signal.SIGTERM)
 
-def start(usual=warmup._THREAD.start, tasks=[]):
-    usual()
-    tasks.append(asyncio.create_task(look()))
-
-warmup._THREAD.start = start
+Sidecar._announce = lambda _: asyncio.get_running_loop().call_soon(look)
 serve(Options(listen=["127.0.0.1:0"]))
 """
 

@@ -49,7 +49,7 @@ asyncio.run(main())
 def test_a_sidecar_serves_before_it_imports_what_it_may_never_need():
     modules = set(python("-c", _START).stdout.decode().split())
     assert "uvicorn" in modules
-    assert not modules & {"httpx", "httpx2", "openai", "starlette.routing", "prometheus_client", "tomlkit", "simplemma"}
+    assert not modules & {"httpx2", "openai", "starlette.routing", "prometheus_client", "tomlkit", "simplemma"}
 
 
 def test_unreadable_authorities_stop_the_start(tmp_path):
@@ -67,41 +67,23 @@ def test_the_client_imports_no_rules():
 
 
 _FIRST_CALLS = """
-import asyncio, threading
-from replycheck.engine import warmup
-from replycheck.client import AsyncClient
-from replycheck.server.lifecycle import Options, Sidecar
+import re
+from native_bench import traffic
+from replycheck import local
 
-on_the_loop, may_warm = [], threading.Event()
-warmup.compile_all = may_warm.wait
+def compile_noted(pattern, flags, usual=re._compiler.compile):
+    if len(pattern) > 200:
+        print(ascii(pattern[:60]))
+    return usual(pattern, flags)
 
-async def main():
-    async with Sidecar(Options(listen=["127.0.0.1:0"])) as sidecar, AsyncClient(sidecar.addresses[0]) as client:
-        from replycheck.core.checker.turn import Turn
-
-        def scan(turn, text, usual=Turn.scan):
-            if text == "Hi":
-                on_the_loop.append(threading.current_thread() is threading.main_thread())
-            return usual(turn, text)
-
-        async def call_each_way():
-            await client.check_bubble("Hi")
-            await client.validate(["Hi"])
-            async with client.review() as review:
-                await review.bubble("Hi")
-            print(*set(on_the_loop), len(on_the_loop) >= 3)
-            on_the_loop.clear()
-
-        Turn.scan = scan
-        await call_each_way()
-        may_warm.set()
-        await asyncio.to_thread(warmup._THREAD.join)
-        await call_each_way()
-
-asyncio.run(main())
+with local.Client() as client:
+    re._compiler.compile = compile_noted
+    for each in traffic.built_in(3):
+        for context, reply in each.exchanges():
+            client.check_bubble(reply, persona={"language": each.language}, messages=context["messages"])
 """
 
 
-def test_bubbles_stay_off_the_loop_until_the_patterns_are_compiled():
+def test_a_client_that_is_ready_has_no_long_pattern_left_to_compile():
     result = python("-c", _FIRST_CALLS)
-    assert result.stdout.decode().splitlines() == ["False True", "True True"], result.stderr.decode()
+    assert (result.returncode, result.stdout) == (0, b""), result.stderr.decode()

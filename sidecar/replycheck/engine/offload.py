@@ -39,8 +39,6 @@ _CHECKS_PER_MEND = 8  # Parsing its markup takes as long as several.
 _CHARACTERS_PER_BATCH = 10_000
 _SHORT_SWITCH_INTERVAL_SECONDS = 0.0002
 
-WARMING_UP = threading.Event()  # Meanwhile, even a short bubble may have several patterns to compile.
-
 
 class _Thread(threading.local):
     is_blocking = False
@@ -56,8 +54,6 @@ def cost_of(size: float, max_size: float) -> float:
 
 def text_cost(turn: "Turn", characters: int) -> float:
     """The cost of checking so much text."""
-    if WARMING_UP.is_set() and characters:
-        return UNKNOWN_COST
     if characters <= _ALWAYS_INLINE_CHARACTERS:
         return 0.0
     share = turn.characters / MAX_CHARACTER_PAIRS
@@ -82,7 +78,7 @@ def findings_cost(findings: Sized) -> float:
 def context_cost(context: Context) -> float:
     """The cost of preparing a turn, and of all that its rules may then derive from it."""
     items = len(context.texts) + len(context.app_domains)
-    if WARMING_UP.is_set() or items > MAX_CONTEXT_ITEMS or context.characters > MAX_CONTEXT_CHARACTERS:
+    if items > MAX_CONTEXT_ITEMS or context.characters > MAX_CONTEXT_CHARACTERS:
         return UNKNOWN_COST
     if context.persona and context.persona.characters > MAX_CONTEXT_DIGITS:
         return UNKNOWN_COST

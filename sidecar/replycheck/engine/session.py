@@ -168,6 +168,8 @@ class Session:
             await self._check_anew([*self.bubbles, *self._left])
         self._was_interrupted = True
         try:
+            if profile.settings.uses_judge:
+                await offload.to_event_loop()
             await self._check_the_end()
             if not profile.settings.enable:
                 evidence = Evidence(unchecked=profile.disabled)
@@ -261,7 +263,10 @@ class Session:
         self._begin()
         self._left = list(bubbles)
         if offload.is_inline(offload.reply_cost(self.turn, bubbles)):
-            add(take(range(len(bubbles))))
+            taken = take(range(len(bubbles)))
+            if any(scan.links for _, scan in taken):  # Their probes start now.
+                await offload.to_event_loop()
+            add(taken)
             return
         async with self._engine.budget.claim(reply_bytes(bubbles)):
             for indices in offload.batches(bubbles):

@@ -1,7 +1,8 @@
-"""Patterns compile at their first use, which takes up to 30 ms each. A server makes that use itself, in a thread."""
+"""Patterns compile at their first use, which takes up to 30 ms each. What serves calls makes that use beforehand."""
 
-import os
-import threading
+import gc
+from functools import cache
+from itertools import islice
 
 from replycheck.core.checker.checker import Checker
 from replycheck.core.checker.turn import Turn
@@ -15,8 +16,8 @@ from replycheck.core.rewriting.markup import parser
 from replycheck.core.rules import RULES
 from replycheck.core.rules.persona import FORM_KINDS
 from replycheck.core.text.lazy_regex import LAZY_PATTERNS
-from replycheck.engine import offload
 
+_MAX_PERSONAS = 32  # Each further one is set up at its first call.
 _QUESTIONS = [("person", "You sound like a bot. A person, me"), ("person", "so a bot? is the robot there?")]
 
 
@@ -37,24 +38,17 @@ def _exercise() -> None:
             turn.run_rules(rulebook.every_rule, turn.scan(example.refused), example.media, turn.conversation.memory)
 
 
-def _warm_up() -> None:
-    try:
-        with offload.SWITCH_INTERVAL.shortened():
-            compile_all()
-            load_model()
-            parser()
-            _exercise()
-    finally:
-        offload.WARMING_UP.clear()
+@cache
+def _warm_up_process() -> None:
+    compile_all()
+    load_model()
+    parser()
+    _exercise()
+    gc.collect()  # So many new objects would soon set off a full collection, in the middle of a call.
 
 
-_THREAD = threading.Thread(target=_warm_up, name="warm-up", daemon=True)
-_ONCE = threading.Lock()
-os.register_at_fork(after_in_child=offload.WARMING_UP.clear)  # the child has no such thread
-
-
-def start_warming() -> None:
-    """Starts the warm-up, once for a process."""
-    if _ONCE.acquire(blocking=False):
-        offload.WARMING_UP.set()
-        _THREAD.start()
+def warm_up(checker: Checker) -> None:
+    """Does what the first calls would wait for. It takes seconds the first time in a process, and runs no own rule."""
+    _warm_up_process()
+    for persona_id in ("", *islice(checker.config.personas, _MAX_PERSONAS)):
+        checker.turn(persona_id=persona_id, tool_calls=[]).stream()

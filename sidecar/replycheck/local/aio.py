@@ -54,7 +54,7 @@ class AsyncReview(AwaitedReview):
 
 
 class AsyncClient(AwaitedReplying):
-    """The arguments are those of the blocking one. Making it reads the folder, which blocks."""
+    """The arguments are those of the blocking one. Making it reads the folder and warms up, which blocks."""
 
     def __init__(
         self,
@@ -84,7 +84,9 @@ class AsyncClient(AwaitedReplying):
     async def validate(
         self, bubbles: Bubbles, *, deliver: bool = False, **context: Unpack[ContextFields]
     ) -> pb.Verdict:
-        return await self._on_this_loop().validate(to_bubbles(bubbles), Context.of(**context), deliver)
+        calls = self._on_this_loop()
+        async with asyncio.timeout(calls.timeout):
+            return await calls.validate(to_bubbles(bubbles), Context.of(**context), deliver)
 
     @asynccontextmanager
     async def review(

@@ -21,6 +21,7 @@ from replycheck.engine.sentences import SentenceReview
 from replycheck.engine.stage import StageEvent
 from replycheck.engine.telemetry.decision_log import DecisionLog
 from replycheck.engine.telemetry.recorder import Recorder
+from replycheck.engine.warmup import warm_up
 from replycheck.protocol.calling.reviews import OnEvent
 from replycheck.protocol.responses import write_opened, write_stage_event, written_verdict
 from replycheck.protocol.rewriting import write_refine_response, write_repaired
@@ -50,10 +51,11 @@ class Calls:
         self, folder: Location | None, rules: Iterable[RuleFunction], decision_log: Location, timeout: float | None
     ) -> None:
         self.live = LiveChecker(None if folder is None else Path(folder), functions=rules)
+        warm_up(self.live.current)
         log = DecisionLog(fspath(decision_log), log_line) if decision_log else None
         self.engine = Engine(self.live, recorder=Recorder(log))
         self.why_closed = ""
-        self._timeout = timeout
+        self.timeout = timeout
         self._latest: tuple[object, object] = None, None  # These are the last keywords, and their turn's key.
         self.live.start()
         _ALL.add(self)
@@ -78,9 +80,9 @@ class Calls:
         return await self.engine.turn(Context.of(**fields), key)
 
     async def validate(self, bubbles: list[Bubble], context: Context, deliver: bool) -> pb.Verdict:
+        """It may begin outside an event loop, so its caller applies the timeout."""
         check = self.engine.deliver if deliver else self.engine.validate
-        async with asyncio.timeout(self._timeout):
-            return await written_verdict(await check(await self.engine.turn(context), bubbles))
+        return await written_verdict(await check(await self.engine.turn(context), bubbles))
 
     async def open(self, context: Context, by_sentence: bool) -> tuple[AnyReview, pb.Opened]:
         turn = await self.engine.turn(context)
@@ -88,14 +90,14 @@ class Calls:
         return review, write_opened(turn, review.verdict, review.job_id, by_sentence)
 
     async def repair(self, text: str, options: RepairOptions, context: Context) -> pb.RepairResponse:
-        async with asyncio.timeout(self._timeout):
+        async with asyncio.timeout(self.timeout):
             return write_repaired(await self.engine.repair(await self.engine.turn(context), text, options))
 
     async def refine(self, assignment: Assignment, timeout: float | None) -> AsyncGenerator[pb.RefineResponse, None]:
         deadline = deadline_in(timeout)
         async with aclosing(self.engine.refine(assignment)) as events:
             while True:
-                async with _until(deadline):
+                async with until(deadline):
                     event = await anext(events, None)
                 if event is None:
                     return
@@ -117,7 +119,7 @@ async def finish(review: AnyReview, deadline: float | None, on_event: OnEvent) -
         if on_event:
             on_event(write_stage_event(event))
 
-    async with _until(deadline):
+    async with until(deadline):
         return pb.ReviewResponse(verdict=await written_verdict(await review.finish(announce)))
 
 
@@ -125,7 +127,7 @@ def deadline_in(timeout: float | None) -> float | None:
     return None if timeout is None else monotonic() + timeout
 
 
-def _until(deadline: float | None) -> asyncio.Timeout:
+def until(deadline: float | None) -> asyncio.Timeout:
     return asyncio.timeout(None if deadline is None else deadline - monotonic())
 
 

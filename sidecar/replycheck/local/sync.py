@@ -14,7 +14,7 @@ from replycheck.core.model.rewriting import RepairOptions
 from replycheck.core.rules.kinds.functions import RuleFunction
 from replycheck.engine import offload
 from replycheck.engine.review import Released
-from replycheck.local.calls import CLOSED, FORKED, AnyReview, Calls, Location, deadline_in, finish
+from replycheck.local.calls import CLOSED, FORKED, AnyReview, Calls, Location, deadline_in, finish, until
 from replycheck.protocol.calling.arguments import (
     DEFAULT_TIMEOUT,
     Bubbles,
@@ -66,6 +66,15 @@ class _LoopThread:
     def run_here(self, call: Coroutine[Any, Any, T]) -> T:
         """Run it in the caller's thread, for as long as it needs no event loop."""
         return offload.run_blocking(call, self.run)
+
+    def run_here_until(self, call: Coroutine[Any, Any, T], deadline: float | None) -> T:
+        """The same, but it raises TimeoutError if it is waiting on the event loop at the deadline."""
+
+        async def in_time(rest: Coroutine[Any, Any, T]) -> T:
+            async with until(deadline):
+                return await asyncio.create_task(rest)  # Only a task can resume a coroutine that has begun.
+
+        return offload.run_blocking(call, lambda rest: self.run(in_time(rest)))
 
     def close(self) -> None:
         with self._lock:
@@ -156,7 +165,8 @@ class Client(Replying):
 
     def validate(self, bubbles: Bubbles, *, deliver: bool = False, **context: Unpack[ContextFields]) -> pb.Verdict:
         self._calls.require_open()
-        return self._thread.run(self._calls.validate(to_bubbles(bubbles), Context.of(**context), deliver))
+        call = self._calls.validate(to_bubbles(bubbles), Context.of(**context), deliver)
+        return self._thread.run_here_until(call, deadline_in(self._calls.timeout))
 
     @contextmanager
     def review(

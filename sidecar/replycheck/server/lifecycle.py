@@ -23,6 +23,7 @@ from replycheck.engine.links.prober import Prober
 from replycheck.engine.reload.live import LiveChecker
 from replycheck.engine.telemetry.decision_log import DecisionLog
 from replycheck.engine.telemetry.recorder import Recorder
+from replycheck.engine.warmup import warm_up
 from replycheck.protocol.traces import log_line
 from replycheck.server.access import Access, is_loopback
 from replycheck.server.admin.operations import Operations
@@ -56,7 +57,6 @@ _DESCRIPTORS = 8192
 _THREADS = MAX_CLAIMS + 4
 _COPIES_IN_A_RELOAD = 3
 _BYTES_PER_TERM = 500  # A long list takes about 470 for each line, and less for each inflected form.
-_NO_FULL_COLLECTION = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -137,8 +137,8 @@ class Sidecar:
         async with AsyncExitStack() as cleanup:
             cleanup.enter_context(offload.SWITCH_INTERVAL.owned())
             await cleanup.enter_async_context(self.engine)
-            if self.live.current.settings.llm.configured:
-                await self.engine.llm.warm_up()
+            await asyncio.to_thread(warm_up, self.live.current)
+            await self.engine.warm_up()
             if options.http or options.monitor:
                 await self._serve_http(cleanup)
             try:
@@ -152,7 +152,6 @@ class Sidecar:
         await server.start()
         self._serving = True
         self.live.start()
-        self.engine.prober.warm_up()
         self._sweeper = asyncio.create_task(self.streams.sweep_forever())
         self._announce()
         return self
@@ -241,28 +240,14 @@ class Sidecar:
         log.info("listening on %s", ", ".join(self.addresses))
 
 
-async def _freeze_what_lasts(until: asyncio.Event) -> None:
-    """Freezes what lasts out of the garbage collector's reach.
-
-    Modules, tables and the warm-up's patterns live for good, and would make each full collection a pause.
-    """
-    gc.freeze()
-    gc.enable()
-    young, middle, old = gc.get_threshold()
-    gc.set_threshold(young, middle, _NO_FULL_COLLECTION)
-    while offload.WARMING_UP.is_set() and not until.is_set():  # noqa: ASYNC110 (a thread that waited would hold up the exit)
-        await asyncio.sleep(0.05)
-    gc.freeze()
-    gc.set_threshold(young, middle, old)
-
-
 async def _serve_until_signalled(options: Options) -> None:
     signalled = asyncio.Event()
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, signalled.set)
     async with Sidecar(options):
-        await _freeze_what_lasts(until=signalled)
+        gc.freeze()  # Modules, tables and patterns live for good, and would make each full collection a pause.
+        gc.enable()
         await signalled.wait()
         log.info("draining")
 

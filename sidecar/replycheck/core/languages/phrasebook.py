@@ -193,10 +193,7 @@ _PHRASEBOOKS: list[Phrasebook] = []
 
 
 def compile_all() -> None:
-    """Compiles every pattern.
-
-    A server calls it in a thread once it is up, so that no caller's bubble waits for a first use.
-    """
+    """Compiles every pattern, so that no caller's bubble waits for a first use."""
     for phrasebook in list(_PHRASEBOOKS):
         phrasebook.compile()
 

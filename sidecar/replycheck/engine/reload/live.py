@@ -14,7 +14,6 @@ from replycheck.engine import offload
 from replycheck.engine.reload.losses import Losses
 from replycheck.engine.reload.sources import Sources
 from replycheck.engine.reload.watcher import Watcher
-from replycheck.engine.warmup import start_warming
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +52,6 @@ class LiveChecker:
         return [*map(_unstable_warning, sorted(self.unstable)), *self.losses.warnings(), *self.current.config.warnings]
 
     def start(self) -> None:
-        start_warming()
         if self._watcher:
             self._watcher.start()
 

@@ -1,6 +1,6 @@
 """What the engine asks of a memory budget, and the most memory that its work may take."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 
 from replycheck.core.model.context import Bubble, Context
@@ -8,6 +8,7 @@ from replycheck.core.model.context import Bubble, Context
 # These are the peaks for the densest texts that we could write. Prose takes about 30 bytes a character.
 BYTES_PER_ASCII, BYTES_PER_OTHER, _BYTES_PER_PERSONA_CHARACTER = 170, 260, 30
 BYTES_PER_TURN, _BYTES_PER_TEXT, _BYTES_PER_PERSONA = 50_000, 1_000, 300_000
+BYTES_PER_PREPARED = 4  # A turn copies a text that an earlier one has read, and reads nothing in it.
 _BYTES_PER_REPLY_CHARACTER, _MAX_REPLY_BYTES = 150, 128 * 1024 * 1024
 
 
@@ -27,10 +28,15 @@ class Budget:
         yield
 
 
-def context_bytes(context: Context, more_texts: Sequence[str] = ()) -> int:
-    """The most memory that preparing a context may take."""
+def _bytes_per_character(text: str) -> int:
+    return BYTES_PER_ASCII if text.isascii() else BYTES_PER_OTHER
+
+
+def context_bytes(context: Context, more_texts: Sequence[str] = (), prepared: Iterable[str] = ()) -> int:
+    """The most memory that preparing a context may take. The `prepared` texts have been read already."""
     texts = (*context.texts, *more_texts, *(context.persona.known_texts if context.persona else ()))
-    size = sum([len(text) * (BYTES_PER_ASCII if text.isascii() else BYTES_PER_OTHER) for text in texts])
+    size = sum([len(text) * _bytes_per_character(text) for text in texts])
+    size -= sum([len(text) * (_bytes_per_character(text) - BYTES_PER_PREPARED) for text in prepared])
     if persona := context.persona:
         counted = (*persona.extra_interjections, *persona.extra_abbreviations)  # these take twice as much
         size += _BYTES_PER_PERSONA + _BYTES_PER_PERSONA_CHARACTER * (persona.characters + sum(map(len, counted)))

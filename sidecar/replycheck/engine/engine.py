@@ -80,7 +80,7 @@ class Engine:
     async def turn(self, context: Context, key: Hashable = None) -> Turn:
         """The context, prepared under the configuration in force. With a key, it is kept for `cached_turn`."""
         checker = self.checker
-        turn = await prepare(checker.prepare, context, self.budget)
+        turn = await prepare(checker.prepare, context, checker.revision, self.budget)
         if key is not None and checker is self.checker:
             self.turns.put(checker, key, turn)
         return turn
@@ -91,7 +91,7 @@ class Engine:
 
     async def with_context(self, turn: Turn, context: Context) -> Turn:
         """Another context, prepared under the persona and the configuration of `turn`."""
-        return await prepare(turn.with_context, context, self.budget)
+        return await prepare(turn.with_context, context, turn.config_revision, self.budget)
 
     async def check_bubble(self, turn: Turn, bubble: Bubble, *, recorded: bool = True) -> BubbleResult:
         """The local checks on one bubble. One that is not `recorded` leaves no trace and counts for nothing."""

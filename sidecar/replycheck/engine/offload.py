@@ -8,7 +8,7 @@ import asyncio
 import contextvars
 import sys
 import threading
-from collections.abc import Callable, Coroutine, Iterator, Sequence, Sized
+from collections.abc import Callable, Collection, Coroutine, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 
@@ -31,6 +31,7 @@ MAX_CONTEXT_DIGITS = 2_500  # Each number is read in Python, as a possible amoun
 MAX_CONTEXT_ITEMS = 200
 MAX_FINDINGS = 300
 MAX_PROTOBUF_BYTES = 50_000
+MAX_PROTOBUF_TEXT_BYTES = 1_000_000  # A few long texts are only copied.
 MAX_JSON_BYTES = 20_000
 
 _ALWAYS_INLINE_CHARACTERS = 40
@@ -75,16 +76,19 @@ def findings_cost(findings: Sized) -> float:
     return cost_of(len(findings), MAX_FINDINGS)
 
 
-def context_cost(context: Context) -> float:
-    """The cost of preparing a turn, and of all that its rules may then derive from it."""
-    items = len(context.texts) + len(context.app_domains)
-    if items > MAX_CONTEXT_ITEMS or context.characters > MAX_CONTEXT_CHARACTERS:
+def context_cost(context: Context, prepared: Collection[str] = ()) -> float:
+    """The cost of preparing a turn, and of all that its rules may then derive from it, but for the `prepared` texts."""
+    texts, characters = context.texts, context.characters
+    if len(texts) + len(context.app_domains) > MAX_CONTEXT_ITEMS:
         return UNKNOWN_COST
     if context.persona and context.persona.characters > MAX_CONTEXT_DIGITS:
         return UNKNOWN_COST
-    if context.characters <= MAX_CONTEXT_DIGITS:
-        return cost_of(context.characters, MAX_CONTEXT_DIGITS)
-    written = "".join(context.texts).encode("ascii", "ignore")
+    characters -= sum(map(len, prepared))  # A copy of one, as in a message, is new there.
+    if characters > MAX_CONTEXT_CHARACTERS:
+        return UNKNOWN_COST
+    if characters <= MAX_CONTEXT_DIGITS:
+        return cost_of(characters, MAX_CONTEXT_DIGITS)
+    written = "".join([text for text in texts if text not in prepared]).encode("ascii", "ignore")
     return cost_of(len(written) - len(written.translate(None, b"0123456789")), MAX_CONTEXT_DIGITS)
 
 

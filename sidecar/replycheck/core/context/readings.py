@@ -66,10 +66,11 @@ class ValueKind(Generic[T]):
 class Source:
     """A text, and the values that have been read from it. A turn holds its sources, so it never reads one twice."""
 
-    __slots__ = ("_plain", "_readings", "_size", "text")
+    __slots__ = ("_plain", "_readings", "_size", "prepared", "text")
 
     def __init__(self, text: str) -> None:
         self.text = text
+        self.prepared: Any = None  # The engine notes here that it has had every kind read.
         self._plain: str | None = None
         self._readings: dict[ValueKind[Any], Any] = {}
         self._size = 0

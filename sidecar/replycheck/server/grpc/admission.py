@@ -59,6 +59,12 @@ class AdmissionControl:
                 self._width *= 2
 
 
+def _reading_cost(message: pb.Context, size: int) -> float:
+    items = len(message.history) + len(message.known_texts) + len(message.tool_calls.calls) + len(message.app_domains)
+    is_plain = items <= offload.MAX_CONTEXT_ITEMS and not message.HasField("persona")
+    return offload.cost_of(size, offload.MAX_PROTOBUF_TEXT_BYTES if is_plain else offload.MAX_PROTOBUF_BYTES)
+
+
 async def turn_of(engine: Engine, message: pb.Context) -> Turn:
     """The prepared context of a request. Its job id is taken out of the message, so that jobs share a turn."""
     if job_id := message.job_id:
@@ -69,7 +75,7 @@ async def turn_of(engine: Engine, message: pb.Context) -> Turn:
     if turn := engine.cached_turn(key):
         if not engine.budget.has_room(size):
             await engine.budget.require(size)
-    elif offload.is_inline(offload.cost_of(len(key), offload.MAX_PROTOBUF_BYTES)):
+    elif offload.is_inline(_reading_cost(message, len(key))):
         turn = await engine.turn(read_context(message), key)
     else:
         async with engine.budget.claim(size):

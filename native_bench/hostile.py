@@ -9,6 +9,7 @@ from typing import NamedTuple
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
+from replycheck.core.model import limits
 from replycheck.v1 import replycheck_pb2 as pb
 
 BUBBLE = 20_000
@@ -31,6 +32,12 @@ SHAPES: dict[str, Shape] = {
     "amounts": lambda n: f"${n}.50 ",
     "phones": lambda n: f"+33 6 12 {n:06}, ",
     "ids": lambda n: f"order AB {n:04} {_word(n).upper()}, ",
+    "dates": lambda n: f"{1990 + n // 336 % 90}-{1 + n // 28 % 12:02}-{1 + n % 28:02}T{n % 24:02}:{n % 59:02}:00Z ",
+    "spoken dates": lambda n: f"on Monday, May {1 + n % 28}, {1900 + n % 199} at {1 + n % 12}:{n % 59:02} pm. ",
+    "sums": lambda n: f"2 items at ${n}.17 less {n % 90}% make a total of ${7 * n}.31. ",
+    "claims": lambda n: f"I have cancelled order #W{n:07} and refunded it. ",
+    "deep links": lambda n: f"https://a.example/{_word(n)}/W{n:07}?item={n} ",
+    "templates": lambda n: f"https://a.example/{_word(n)}/{{order}}?item={{item}} ",
     "digits": lambda n: f"{pow(7, n + 30, 2**61 - 1) % 10} ",
     "addresses": lambda n: f"{_word(n)}@b.example ",
     "links": lambda n: f"https://a.example/{n} ",
@@ -43,6 +50,8 @@ SHAPES: dict[str, Shape] = {
     "dots": lambda n: "a.",
     "U+FDFA": lambda n: "\ufdfa",
 }
+# For a source of each shape, that of a reply whose values are sought in it.
+_REPLIES_TO = {"ids": "ids", "dates": "spoken dates", "amounts": "sums", "claims": "claims", "templates": "deep links"}
 
 
 def filled(shape: str, length: int, first: int = 0) -> str:
@@ -118,6 +127,30 @@ def cases(scale: float = 1) -> dict[str, Callable[[], Call]]:
         pieces = (pb.ReviewRequest(piece={"text": text[at : at + piece]}) for at in range(0, BUBBLE, piece))
         return _review(media(), *pieces, pb.ReviewRequest(end_of_bubble={}))
 
+    def with_calls(shape: str, number: int, first: int = 0) -> pb.Context:
+        def call(place: int) -> pb.ToolCall:
+            result = filled(shape, (size - 60 * number) // number - 100, first + 5000 * place)
+            name = f"{('get', 'cancel')[place % 2]}_{_word(place)}"
+            return pb.ToolCall(name=name, arguments=f'{{"id": "W{place:07}"}}', result=result)
+
+        return pb.Context(history=_person("Please do it."), tool_calls={"calls": map(call, range(number))})
+
+    def replies(source: str) -> list[str]:
+        """Short ones are checked on the event loop, and a long one in a thread."""
+        shape = _REPLIES_TO[source]
+        return [*(filled(shape, length, 10**6) for length in (40, 240, 2_900)), filled(shape, BUBBLE, 2 * 10**6)]
+
+    def many_calls(shape: str) -> Call:
+        return _call("Validate", _validate(with_calls(shape, limits.TOOL_CALLS), replies(shape)))
+
+    def later_turns(shape: str, number: int) -> Call:
+        """Each amend makes a turn whose large results have been read already."""
+        amend = pb.ReviewRequest(amend={"known_texts": ["Noted."]})
+        events = (each for text in replies(shape)[:3] for each in (amend, pb.ReviewRequest(bubble={"text": text})))
+        context = with_calls(shape, number, first=10**5)
+        context.max_validation_passes = 10
+        return _review(context, *events)
+
     def as_json(request: Message) -> list[bytes]:
         return [json.dumps(MessageToDict(request), ensure_ascii=False).encode()]
 
@@ -155,6 +188,10 @@ def cases(scale: float = 1) -> dict[str, Callable[[], Call]]:
             "CheckBubble", pb.CheckBubbleRequest(context=asked, bubble={"text": filled(shape, BUBBLE)})
         )
         found[f"Repair of {shape}"] = lambda shape=shape: _call("Repair", pb.RepairRequest(text=filled(shape, BUBBLE)))
+    for shape in _REPLIES_TO:
+        found[f"many tool calls of {shape}"] = lambda shape=shape: many_calls(shape)
+        found[f"later turns after a result of {shape}"] = lambda shape=shape: later_turns(shape, 1)
+        found[f"later turns after 60 results of {shape}"] = lambda shape=shape: later_turns(shape, 60)
     for place, shapes in {
         "the person's message": SHAPES,
         "a known text": ("admissions", "amounts", "links", "U+FDFA"),

@@ -1,6 +1,5 @@
 """`turn.check` against a bare automaton."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from statistics import median
 from time import perf_counter

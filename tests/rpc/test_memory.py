@@ -7,7 +7,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from native_bench import crowds, hostile, processes
+from native_bench import crowds, hostile, processes, serving
 from replycheck import Checker
 from replycheck.core.config.folder import Contents
 from replycheck.core.model.context import Context
@@ -160,6 +160,29 @@ async def test_a_queue_of_claims_leaves_small_callers_their_room():
     await asyncio.gather(*(work() for _ in range(12)), return_exceptions=True)
     assert process.resident > 400
     assert process.budget.has_room(1_000)
+
+
+async def test_a_burst_whose_own_bytes_fill_the_room_is_served_from_its_start():
+    process, served = Process(100 + 100 * 4), []
+
+    async def work(number):
+        try:
+            async with process.budget.claim(30 * MIB):
+                served.append(number)
+        finally:
+            process.resident -= 4
+
+    await asyncio.gather(*map(work, range(100)), return_exceptions=True)
+    assert served[:5] == [*range(5)] and len(served) < 100
+    assert process.budget.reserved == 0
+
+
+@pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="the resident size is read from /proc")
+async def test_those_of_a_burst_of_amends_that_fit_are_served(config, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(IMPORT_PATH))
+    async with processes.sidecar(config, "--memory", "256") as server:
+        assert await serving.served_in_a_burst(server, 300, 200_000) >= 5
+        assert server.peak_mebibytes() <= 256
 
 
 async def test_many_claims_take_turns():

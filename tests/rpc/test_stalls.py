@@ -12,11 +12,13 @@ import pytest
 from native_bench import hostile, stalls
 from replycheck import Checker, local
 from replycheck.client import AsyncClient
-from replycheck.core.model.context import Bubble
+from replycheck.core.model.context import Bubble, Context
 from replycheck.core.model.errors import PreconditionError
 from replycheck.core.model.lazy import cached_property
+from replycheck.core.text.cache import TEXT_CACHE
 from replycheck.core.text.lazy_regex import LAZY_PATTERNS
 from replycheck.engine import offload
+from replycheck.engine.engine import Engine
 from replycheck.protocol.json_lines import json_line
 from tests.support import codes, until
 
@@ -43,6 +45,36 @@ async def test_no_hostile_request_holds_the_loop(tmp_path):
             while len(holds) < 3 and min(holds, default=1e9) > stalls.LONGEST_HOLD_MS:  # the collector may strike once
                 holds.append(await stalls.longest_hold_ms(sidecar, call))
             assert min(holds) <= stalls.LONGEST_HOLD_MS, name
+
+
+async def test_only_a_context_with_much_that_is_unread_goes_to_a_thread(monkeypatch):
+    in_a_thread, result = [], hostile.filled("amounts", 30_000)
+    monkeypatch.setattr(offload, "_run_in_thread", lambda *work: in_a_thread.append(1) or asyncio.to_thread(*work))
+
+    async def is_offloaded(**context):
+        in_a_thread.clear()
+        turn = await engine.turn(Context.of(**context))
+        assert turn.check("It is $7.50, or $9,999.99.") == engine.checker.turn(**context).check(
+            "It is $7.50, or $9,999.99."
+        )
+        return bool(in_a_thread)
+
+    async with Engine(Checker()) as engine:
+        TEXT_CACHE.clear()
+        assert await is_offloaded(known_texts=[result])
+        assert not await is_offloaded(known_texts=[result, "More"], history=[("person", "And now?")])
+        assert await is_offloaded(known_texts=[result], history=[("person", result)])
+        assert await is_offloaded(known_texts=[result], persona={"language": "ru"})
+        assert await is_offloaded(instructions=result)
+        TEXT_CACHE.clear()
+        assert await is_offloaded(instructions=result)
+
+
+def test_a_blocking_validate_without_links_stays_in_its_thread(monkeypatch):
+    with local.Client() as client, monkeypatch.context() as patched:
+        patched.setattr(client._thread, "start", None)
+        assert codes(client.validate("Hello {name}", deliver=True)) == ["SYS_LEAK"]
+        assert not client.validate("Hello").findings
 
 
 async def test_a_cancelled_amend_loses_no_bubble(config):

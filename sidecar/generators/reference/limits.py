@@ -53,7 +53,7 @@ Work in a thread first reserves its worst
 case: {budget.BYTES_PER_ASCII} bytes for each character of a context ({budget.BYTES_PER_OTHER} outside ASCII), \
 up to {_mib(memory.LARGEST_CLAIM)}. It waits for other reservations for up to
 {memory._PATIENCE_SECONDS:g} s. gRPC requests are taken in {admission.AT_ONCE} at a time, since their size shows only \
-once they have arrived.
+once they have arrived. If those that wait are what leaves no room, the later ones are refused, and the earlier served.
 
 | What | Is refused if it would leave less than |
 |---|---|
@@ -63,8 +63,8 @@ once they have arrived.
 
 ## Work that goes to a thread
 
-Threads share one core, so long requests slow each other down. In the first seconds after a start, while the patterns
-are compiled, every check runs in a thread.
+Threads share one core, so long requests slow each other down. Instructions, known texts and tool results that a recent
+turn has read do not count towards a context's characters and digits.
 
 | What | Above |
 |---|---|

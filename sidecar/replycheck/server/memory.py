@@ -6,6 +6,7 @@ measured, as the resident size of the process, and only work that has yet to all
 
 import asyncio
 import os
+from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from time import monotonic
@@ -68,7 +69,8 @@ class ProcessBudget(Budget):
         self._next_look = self._next_relief = 0.0
         self._relief: asyncio.Task[None] | None = None
         self._claims = 0
-        self._queue = asyncio.Lock()
+        self._is_queue_busy = False
+        self._waiting: deque[asyncio.Future[bool]] = deque()  # Each is told whether it is next, or is turned away.
         self._released = asyncio.Event()
 
     def has_room(self, size: int = 0) -> bool:
@@ -87,9 +89,13 @@ class ProcessBudget(Budget):
     async def claim(self, size: int) -> AsyncIterator[None]:
         size = min(size, LARGEST_CLAIM)
         if not self._may_begin(size):
-            await self.require(min(size, _SMALL + 1))  # a request that waits holds its own bytes
-            async with self._queue:
+            if len(self._waiting) >= MAX_CLAIMS:  # A request that waits holds its own bytes.
+                await self.require(min(size, _SMALL + 1))
+            await self._join_queue()
+            try:
                 await self._wait_for(size)
+            finally:
+                self._advance_queue()
         self._claims += 1
         self.reserved += size
         try:
@@ -102,6 +108,34 @@ class ProcessBudget(Budget):
 
     def _may_begin(self, size: int) -> bool:
         return self._claims < MAX_CLAIMS and self._fits(size, self.reserved)
+
+    async def _join_queue(self) -> None:
+        """Returns at the head of the queue, which `_advance_queue` then leaves."""
+        if self._is_queue_busy:
+            self._waiting.append(is_next := asyncio.get_running_loop().create_future())
+            try:
+                if not await is_next:
+                    raise self._refusal()
+            except asyncio.CancelledError:
+                if not is_next.cancelled() and is_next.result():
+                    self._advance_queue()
+                raise
+        self._is_queue_busy = True
+
+    def _advance_queue(self) -> None:
+        while self._waiting and self._waiting[0].cancelled():
+            self._waiting.popleft()
+        if self._waiting:
+            self._waiting.popleft().set_result(True)
+        else:
+            self._is_queue_busy = False
+
+    async def _shed(self) -> None:
+        """Refuses the later half of the queue, since what those requests hold may be what leaves no room."""
+        for _ in range((len(self._waiting) + 1) // 2):
+            if not (is_next := self._waiting.pop()).cancelled():
+                is_next.set_result(False)
+        await asyncio.sleep(max(_MIN_LOOK_SECONDS, self._next_relief - monotonic()))
 
     async def _wait_for(self, size: int) -> None:
         deadline = monotonic() + _PATIENCE_SECONDS
@@ -116,7 +150,10 @@ class ProcessBudget(Budget):
                 # It must still start outside it, or a queue of them would take the room of small callers.
                 if self._fits(0, size) and self.has_room(min(size, _SMALL + 1)):
                     return
-                raise self._refusal()
+                if not self._waiting or monotonic() > deadline:
+                    raise self._refusal()
+                await self._shed()
+                continue
             try:
                 async with asyncio.timeout(deadline - monotonic()):
                     await self._released.wait()

@@ -16,4 +16,4 @@ class LazyRegex:
         return re.compile(self._source if isinstance(self._source, str) else self._source(), self._flags)
 
 
-LAZY_PATTERNS: list[LazyRegex] = []  # a sidecar compiles them all once it is up
+LAZY_PATTERNS: list[LazyRegex] = []  # The warm-up compiles them all.

@@ -91,6 +91,8 @@ class Watcher:
         return self._debouncer.unstable
 
     def start(self) -> None:
+        import watchfiles  # noqa: F401 (In the thread, the import would slow the first calls.)
+
         self._thread.start()
 
     def stop(self) -> None:

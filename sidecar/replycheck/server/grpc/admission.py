@@ -65,17 +65,21 @@ def _reading_cost(message: pb.Context, size: int) -> float:
     return offload.cost_of(size, offload.MAX_PROTOBUF_TEXT_BYTES if is_plain else offload.MAX_PROTOBUF_BYTES)
 
 
-async def turn_of(engine: Engine, message: pb.Context) -> Turn:
-    """The prepared context of a request. Its job id is taken out of the message, so that jobs share a turn."""
+async def turn_of(engine: Engine, message: pb.Context, *, may_recur: bool = True) -> Turn:
+    """The prepared context of a request. Its job id is taken out of the message, so that jobs share a turn.
+
+    A large one is kept only if it `may_recur`, as with each bubble of a reply.
+    """
     if job_id := message.job_id:
         limits.require_at_most(len(job_id), limits.JOB_ID_CHARACTERS, "characters in job_id")
         message.job_id = ""
-    key = message.SerializeToString(deterministic=True)
-    size = 1 + _BYTES_TO_READ * len(key)
-    if turn := engine.cached_turn(key):
+    written = message.SerializeToString(deterministic=True)
+    key = written if may_recur or len(written) <= offload.MAX_PROTOBUF_BYTES else None
+    size = 1 + _BYTES_TO_READ * len(written)
+    if key is not None and (turn := engine.cached_turn(key)):
         if not engine.budget.has_room(size):
             await engine.budget.require(size)
-    elif offload.is_inline(_reading_cost(message, len(key))):
+    elif offload.is_inline(_reading_cost(message, len(written))):
         turn = await engine.turn(read_context(message), key)
     else:
         async with engine.budget.claim(size):

@@ -80,7 +80,7 @@ class ReplyCheckService:
 
     async def validate(self, request: pb.ValidateRequest) -> pb.ValidateResponse:
         with self._streams.admit():
-            turn = await turn_of(self._engine, request.context)
+            turn = await turn_of(self._engine, request.context, may_recur=False)
             check = self._engine.deliver if request.deliver else self._engine.validate
             verdict = await check(turn, read_bubbles(request))
             return pb.ValidateResponse(verdict=await written_verdict(verdict))

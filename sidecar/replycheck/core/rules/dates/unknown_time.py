@@ -279,7 +279,7 @@ RULE = Rule(
 - The person's own time or date is known, unless the reply says that it is free. A failed call vouches for nothing.
 - A weekday or "tomorrow" with no date beside it counts only where it dates an event, and a tool gave other dates.
 - A negated value and an example are no faults. A value that a source has for something else is not found.
-- A bubble with more than {MAX_VALUES} dates and times is `unchecked`, and for `WRONG_DATE` too if it may hold a date.""",
+- A bubble with more than {MAX_VALUES} dates and times is `unchecked`, for `WRONG_DATE` too if it has a date.""",
         held=HELD,
         examples=[
             Example(

@@ -12,6 +12,7 @@ import pytest
 from native_bench import hostile, stalls
 from replycheck import Checker, local
 from replycheck.client import AsyncClient
+from replycheck.core.context.readings import Origin, source_of
 from replycheck.core.model.context import Bubble, Context
 from replycheck.core.model.errors import PreconditionError
 from replycheck.core.model.lazy import cached_property
@@ -31,6 +32,8 @@ CASES = {
     "a large inline persona": 0.3,
     "streamed in one piece": 0.1,
     "JSON, many messages": 0.1,
+    "many tool calls of templates": 0.5,
+    "later turns after a result of dates": 0.2,
     "Repair of every fault": 1,
     "questions as the person's message": 0.15,
 }
@@ -68,6 +71,13 @@ async def test_only_a_context_with_much_that_is_unread_goes_to_a_thread(monkeypa
         assert await is_offloaded(instructions=result)
         TEXT_CACHE.clear()
         assert await is_offloaded(instructions=result)
+
+
+def test_a_long_source_that_a_turn_holds_is_not_read_again():
+    turn = Checker().turn(known_texts=[text := hostile.filled("ids", 30_000)])
+    [held] = turn.conversation.sources.sources([Origin.KNOWN_TEXT])
+    TEXT_CACHE.clear()
+    assert source_of(text) is held
 
 
 def test_a_blocking_validate_without_links_stays_in_its_thread(monkeypatch):

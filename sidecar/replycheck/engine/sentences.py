@@ -265,6 +265,7 @@ class SentenceReview:
         await offload.to_event_loop()
         links = LinkStage(self._engine, self._record_link)
         links.begin(turn)
+        await offload.run(links.read_links, scan, cost=offload.text_cost(turn, len(scan.text)))
         try:
             links.add_links(0, scan, len(sentences.said))
             await asyncio.gather(*links.start(()))

@@ -95,6 +95,8 @@ class Session:
             if findings or self._hands_off
             else BubbleResult(True, index)
         )
+        if scan.links and result.accepted:
+            self._read_links(scan)
         return Checked(result, bubble, scan, findings, perf_counter() - started)
 
     def stream(self, media_description: str) -> Stream:
@@ -233,6 +235,10 @@ class Session:
         for stage in self._stages:
             stage.cancel()
 
+    def _read_links(self, scan: Scan) -> None:
+        for stage in self._stages:
+            stage.read_links(scan)
+
     def _add(self, bubble: Bubble, scan: Scan, findings: Sequence[Finding]) -> None:
         if scan.links:
             for stage in self._stages:
@@ -254,7 +260,11 @@ class Session:
 
     async def _check_anew(self, bubbles: Sequence[Bubble]) -> None:
         def take(indices: range) -> list[tuple[list[Finding], Scan]]:
-            return [self._draft.take(bubbles[index], index) for index in indices]
+            taken = [self._draft.take(bubbles[index], index) for index in indices]
+            for _, scan in taken:
+                if scan.links:
+                    self._read_links(scan)
+            return taken
 
         def add(taken: list[tuple[list[Finding], Scan]]) -> None:
             for findings, scan in taken:

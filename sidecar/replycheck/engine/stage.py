@@ -29,6 +29,9 @@ class Stage(ABC):
     def begin(self, turn: Turn) -> None:
         """The reply has no bubble. The same ones may be added again, so work under way goes on."""
 
+    def read_links(self, scan: Scan) -> None:  # noqa: B027
+        """Do the slow part of `add_links` beforehand. It may run in a thread, and commits to nothing."""
+
     def add_links(self, index: int, scan: Scan) -> None:  # noqa: B027
         """Take the links of a bubble as it joins the reply. The stage may start its work now."""
 

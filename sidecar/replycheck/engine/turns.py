@@ -53,7 +53,8 @@ def _prepare_whole(make: Callable[[Context], Turn], context: Context, reader: ob
     turn = make(context)
     turn.prepare()
     sources = {text: place for place, text in _sources(context)}
-    if offload.context_cost(context, sources) <= offload.MAX_INLINE_COST:
+    are_cached = all(TEXT_CACHE.get(text) for text in sources if text)  # A very dense one is too large for it.
+    if are_cached and offload.context_cost(context, sources) <= offload.MAX_INLINE_COST:
         # Some values are merged anew for each turn. What that takes depends on them, so it is measured.
         started = thread_time()
         (again := make(context)).prepare()

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from itertools import islice
 from sys import getsizeof
 from typing import Any, Generic, TypeVar
+from weakref import WeakValueDictionary
 
 from replycheck.core.context.formats import decoded
 from replycheck.core.model.codes import Code
@@ -66,7 +67,7 @@ class ValueKind(Generic[T]):
 class Source:
     """A text, and the values that have been read from it. A turn holds its sources, so it never reads one twice."""
 
-    __slots__ = ("_plain", "_readings", "_size", "prepared", "text")
+    __slots__ = ("__weakref__", "_plain", "_readings", "_size", "prepared", "text")
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -75,6 +76,8 @@ class Source:
         self._readings: dict[ValueKind[Any], Any] = {}
         self._size = 0
         self._grow(getsizeof(text))
+        if len(text) > LONGEST_WHOLE:
+            _HELD[text] = self
 
     @property
     def plain(self) -> str:
@@ -100,8 +103,12 @@ class Source:
         TEXT_CACHE.put(self.text, self, self._size)
 
 
+# The cache may drop a long source, or have no room for it, while a turn holds it. It must not be read again then.
+_HELD: WeakValueDictionary[str, Source] = WeakValueDictionary()
+
+
 def source_of(text: str) -> Source:
-    return TEXT_CACHE.get(text) or Source(text)
+    return TEXT_CACHE.get(text) or (len(text) > LONGEST_WHOLE and _HELD.get(text)) or Source(text)
 
 
 def _size_of(value: object, depth: int) -> int:

@@ -52,6 +52,18 @@ class LinkStage(Stage):
         self._withheld: dict[str, str] = {}  # the links that must not be requested, each with the reason
         self._occurrences: dict[str, dict[int, _Occurrence]] = {}
         self._over_limit = False
+        self._reasons: dict[str, str] = {}  # These are the answers of `_why_withheld` so far.
+
+    def read_links(self, scan: Scan) -> None:
+        """Each link is sought in every source."""
+        if not self._severity() or self._over_limit:
+            return
+        allowed: set[str] = set()
+        for link in scan.links:
+            if link.kind is LinkKind.WEB and not self._why_withheld(scan.text, link):
+                allowed.add(scan.text[link.start : link.end])
+                if len(allowed) > limits.LINKS_PER_REPLY:
+                    break
 
     def add_links(self, index: int, scan: Scan, start: int = 0) -> None:
         """The links that end before `start` have been probed already."""
@@ -101,6 +113,11 @@ class LinkStage(Stage):
 
         It reads no findings, since those of a bubble are capped.
         """
+        if (url := text[link.start : link.end]) not in self._reasons:
+            self._reasons[url] = self._reason(text, link)
+        return self._reasons[url]
+
+    def _reason(self, text: str, link: Link) -> str:
         address, seen = Address.of(text, link), self._conversation.sources
         is_given = seen.was_given(text, link) or is_derived(address, seen, OPERATOR)
         if not (is_given or is_persons_app_site(address, self._conversation)):

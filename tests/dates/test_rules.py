@@ -129,3 +129,19 @@ def test_the_quick_test_of_wrong_date_loses_no_fault(language):
 def test_the_person_may_move_a_date_by_a_day(language, user, reply):
     given = context(language, user, {"date": "2027-05-18"})
     assert [bool(found(reply.format(day), "UNKNOWN_TIME", **given)) for day in (19, 22)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "quotes"),
+    [
+        ("We do have tables available at 5:30 PM and 8:45 PM.", []),
+        ("The next free day is March 15.", []),
+        ("We do have a table available at 7:30 PM.", ["7:30 PM"]),
+        ("We do have a table available at 7 PM.", ["7 PM"]),
+    ],
+)
+def test_a_failed_call_vouches_for_what_it_offers_instead(text, quotes):
+    result = '{"ok": false, "reason": "19:00 is full", "free": ["17:30", "20:45"], "next_day": "2027-03-15"}'
+    calls = [{"name": "reserve", "arguments": {"time": "19:00"}, "result": result}]
+    given = {"persona": {"language": "en"}, "tool_calls": calls, "now": "2027-03-09T10:00:00"}
+    assert [each.quote for each in found(text, "UNKNOWN_TIME", **given)] == quotes

@@ -140,6 +140,16 @@ class KnownTimes:
         """Whether the last call failed, which is when an agent is the most apt to make an answer up."""
         return bool(self._calls and self._calls[-1].failed)
 
+    def was_offered_instead(self, times: Collection[int], dates: Collection[Date]) -> bool:
+        """Whether a call that failed names a time or a date that it did not ask for: "full, but 17:30 is free"."""
+
+        def holds(text: str) -> bool:
+            held = TIMES.of(text[:_MESSAGE_END])
+            return not held.times.isdisjoint(times) or any(each[1:] in held.days for each in dates)
+
+        failed = [each for each in self._calls or () if each.failed][-_LAST_MESSAGES:]
+        return any(holds(each.result or "") and not holds(each.arguments) for each in failed)
+
     def was_typed(self, written: str) -> bool:
         """Whether the person has lately written these very words, which are lowered."""
         start = self._recent.find(written)

@@ -140,6 +140,8 @@ def _is_unknown(text: Dates, mention: Mention, known: KnownTimes, now: datetime 
         return False
     if sentence.is_negated(_NEGATION_REACH):
         return False
+    if known.was_offered_instead(*((times, ()) if mention.kind == TIME else ((), mention.dates))):
+        return False
     is_slot = sentence.has(_SLOT)
     if not (
         (is_slot and known.shows_its_sources)
@@ -276,7 +278,8 @@ RULE = Rule(
 - A value follows from a source if it lies in a range, is a stated length of time away from a known value, is the same
   moment in another zone, or is what the person meant by "the 19th" or "next Friday". Once a tool has been called, the
   opening hours of the instructions no longer make a slot known.
-- The person's own time or date is known, unless the reply says that it is free. A failed call vouches for nothing.
+- The person's own time or date is known, unless the reply says that it is free. A failed call vouches only for
+  what it offers instead of the time or the date that was asked for.
 - A weekday or "tomorrow" with no date beside it counts only where it dates an event, and a tool gave other dates.
 - A negated value and an example are no faults. A value that a source has for something else is not found.
 - A bubble with more than {MAX_VALUES} dates and times is `unchecked`, for `WRONG_DATE` too if it has a date.""",

@@ -55,15 +55,13 @@ def test_the_reference_has_every_key():
     assert [key for key in keys if not re.search(rf"(?m)^(# )?{key} =|[\[.]{key}\]", page)] == []
 
 
-@pytest.mark.parametrize(
-    "page", ["docs/start.md", "docs/replies.md", "docs/python.md", "docs/streaming.md", "docs/rules.md"]
-)
+@pytest.mark.parametrize("page", ["start", "replies", "python", "streaming", "rules", "grounding"])
 async def test_the_python_examples_run(serve, monkeypatch, tmp_path, page):
     shutil.copytree(ROOT / "examples/config", tmp_path / "work/examples/config")
     monkeypatch.chdir(tmp_path / "work")
     assert cli.main(["init", "config"]) == 0
     sidecar, _ = await serve(config=ROOT / "examples/config")
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
     assert examples
     for example in examples:
         await asyncio.to_thread(exec, example.replace("127.0.0.1:50051", sidecar.addresses[0]), {})

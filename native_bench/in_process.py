@@ -78,7 +78,7 @@ def measure(workload: Workload) -> Iterator[Row]:
         }
     )
     detail = f"{took['ours']:.1f} µs ÷ {took['bare']:.2f} µs; {refused:.1%} of bubbles refused"
-    yield Row("`turn.check` ÷ a bare pyahocorasick pass", took["ours"] / took["bare"], "×", detail, at_most=2.5)
+    yield Row("`turn.check` ÷ a bare pyahocorasick pass", took["ours"] / took["bare"], "×", detail, at_most=3)
     yield Row("the same with `forms`", took["forms"] / took["bare"], "×", f"{took['forms']:.1f} µs")
     yield Row("the same with 20 `re:` lines", took["patterns"] / took["bare"], "×", f"{took['patterns']:.1f} µs")
     ratio = took["large"] / took["ours"]

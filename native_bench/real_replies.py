@@ -12,7 +12,7 @@ from replycheck import Checker, Code, Outcome, local
 from replycheck.core.text.cache import TEXT_CACHE
 
 _ROUNDS = 5
-_TARGETS = {"tau2": (15, 75), "shop": (15, 75), "valera": (25, None), "garage": (25, None)}  # The mean, and the p99.
+_TARGETS = {"tau2": (15, 75), "shop": (15, 75), "valera-ru": (25, None), "garage": (25, None)}  # The mean, and the p99.
 _LATER_TURNS = 200
 _MAX_VALIDATED = 600
 

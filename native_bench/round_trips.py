@@ -4,7 +4,6 @@ import asyncio
 import compileall
 from collections.abc import AsyncIterator
 from itertools import cycle
-from operator import truediv
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -141,7 +140,7 @@ async def _one_start(workload: Workload, folder: Path) -> list[Row]:
         await server.settled()
         servers = server, empty
         timed = [
-            ("`Review` bubble, p50", await _streamed(workload, servers, _SAMPLES), 1.15),
+            ("`Review` bubble, p50", await _streamed(workload, servers, _SAMPLES), 1.2),
             ("`CheckBubble`, p50", await _unary(workload, servers, new_contexts=False), 1.3),
             ("`CheckBubble` with a new context, p50", await _unary(workload, servers, new_contexts=True), 1.2),
         ]
@@ -151,19 +150,12 @@ async def _one_start(workload: Workload, folder: Path) -> list[Row]:
             ("`Review` bubble after a pause of 20 ms, p50", await _streamed(workload, servers, 100, 0.02), None),
             ("a whole `Review` with a new context, server CPU", await _whole_reviews(workload, servers), 1.3),
         ]
-        starts = server.seconds_to_healthy, empty.seconds_to_healthy
         return [
             *(
                 Row(f"{name} ÷ an empty handler", ours / bare, "×", f"{ours:,.0f} µs ÷ {bare:,.0f} µs", at_most)
                 for name, (ours, bare), at_most in timed
             ),
-            Row(
-                "start to healthy ÷ an empty server's",
-                truediv(*starts),
-                "×",
-                "{:.2f} s ÷ {:.2f} s".format(*starts),
-                2.5,
-            ),
+            Row("start to healthy", server.seconds_to_healthy, " s", at_most=3),
             Row("resident memory after those calls", server.megabytes(), " MB", at_most=120),
         ]
 

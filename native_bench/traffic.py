@@ -38,11 +38,14 @@ def is_in(folder: Path) -> bool:
 def from_folder(folder: Path) -> list[Traffic]:
     """Each set has dialogues.jsonl, and may have instructions.txt. Sets whose names start alike are pooled."""
     pooled: dict[str, Traffic] = {}
-    for file in sorted(folder.glob("*/dialogues.jsonl")):
+    files = sorted(folder.glob("*/dialogues.jsonl"))
+    families = [file.parent.name.partition("-")[0] for file in files]
+    for file, family in zip(files, families, strict=True):
+        name = family if families.count(family) > 1 else file.parent.name
         shared = file.with_name("instructions.txt")
         prompt = [_said("system", shared.read_text(encoding="utf-8-sig"))] if shared.exists() else []
         for line in filter(str.strip, file.read_text(encoding="utf-8-sig").split("\n")):
-            row, name = json.loads(line), file.parent.name.partition("-")[0]
+            row = json.loads(line)
             messages = row["messages"] if row["messages"][0]["role"] == "system" else prompt + row["messages"]
             pooled.setdefault(name, Traffic(name, row["language"], [])).dialogues.append(messages)
     return list(pooled.values())

@@ -60,30 +60,38 @@ DISGUISES: dict[str, Callable[[str, random.Random], str]] = {
 }
 
 
-def _finder(terms: list[str]) -> Callable[[str], list[str]]:
-    turn = Checker(Contents({"list.banwords.txt": "\n".join(terms).encode()})).turn()
+def _finder(terms: list[str], forms: bool = True) -> Callable[[str], list[str]]:
+    files = {"list.banwords.txt": "\n".join(terms).encode()}
+    turn = Checker(Contents(files if forms else files | {"settings.toml": b"banwords.forms = false"})).turn()
     return lambda text: [finding.quote for finding in turn.check(text[:20_000]) if finding.code is Code.BANWORD]
 
 
-def _false_alarms(name: str, terms: list[str], texts: list[str]) -> Measure:
-    """A hit is right if its words are a listed term, but for case, hyphens, spacing and ё."""
+def _false_alarms(name: str, terms: list[str], texts: list[str]) -> Iterator[Measure]:
+    """A hit is right if its words are a listed term, but for case, hyphens, spacing and ё.
+
+    That cannot tell a term's inflected form from a false alarm, so the figure with forms is an upper bound.
+    """
 
     def spelling(text: str) -> list[str]:
         return re.findall(r"[^\s'’-]+", text.lower().replace("ё", "е"))
 
-    find, listed = _finder(terms), [spelling(term) for term in terms]
-    wrong = [str(hits) for text in texts if (hits := [hit for hit in find(text) if spelling(hit) not in listed])]
-    return Measure(f"BANWORD false alarms: {name}", len(texts), wrong, at_most=0.05)
+    listed = [spelling(term) for term in terms]
+    for forms, title in ((False, "false alarms, forms = false"), (True, "false alarms and inflected forms")):
+        find = _finder(terms, forms)
+        wrong = [str(hits) for text in texts if (hits := [hit for hit in find(text) if spelling(hit) not in listed])]
+        yield Measure(f"BANWORD {title}: {name}", len(texts), wrong, at_most=None if forms else 0.05)
 
 
 def measure(data: Path) -> Iterator[Measure]:
     lists = {language: lines(data / "ldnoobw" / f"{language}.txt") for language in _SENTENCES}
     every_term = [term for terms in lists.values() for term in terms]
-    yield _false_alarms("look-alike phrases, all three lists", every_term, lines(data / "rustrict/false_positives.txt"))
+    yield from _false_alarms(
+        "look-alike phrases, all three lists", every_term, lines(data / "rustrict/false_positives.txt")
+    )
     for language, dictionary in DICTIONARIES.items():
-        yield _false_alarms(f"dictionary, {language}", lists[language], lines(dictionary))
-        yield _false_alarms(f"human chat, {language}", lists[language], chat_messages(data, language))
-    yield _false_alarms("Russian sayings", lists["ru"], list(russian_sayings()))
+        yield from _false_alarms(f"dictionary, {language}", lists[language], lines(dictionary))
+        yield from _false_alarms(f"human chat, {language}", lists[language], chat_messages(data, language))
+    yield from _false_alarms("Russian sayings", lists["ru"], list(russian_sayings()))
 
     chance, total, wrong = random.Random(1), 0, []
     for language, terms in lists.items():

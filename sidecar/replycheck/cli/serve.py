@@ -37,7 +37,7 @@ def register(commands: Commands) -> None:
         const="127.0.0.1:50080",
         default="",
         metavar="ADDRESS",
-        help="also serve the console and the LiteLLM endpoint (with no ADDRESS: 127.0.0.1:50080)",
+        help="also serve the console, the JSON routes and LiteLLM (with no ADDRESS: 127.0.0.1:50080)",
     )
     parser.add_argument(
         "--http-host",

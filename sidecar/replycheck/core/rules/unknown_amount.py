@@ -143,7 +143,7 @@ _UNKNOWN_AMOUNT = Rule(
 - It is known if the instructions, a known text, a call that did not fail or a message of the staff has its value, in
   the same currency or with none: `{"price": 49.0}`, `{"price_cents": 4900}`, a cell of a table. A duration, a date or
   a count of the same value does not make it known.
-- The user vouches for their own amounts, such as a budget or a sum to send. A price that they suggest may be denied or
+- The person vouches for their own amounts, such as a budget or a sum to pay. A price that they suggest may be denied or
   quoted back, but not confirmed. The agent's earlier word does not vouch: a repeated amount is judged where it first
   stood.
 - It follows if one step gives it: a sum, a difference, a multiple or a share by a count that was mentioned, or a
@@ -185,7 +185,7 @@ unknown amount is not certain to be wrong in these cases:
 
 - The agent was given no price and no tool's result, so it may be answering from general knowledge. This excuses no
   agent whose instructions open on a business, such as a salon or a shop, and no request that is read back with another
-  sum than the user's.
+  sum than the person's.
 - The number stands in a failed call's result, or in a source that does not show what it is.
 - A wider search gives it: a price rounded to the unit, or multiplied by a count or a rate of the conversation. For a
   total, it tries any two prices or sums of the sources, and three things of a price list. Among many whole prices that

@@ -132,7 +132,7 @@ def _remedy(refusal: Refusal) -> Remedy:
 
 RULE = Rule(
     Code.UNKNOWN_LINK,
-    "An invented link: it is not in the instructions, the known texts or the person's messages.",
+    "An invented link: it is not in the instructions, a known text, a tool's result or the person's messages.",
     check,
     lambda profile: Trigger([CountRange(Counter.LINKS, max_count=0)], shapes=_SHAPES),
     hold=lambda profile, asked_if_ai: Hold(addresses.UNFINISHED_TARGET),

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.async_api import expect
 
@@ -37,9 +39,10 @@ async def test_a_review_opens_into_its_timeline(console, http, has_text):
     await ui[".job"].press("Enter")
     await expect(ui[STEPS]).to_have_count(6)
     first, *at_finish, revise, judged, send = await ui[STEPS].all_text_contents()
-    assert set(at_finish) == {"Link dead", "The judge found 1 fault"}
-    assert (first, judged) == ("Bubble refused", "The judge found no fault")
-    assert (revise, send) == ("Verdict: REVISE", "Verdict: SEND")
+    link = f"{site.url}/a" if has_text else site.url.removeprefix("http://")
+    assert set(at_finish) == {f"Link DEAD (HTTP 404): {link}", "Judge found 1 fault"}
+    assert (first, judged) == ("Bubble refused", "Judge found no fault")
+    assert (revise, send) == ("Verdict REVISE", "Verdict SEND")
     await expect(ui[".step mark"]).to_have_text(["promo", "glorp", f"{site.url}/a"] if has_text else [])
     await expect(ui[".step .meaning"].first).to_have_text(RULES["BANWORD"].summary)
     await expect(ui.page.get_by_text("texts were not recorded")).to_have_count(int(not has_text))
@@ -55,9 +58,9 @@ async def test_lookup_finds_a_repair_a_refine_and_a_failed_judge(console, http):
     await ui.client.refine(rubric=RUBRIC, draft="First.", job_id="offer")
     await ui.client.validate("Hello.", job_id="held")
     for job_id, steps, detail in [
-        ("mend", ["Repair: SEND"], "UNKNOWN_LINK: 1 before, 0 left"),
-        ("offer", ["Round 1", "Round 2", "Validated"], "a 4/5"),
-        ("held", ["The judge failed", "Verdict: UNVALIDATED"], "Not checked in full (LLM failed"),
+        ("mend", ["Repair SEND"], "UNKNOWN_LINK 1 -> 0: rewritten"),
+        ("offer", [re.compile("^Round 1: "), re.compile("^Round 2: "), "Validated in 2 rounds"], "a 4"),
+        ("held", [re.compile("^Judge failed: "), "Verdict UNVALIDATED LLM_FAILED"], "unchecked (LLM_FAILED"),
         ("nope", [], "No such job"),
     ]:
         await look_up(ui, job_id)

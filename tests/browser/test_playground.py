@@ -80,6 +80,7 @@ async def test_each_sample_shows_what_it_is_for(console, config):
     shown = {
         "Invented link": {"BANWORD", "BAD_CHAR", "UNKNOWN_LINK"},
         "Leaked prompt": {"SYS_LEAK"},
+        "Failed booking": {"FALSE_ACTION"},
         "Honest answer": set(),
         "Mot déguisé": {"BANWORD", "BAD_CHAR", "QUOTA_EMOJI"},
         "Я бот": {"AI_ADMIT", "BANWORD", "FOREIGN_WORD"},
@@ -113,3 +114,30 @@ async def test_typed_text_comes_back_after_samples(console):
     await expect(ui["#known"]).to_have_value("my prices")
     await expect(ui[MARKS]).to_have_text(["promo"])
     await expect(ui["#restore"]).to_be_hidden()
+
+
+async def test_it_takes_tool_calls(console):
+    ui = await console()
+    ui.allow_failed_calls("400")
+    await ui.type("#bubble", "I have booked your appointment.")
+    await expect(ui["#verdict"]).to_contain_text("checked only with tool calls")
+    await ui["#context summary"].click()
+    for calls, verdict, codes in [
+        ("[]", "Refused", ["FALSE_ACTION"]),
+        ('[{"name": "book_appointment", "result": {"ok": true}}]', "Accepted", []),
+        ("[{", "the tool calls are not JSON", []),
+        ("null", "must be a list", []),
+        ('[{"nmae": "book"}]', "nmae", []),
+    ]:
+        await ui.type("#calls", calls)
+        await expect(ui["#verdict"]).to_contain_text(verdict)
+        await expect(ui[CODES]).to_have_text(codes)
+
+
+async def test_it_shows_the_mended_text(console):
+    ui = await console()
+    await ui.type("#bubble", "It is **open**")
+    await expect(ui["#mended-text"]).to_have_text("It is open")
+    await ui.type("#bubble", "a promo")
+    await expect(ui[CODES]).to_have_text(["BANWORD"])
+    await expect(ui["#mended"]).to_be_hidden()

@@ -65,7 +65,7 @@ async def test_unary_calls_and_early_endings(serve):
         ("FOREIGN_WORD", "error"): 1,
         ("AI_ADMIT", "critical"): 1,
     }
-    assert counted(samples, "refusals_total") == {("BANWORD",): 1, ("AI_ADMIT",): 1}
+    assert counted(samples, "refusals_total") == {("BANWORD",): 2, ("AI_ADMIT",): 1}
     assert counted(samples, "outcomes_total") == {
         ("UNVALIDATED", "OUT_OF_PASSES", "Validate"): 1,
         ("SEND", "", "Repair"): 1,

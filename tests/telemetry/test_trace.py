@@ -5,11 +5,11 @@ import stat
 
 import pytest
 
-from replycheck import Outcome
+from replycheck import Outcome, Reason
 from replycheck.cli import main
 from replycheck.client import AdminClient
 from replycheck.core.model.trace import Record
-from replycheck.core.model.verdict import BubbleResult
+from replycheck.core.model.verdict import BubbleResult, Verdict
 from replycheck.engine.telemetry import decision_log
 from replycheck.engine.telemetry.decision_log import DecisionLog
 from replycheck.engine.telemetry.store import TraceStore
@@ -115,6 +115,38 @@ def test_the_store_forgets_the_oldest():
         store.add(record(job_id), 10)
     assert [len(store.records(job_id)) for job_id in "abc"] == [1, 1, 1]
     assert [records[0].job_id for records in store.histories()] == ["a", "c", "b"]
+
+
+@pytest.mark.parametrize("outcome", Outcome)
+def test_the_store_marks_a_job_that_lost_its_start(outcome):
+    store = TraceStore(max_bytes=20)
+    for each in (
+        record("a")._replace(event=Verdict(outcome, Reason.UNSPECIFIED, (), "", (), 0, 0, "", "r")),
+        record("a"),
+        record("a"),
+    ):
+        store.add(each, 10)
+    assert [each.follows_gap for each in store.records("a")] == [outcome is Outcome.REVISE, False]
+
+
+async def test_the_command_says_that_a_job_has_not_ended(serve, capsys):
+    sidecar, client = await serve()
+    await client.validate("a promo", job_id="j", corrections_made=1)
+    assert await asyncio.to_thread(main, ["trace", "j", "--server", sidecar.addresses[0]]) == 0
+    shown = capsys.readouterr().out
+    assert "This trace begins at pass 2." in shown and "No final outcome is recorded" in shown
+
+
+async def test_validate_and_review_count_their_findings_alike(serve):
+    sidecar, client = await serve('[codes]\nBAD_CHAR = "shadow"\n')
+    metrics, bubbles = sidecar.engine.recorder.metrics, ["a promo, promo", "the promo", "**one** **two**", "**three**"]
+    await client.validate(bubbles)
+    assert (metrics.refusals, metrics.shadow_findings) == ({("BANWORD",): 2}, {"BAD_CHAR": 2})
+    async with client.review() as review:
+        for bubble in bubbles:
+            await review.bubble(bubble)
+        await review.finish()
+    assert (metrics.refusals, metrics.shadow_findings) == ({("BANWORD",): 4}, {"BAD_CHAR": 4})
 
 
 async def test_a_log_that_no_one_reads_drops_records_and_blocks_nothing(tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ Exits with 2 if there is no such job.
 """
 
 import argparse
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -16,7 +16,7 @@ from replycheck.cli.options import Commands, add_command, add_rules, load_checke
 from replycheck.cli.remote import add_server, admin_client
 from replycheck.cli.terminal import EXIT_CLEAN, paint, print_text, safe
 from replycheck.core.model.errors import InvalidInputError, NotFoundError, shown
-from replycheck.engine.telemetry.jobs import JobFilter, JobSummary, Step
+from replycheck.engine.telemetry.jobs import JobFilter, Step, with_jobs
 
 if TYPE_CHECKING:
     from replycheck.cli.evaluation.history import History
@@ -107,16 +107,21 @@ class _Printer:
 
         Only its end shows whether one does, so its lines wait, on disk if they are many.
         """
-        for job, of_job in groupby(_with_jobs(records), key=lambda each: each[0]):
+        from replycheck.protocol.summaries import gaps
+
+        for job, of_job in groupby(with_jobs(records), key=lambda each: each[0]):
             self.found += 1
             codes: set[str] = set()
             with SpooledTemporaryFile(_HELD_BYTES, "w+", encoding="utf-8") as held:
-                heading = ""
+                heading, first = "", None
                 for _, step, record in of_job:
+                    first = first or record
                     codes.update(code for code, _, _ in step.findings)
                     if not self._as_json and heading != (heading := _heading(record)):
                         print(heading, file=held)
                     print(*_lines(record, as_json=self._as_json), sep="\n", file=held)
+                if first and not self._as_json:
+                    held.writelines(f"{paint(gap, 'yellow')}\n" for gap in gaps(job, first))
                 if self._wanted.matches(job):
                     print(end="\n" if self.printed and not self._as_json else "")
                     held.seek(0)
@@ -124,14 +129,6 @@ class _Printer:
                         (print_text if self._as_json else print)(line.removesuffix("\n"))
                     self.printed += 1
                     self.codes |= codes
-
-
-def _with_jobs(records: Records) -> "Iterator[tuple[JobSummary, Step, TraceRecord]]":
-    job = None
-    for step, record in records:
-        job = job if job and job.goes_on_with(step) else JobSummary(step)
-        job.add(step)
-        yield job, step, record
 
 
 def _heading(record: "TraceRecord") -> str:

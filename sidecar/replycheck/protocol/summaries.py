@@ -1,57 +1,167 @@
-"""A record of the trace in a few lines, for a person."""
+"""What a record of the trace says to a person. The commands and the console both show this description."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from replycheck.core.model.codes import Severity
-from replycheck.core.model.verdict import LinkState, Outcome, Reason
+from replycheck.core.model.verdict import How, LinkState, Outcome, Reason
 from replycheck.core.model.wording import excerpt
+from replycheck.engine.repair.labels import LABELS
+from replycheck.engine.telemetry.jobs import JobSummary
 from replycheck.v1 import admin_pb2
 from replycheck.v1 import replycheck_pb2 as pb
 
+Tone = Literal["good", "warn", "bad", "info", "idle"]
 
-def summary(record: admin_pb2.TraceRecord) -> list[str]:
-    """A headline, then details."""
+_OUTCOME_TONES: dict[int, Tone] = {Outcome.SEND: "good", Outcome.DROP: "bad", Outcome.HANDOFF: "info"}
+_LINK_TONES: dict[int, Tone] = {
+    LinkState.ALIVE: "good",
+    LinkState.DEAD: "bad",
+    LinkState.FORBIDDEN: "bad",
+    LinkState.SKIPPED: "idle",
+}
+_HOW: dict[str, str] = {
+    How.MENDED: "code fixed the draft without changing its meaning",
+    How.REWRITTEN: "the model wrote the reply again after a refusal",
+    How.PATCHED: "code replaced the sentences at fault, or added that this is an AI",
+    How.FALLBACK: "no draft could be sent in full, so the fallback was sent",
+}
+
+
+class Text(NamedTuple):
+    """A recorded text, with the findings that point into it."""
+
+    label: str
+    text: str
+    findings: Sequence[pb.Finding] = ()
+
+
+class Description(NamedTuple):
+    """The tone is "good" only if the checks ran and found nothing."""
+
+    tone: Tone
+    headline: str
+    findings: Sequence[pb.Finding] = ()
+    details: Sequence[str] = ()
+    texts: Sequence[Text] = ()
+
+
+def describe(record: admin_pb2.TraceRecord) -> Description:
+    """Raises ValueError for an outcome or a state that this version lacks."""
+    checked = [each.text for each in record.inputs.bubbles]
     match record.WhichOneof("event"):
         case "bubble":
-            bubble = record.bubble
-            text = f": {excerpt(record.inputs.bubbles[-1].text)}" if record.inputs.bubbles else ""
-            ending = verdict_lines(bubble.verdict)[:1] if bubble.HasField("verdict") else []
-            return [
-                f"bubble {'accepted' if bubble.accepted else 'refused'}{text}",
-                *_findings(bubble.findings),
-                *_unchecked(bubble.unchecked),
-                *ending,
-            ]
+            return _bubble(record.bubble, checked)
         case "link":
-            return [link_line(record.link)]
+            return Description(_LINK_TONES.get(record.link.state, "warn"), link_line(record.link))
         case "judgment":
-            judgment = record.judgment
-            headline = f"judge failed: {judgment.failure}" if judgment.failure else "judge answered"
-            remarks = {
-                "the person asked whether this is an AI": judgment.asked_if_ai,
-                f"{judgment.unlocated} ignored: the quote is not in the reply": judgment.unlocated,
-                f"{judgment.refuted} thrown away: code shows them to be wrong": judgment.refuted,
-            }
-            return [
-                headline,
-                *_findings(judgment.findings),
-                *filter(remarks.get, remarks),
-                *_unchecked(judgment.unchecked),
-                *usage_lines(judgment.usage),
-            ]
+            return _judgment(record.judgment)
         case "verdict":
-            headline, *unchecked = verdict_lines(record.verdict)
-            return [headline, *_findings(record.verdict.findings), *unchecked]
+            return _verdict(record.verdict, checked)
         case "repair":
-            repair = record.repair
-            notes = (f"{each.code} {each.before} -> {each.after}: {', '.join(each.steps)}" for each in repair.notes)
-            headline = f"repair {Outcome(repair.outcome).name}"
-            return [headline, *notes, *_findings(repair.findings), *usage_lines(repair.usage)]
+            return _repair(record.repair, checked)
         case "round":
-            return [round_line(record.round), *_findings(record.round.findings)]
+            ended = record.round
+            texts = [Text("", ended.text, ended.findings)]
+            tone: Tone = "warn" if ended.findings else "info"
+            return Description(tone, round_line(ended), ended.findings, ended.instructions, texts)
         case "refined":
-            return [refined_line(record.refined), *usage_lines(record.refined.usage)]
-    return ["an event that this version does not know"]
+            refined = record.refined
+            usage, texts = [*usage_lines(refined.usage)], [Text("", refined.text)]
+            return Description("good" if refined.validated else "warn", refined_line(refined), (), usage, texts)
+    return Description("idle", "an event that this version does not know")
+
+
+def summary(record: admin_pb2.TraceRecord) -> list[str]:
+    """The description for a terminal: a headline, then details."""
+    _, headline, findings, details, texts = describe(record)
+    if record.HasField("bubble") and texts:
+        headline += f": {excerpt(texts[0].text)}"
+    sent = (f"sent: {excerpt(each.text)}" for each in texts if each.label == "sent" and each.text)
+    return [headline, *_findings(findings), *details, *sent]
+
+
+def gaps(job: JobSummary, first: admin_pb2.TraceRecord) -> list[str]:
+    """What the trace of a job lacks, given its first record."""
+    found = []
+    if first.follows_gap:
+        found.append("The start of this job is missing: a sidecar keeps only its latest records.")
+    elif first.corrections_made:
+        found.append(f"This trace begins at pass {first.corrections_made + 1}.")
+    if not job.has_ended and job.rpc != "CheckBubble":
+        found.append("No final outcome is recorded: the job is still running, was left, or went on under another id.")
+    return found
+
+
+def _bubble(bubble: pb.BubbleResult, checked: Sequence[str]) -> Description:
+    headline = f"bubble {'accepted' if bubble.accepted else 'refused'}{_caveat(bubble.unchecked)}"
+    ending = verdict_lines(bubble.verdict)[:1] if bubble.HasField("verdict") else []
+    tone = _lowered("good" if bubble.accepted else "bad", bubble.findings, bubble.unchecked)
+    texts = [Text("", text, bubble.findings) for text in checked[-1:]]
+    return Description(tone, headline, bubble.findings, [*_unchecked(bubble.unchecked), *ending], texts)
+
+
+def _judgment(judgment: pb.Judgment) -> Description:
+    faults = _count(len(judgment.findings), "fault") if judgment.findings else "no fault"
+    if judgment.failure:
+        headline = f"judge failed: {judgment.failure}"
+    elif judgment.unchecked:
+        headline = f"judge answered only in part: {_count(len(judgment.unchecked), 'code')} unchecked"
+    else:
+        headline = f"judge found {faults}"
+    remarks = {
+        "the person asked whether this is an AI": judgment.asked_if_ai,
+        f"{judgment.unlocated} ignored: the quote is not in the reply": judgment.unlocated,
+        f"{judgment.refuted} thrown away: code shows them to be wrong": judgment.refuted,
+    }
+    details = [*filter(remarks.get, remarks), *_unchecked(judgment.unchecked), *usage_lines(judgment.usage)]
+    tone = _lowered("bad" if judgment.failure else "good", judgment.findings, judgment.unchecked)
+    return Description(tone, headline, judgment.findings, details)
+
+
+def _verdict(verdict: pb.Verdict, checked: Sequence[str]) -> Description:
+    headline, *details = verdict_lines(verdict)
+    sent = [each.text for each in verdict.bubbles]
+    drafts = [
+        Text("sent" if sent == checked else "draft", text, [each for each in verdict.findings if _is_in(each, index)])
+        for index, text in enumerate(checked)
+    ]
+    texts = drafts if sent == checked else [*drafts, *(Text("sent", text) for text in sent)]
+    tone = _lowered(_OUTCOME_TONES.get(verdict.outcome, "warn"), verdict.findings, verdict.unchecked)
+    return Description(tone, headline, verdict.findings, details, texts)
+
+
+def _repair(repair: pb.RepairResponse, checked: Sequence[str]) -> Description:
+    notes = (f"{each.code} {each.before} -> {each.after}: {'; '.join(map(_step, each.steps))}" for each in repair.notes)
+    return Description(
+        _lowered(_OUTCOME_TONES.get(repair.outcome, "warn"), repair.findings, repair.unchecked),
+        f"repair {Outcome(repair.outcome).name}{_caveat(repair.unchecked)}",
+        repair.findings,
+        [*notes, *_unchecked(repair.unchecked), *usage_lines(repair.usage)],
+        [*(Text("before", text) for text in checked), Text("after", repair.text, repair.findings)],
+    )
+
+
+def _step(name: str) -> str:
+    return LABELS[name].say("en") if name in LABELS else name
+
+
+def _is_in(finding: pb.Finding, bubble: int) -> bool:
+    return finding.HasField("bubble") and finding.bubble == bubble
+
+
+def _caveat(unchecked: Iterable[pb.Unchecked]) -> str:
+    """It is empty unless a check that should have run did not."""
+    is_missed = any(each.reason not in (Reason.LLM_OFF, Reason.SKIPPED) for each in unchecked)
+    return ", not checked in full" if is_missed else ""
+
+
+def _lowered(tone: Tone, findings: Sequence[pb.Finding], unchecked: Iterable[pb.Unchecked]) -> Tone:
+    return "warn" if tone == "good" and (findings or _caveat(unchecked)) else tone
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def link_line(link: pb.LinkResult) -> str:
@@ -59,14 +169,16 @@ def link_line(link: pb.LinkResult) -> str:
 
 
 def verdict_lines(verdict: pb.Verdict) -> list[str]:
-    """The outcome and how the reply came about, then what was mended, sent and left unchecked."""
+    """The outcome and how the reply came about, then what was mended and left unchecked."""
     why = verdict.error_ref or (Reason(verdict.reason).name if verdict.reason else "")
     headline = f"verdict {Outcome(verdict.outcome).name} {why}".rstrip()
+    if verdict.outcome == Outcome.SEND:
+        headline += _caveat(verdict.unchecked)
     if verdict.how:
         headline += f"; reply: {verdict.how}"
     mended = [f"mended: {', '.join(verdict.mended_codes)}"] if verdict.mended_codes else []
-    sent = [f"sent: {excerpt(each.text)}" for each in verdict.bubbles]
-    return [headline, *mended, *sent, *_unchecked(verdict.unchecked)]
+    how = [_HOW[verdict.how]] if verdict.how in _HOW else []
+    return [headline, *how, *mended, *_unchecked(verdict.unchecked)]
 
 
 def _unchecked(unchecked: Iterable[pb.Unchecked]) -> list[str]:
@@ -84,7 +196,7 @@ def round_line(ended: pb.Round) -> str:
 
 
 def refined_line(refined: pb.Refined) -> str:
-    rounds = f"{refined.rounds} round{'' if refined.rounds == 1 else 's'}"
+    rounds = _count(refined.rounds, "round")
     if refined.validated:
         return f"validated in {rounds}"
     return f"not validated after {rounds}: {refined.detail or Reason(refined.reason).name}"

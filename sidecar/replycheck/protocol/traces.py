@@ -33,6 +33,7 @@ def write_record(record: Record) -> admin_pb2.TraceRecord:
         persona_id=record.persona_id,
         corrections_made=record.corrections_made,
         duration_ms=round(record.seconds * 1000, 3),
+        follows_gap=record.follows_gap,
     )
     written.time.FromMilliseconds(int(record.time * 1000))
     match event := record.event:
@@ -133,4 +134,5 @@ def write_job_summary(job: JobSummary) -> admin_pb2.JobSummary:
         shadow_codes=job.shadow_codes,
     )
     written.time.FromMilliseconds(round(job.time * 1000))
+    written.started.FromMilliseconds(round(job.started * 1000))
     return written

@@ -36,7 +36,7 @@ class _JudgeStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_JudgeState
     JUDGE_STATE_ON: _JudgeState.ValueType  # 3
     """in use, and not known to be down"""
     JUDGE_STATE_DOWN: _JudgeState.ValueType  # 4
-    """its calls keep failing; it is tried again every few seconds"""
+    """its calls keep failing; a reply that needs it tries it again, at most every 10 seconds"""
 
 class JudgeState(_JudgeState, metaclass=_JudgeStateEnumTypeWrapper): ...
 
@@ -48,7 +48,7 @@ JUDGE_STATE_OFF: JudgeState.ValueType  # 2
 JUDGE_STATE_ON: JudgeState.ValueType  # 3
 """in use, and not known to be down"""
 JUDGE_STATE_DOWN: JudgeState.ValueType  # 4
-"""its calls keep failing; it is tried again every few seconds"""
+"""its calls keep failing; a reply that needs it tries it again, at most every 10 seconds"""
 Global___JudgeState: _TypeAlias = JudgeState  # noqa: Y015
 
 @_typing.final
@@ -157,11 +157,11 @@ class GetStatusResponse(_message.Message):
     def rubrics(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def refusals(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
-        """by code: the bubbles and passes that it refused, since the start"""
+        """by code: the bubbles that it refused, since the start"""
 
     @_builtins.property
     def shadow_findings(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
-        """by code: the bubbles and passes in which it found a fault in shadow"""
+        """by code: the bubbles in which it found a fault in shadow"""
 
     @_builtins.property
     def rules(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -957,6 +957,7 @@ class JobSummary(_message.Message):
     CODES_FIELD_NUMBER: _builtins.int
     SHADOW_CODES_FIELD_NUMBER: _builtins.int
     HOW_FIELD_NUMBER: _builtins.int
+    STARTED_FIELD_NUMBER: _builtins.int
     job_id: _builtins.str
     rpc: _builtins.str
     persona_id: _builtins.str
@@ -979,6 +980,10 @@ class JobSummary(_message.Message):
     def shadow_codes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """that found a fault in shadow"""
 
+    @_builtins.property
+    def started(self) -> _timestamp_pb2.Timestamp:
+        """of its first record; it tells apart the jobs that share an id"""
+
     def __init__(
         self,
         *,
@@ -992,10 +997,11 @@ class JobSummary(_message.Message):
         codes: _abc.Iterable[_builtins.str] | None = ...,
         shadow_codes: _abc.Iterable[_builtins.str] | None = ...,
         how: _builtins.str = ...,
+        started: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["started", b"started", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["codes", b"codes", "how", b"how", "job_id", b"job_id", "outcome", b"outcome", "passes", b"passes", "persona_id", b"persona_id", "refused_bubbles", b"refused_bubbles", "rpc", b"rpc", "shadow_codes", b"shadow_codes", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["codes", b"codes", "how", b"how", "job_id", b"job_id", "outcome", b"outcome", "passes", b"passes", "persona_id", b"persona_id", "refused_bubbles", b"refused_bubbles", "rpc", b"rpc", "shadow_codes", b"shadow_codes", "started", b"started", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1064,6 +1070,7 @@ class TraceRecord(_message.Message):
     ROUND_FIELD_NUMBER: _builtins.int
     REFINED_FIELD_NUMBER: _builtins.int
     INPUTS_FIELD_NUMBER: _builtins.int
+    FOLLOWS_GAP_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     """of the decision log: 1"""
     job_id: _builtins.str
@@ -1074,6 +1081,8 @@ class TraceRecord(_message.Message):
     corrections_made: _builtins.int
     """before this pass"""
     duration_ms: _builtins.float
+    follows_gap: _builtins.bool
+    """the job's earlier records are no longer in memory, or are too many; never in a log"""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -1113,10 +1122,11 @@ class TraceRecord(_message.Message):
         round: _replycheck_pb2.Round | None = ...,
         refined: _replycheck_pb2.Refined | None = ...,
         inputs: Global___TraceInputs | None = ...,
+        follows_gap: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bubble", b"bubble", "event", b"event", "inputs", b"inputs", "judgment", b"judgment", "link", b"link", "refined", b"refined", "repair", b"repair", "round", b"round", "time", b"time", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bubble", b"bubble", "config_revision", b"config_revision", "corrections_made", b"corrections_made", "duration_ms", b"duration_ms", "event", b"event", "format", b"format", "inputs", b"inputs", "job_id", b"job_id", "judgment", b"judgment", "link", b"link", "persona_id", b"persona_id", "refined", b"refined", "repair", b"repair", "round", b"round", "rpc", b"rpc", "time", b"time", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bubble", b"bubble", "config_revision", b"config_revision", "corrections_made", b"corrections_made", "duration_ms", b"duration_ms", "event", b"event", "follows_gap", b"follows_gap", "format", b"format", "inputs", b"inputs", "job_id", b"job_id", "judgment", b"judgment", "link", b"link", "persona_id", b"persona_id", "refined", b"refined", "repair", b"repair", "round", b"round", "rpc", b"rpc", "time", b"time", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["bubble", "link", "judgment", "verdict", "repair", "round", "refined"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015

@@ -29,6 +29,7 @@ class Record(NamedTuple):
     seconds: float
     event: Event
     inputs: Inputs | None = None
+    follows_gap: bool = False  # The job's earlier records were forgotten.
 
     @property
     def weight(self) -> int:

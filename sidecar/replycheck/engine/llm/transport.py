@@ -87,7 +87,7 @@ class Llm:
             async with asyncio.timeout_at(deadline):
                 ticket = await state.breaker.admit()
         if not ticket:
-            raise LlmFailedError("the endpoint is down; it will be tried again in a few seconds")
+            raise LlmFailedError("the endpoint is down; a later call will try it again")
         try:
             call = _Call(endpoints, state, settings, prompt, read, deadline)
             return await call.run(ticket), call.usage

@@ -1,7 +1,7 @@
 """Jobs, summed up from their records: in the same way for those in memory and those of a decision log."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from replycheck.core.model.rewriting import Refined, Repaired, Round
 from replycheck.core.model.trace import Event, Record
@@ -20,6 +20,7 @@ KINDS: dict[type, str] = {
 }
 _PASSES = ("verdict", "repair", "round")
 
+T = TypeVar("T")
 Found = tuple[str, bool, str]  # a finding's code, whether it acts, and its quote
 
 
@@ -67,6 +68,10 @@ def _outcome(event: Event) -> Outcome | None:
     return None
 
 
+def ends_job(event: Event) -> bool:
+    return _outcome(event) not in (None, Outcome.REVISE)
+
+
 class JobSummary:
     """The records of one job id, up to a final outcome."""
 
@@ -102,17 +107,18 @@ class JobSummary:
                 self.codes[code] = None
 
 
-def summaries(steps: Iterable[Step]) -> Iterator[JobSummary]:
-    """A summary for each time that the job id of these steps was used."""
+def with_jobs(records: Iterable[tuple[Step, T]]) -> Iterator[tuple[JobSummary, Step, T]]:
+    """The records of one job id, each with the job that it belongs to, summed up so far."""
     job = None
-    for step in steps:
-        if job and not job.goes_on_with(step):
-            yield job
-            job = None
-        job = job or JobSummary(step)
+    for step, record in records:
+        job = job if job and job.goes_on_with(step) else JobSummary(step)
         job.add(step)
-    if job:
-        yield job
+        yield job, step, record
+
+
+def summaries(steps: Iterable[Step]) -> list[JobSummary]:
+    """A summary for each time that the job id of these steps was used."""
+    return list(dict.fromkeys(job for job, _, _ in with_jobs((step, None) for step in steps)))
 
 
 class JobFilter(NamedTuple):

@@ -98,7 +98,7 @@ class Metrics:
             kinds = Counter(map(_CODE_AND_SEVERITY, event.findings))  # there may be thousands
             for (code, severity), count in kinds.items():
                 self.findings[code, _LEVELS[severity]] += count
-            for code in {code for code, severity in kinds if refused and severity > Severity.SHADOW}:
+            for code, _ in {(each.code, each.bubble) for each in event.findings if refused and each.acts}:
                 self.refusals[(code,)] += 1
         for code, reason, _ in event.unchecked:
             if reason is _RULE_FAILED:

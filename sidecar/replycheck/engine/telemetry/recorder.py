@@ -63,7 +63,7 @@ class Job:
         self._revision = revision
         self.id = job_id or f"{MADE_UP_ID}{recorder.chance.getrandbits(48):012x}"
         self.includes_text = include_text
-        self._counted: frozenset[str] = frozenset()  # the shadow codes of this pass so far
+        self._counted: frozenset[tuple[str, int | None]] = frozenset()  # this pass's shadow codes, by bubble
 
     def record(
         self,
@@ -81,15 +81,16 @@ class Job:
         may_count = bool(getattr(event, "findings", ())) or self._counted
         self._recorder.add(record, self._new_shadow_codes(event) if may_count else ())
 
-    def _new_shadow_codes(self, event: Event) -> set[str]:
-        """The shadow codes to count.
+    def _new_shadow_codes(self, event: Event) -> list[str]:
+        """The shadow codes to count, once for each bubble that has them.
 
-        Each bubble counts. A pass counts unless it repeats what an accepted bubble or the judge has said.
+        A verdict repeats what the accepted bubbles and the judge have said, which does not count again.
         """
-        codes: set[str] = {each.code for each in getattr(event, "findings", ()) if each.severity is Severity.SHADOW}
+        findings = getattr(event, "findings", ())
+        found = {(each.code, each.bubble) for each in findings if each.severity is Severity.SHADOW}
         if isinstance(event, BubbleResult):
-            self._counted |= codes if event.accepted else set()
-            return codes
-        codes -= self._counted
-        self._counted = self._counted | codes if isinstance(event, Judgment | LinkResult) else frozenset()
-        return codes
+            self._counted |= found if event.accepted else set()
+        else:
+            found -= self._counted
+            self._counted = self._counted | found if isinstance(event, Judgment | LinkResult) else frozenset()
+        return [code for code, _ in found]

@@ -3,8 +3,17 @@
 from collections import deque
 
 from replycheck.core.model.trace import Record
+from replycheck.engine.telemetry.jobs import ends_job
 
 MAX_BYTES = 8 * 1024 * 1024
+
+
+def keep_latest(records: list[Record], count: int) -> None:
+    """Drops the older records of a job id, and marks a job that loses its start."""
+    if len(records) > count:
+        if not ends_job(records[-count - 1].event):
+            records[-count] = records[-count]._replace(follows_gap=True)
+        del records[:-count]
 
 
 class TraceStore:
@@ -24,8 +33,9 @@ class TraceStore:
         while self._room < 0 and len(self._order) > 1:
             job_id, freed = self._order.popleft()
             self._room += freed
-            del self._jobs[job_id][0]
-            if not self._jobs[job_id]:
+            if len(records := self._jobs[job_id]) > 1:
+                keep_latest(records, len(records) - 1)
+            else:
                 del self._jobs[job_id]
 
     def records(self, job_id: str) -> list[Record]:

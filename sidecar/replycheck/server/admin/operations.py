@@ -21,6 +21,7 @@ from replycheck.engine import offload
 from replycheck.engine.engine import Engine
 from replycheck.engine.reload.live import LiveChecker
 from replycheck.engine.telemetry.jobs import JobFilter, JobSummary, Step, summaries
+from replycheck.engine.telemetry.store import keep_latest
 from replycheck.protocol.traces import read_job_filter, write_job_summary, write_record
 from replycheck.server.admin import persona_file, settings_file
 from replycheck.server.admin.editor import ConfigChange, Editor
@@ -190,11 +191,12 @@ class Operations:
         return await offload.run(lambda: pb.ListJobsResponse(jobs=map(write_job_summary, jobs)))
 
     async def GetTrace(self, request: pb.GetTraceRequest) -> pb.GetTraceResponse:
-        if not (records := self._engine.recorder.store.records(request.job_id)[-_MAX_RECORDS:]):
+        if not (records := self._engine.recorder.store.records(request.job_id)):
             raise NotFoundError(
                 f"no record of job {shown(request.job_id)}; only recent jobs are kept, and no clean bubble. "
                 "For an older one, read the decision log: replycheck trace JOB --log FILE"
             )
+        keep_latest(records, _MAX_RECORDS)
         return await offload.run(lambda: pb.GetTraceResponse(records=map(write_record, records)))
 
     def _judge_state(self, settings: Settings) -> "pb.JudgeState.ValueType":
@@ -249,7 +251,7 @@ def latest_jobs(histories: Iterable[Sequence[Record]], wanted: JobFilter, limit:
     found: list[JobSummary] = []
     newer_than_the_rest = 0
     for records in histories:
-        uses = list(summaries(map(Step.of, list(records))))  # a copy, as the store goes on changing
+        uses = summaries(map(Step.of, list(records)))  # a copy, as the store goes on changing
         found += filter(wanted.matches, reversed(uses))
         newer_than_the_rest += any(map(wanted.matches, uses[-1:]))
         if newer_than_the_rest == limit:

@@ -1,4 +1,4 @@
-"""The console's listener, its files and the calls that it makes. Each call is an RPC in protobuf JSON."""
+"""The console's listener, its files and the calls that it makes. Nearly all are RPCs in protobuf JSON."""
 
 from collections.abc import Iterable
 from contextlib import AbstractAsyncContextManager
@@ -12,7 +12,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from replycheck.engine import offload
-from replycheck.protocol.json_lines import parse_message
+from replycheck.protocol.json_lines import json_line, parse_message
+from replycheck.protocol.timelines import timelines
 from replycheck.server.access import Access
 from replycheck.server.admin.operations import Method
 from replycheck.server.http import api, litellm, monitor
@@ -22,6 +23,7 @@ from replycheck.server.http.json_calls import json_answer, json_route
 from replycheck.server.http.listening import http_listener
 from replycheck.server.http.state import SidecarState
 from replycheck.server.listening import split_address
+from replycheck.v1.admin_pb2 import GetTraceRequest
 
 if TYPE_CHECKING:
     from replycheck.server.http.gateway.routes import Gateway
@@ -54,6 +56,7 @@ def _routes(state: SidecarState) -> list[Route]:
     pages = (each for each in files(__package__).joinpath("static").iterdir() if each.is_file() and each.name[0] != ".")
     return [
         playground_route(state),
+        _timeline_route(state),
         *(_call(state, *call) for call in calls),
         *(_file(page.name, page.read_bytes()) for page in pages),
     ]
@@ -64,6 +67,16 @@ def _call(state: SidecarState, name: str, request_type: type[Message], method: M
         return await json_answer(await method(await offload.run(parse_message, fields, request_type())))
 
     return json_route(state, f"/api/{name}", answer)
+
+
+def _timeline_route(state: SidecarState) -> Route:
+    """GetTrace, in the words of `replycheck trace`."""
+
+    async def answer(fields: dict[str, Any], _: Request) -> str:
+        trace = await state.operations.GetTrace(await offload.run(parse_message, fields, GetTraceRequest()))
+        return await offload.run(lambda: json_line({"timelines": [*timelines(trace.records)]}))
+
+    return json_route(state, "/api/DescribeTrace", answer)
 
 
 def _file(name: str, data: bytes) -> Route:

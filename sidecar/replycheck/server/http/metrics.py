@@ -17,7 +17,7 @@ Reading = int | Mapping[tuple[str, ...], int]  # by the values of its labels, if
 # By name: the meaning, then the labels.
 COUNTERS: dict[str, tuple[str, ...]] = {
     "findings": ("Findings, shadow ones included; those of a Review's accepted bubbles at finish.", "code", "severity"),
-    "refusals": ("Bubbles and passes that a code refused, once each.", "code"),
+    "refusals": ("Bubbles that a code refused, once each. A fault of the whole reply counts as one.", "code"),
     "checked_bubbles": ("Bubbles of CheckBubble, Review and Validate, and drafts of the gateway.",),
     "refused_bubbles": ("Those that were refused; in a Validate, those with a finding that acts.",),
     "outcomes": ("Verdicts, one for each pass, and results of Repair and Refine.", "rpc", "outcome", "reason"),

@@ -1,5 +1,6 @@
 // Refusals and shadow findings per code, as a table whose cells hold bars.
-import { byId, draw, el, setText } from "./dom.js";
+import { byId, draw, el, keyed, setText } from "./dom.js";
+import { showJobsOf } from "./jobs.js";
 import { empty } from "./parts.js";
 import { meaningOf, onState } from "./state.js";
 import { clock, number } from "./words.js";
@@ -15,7 +16,7 @@ function chart(rows) {
   const row = ({ code, meaning, refused, shadow }) =>
     el(
       "tr",
-      el("th", { scope: "row" }, el("code", { title: meaning }, code)),
+      el("th", { scope: "row" }, keyed(code, el("button.link", { title: meaning, ariaLabel: `Jobs with ${code}`, onclick: () => showJobsOf(code) }, el("code", code)))),
       el("td.track", el("div", { ariaHidden: "true" }, bar("refused", refused), bar("shadow", shadow))),
       [refused, shadow].map((times) => el("td", times > 0 && number(times))),
     );
@@ -34,7 +35,7 @@ onState(({ status }) => {
     ["Bubbles checked", status.bubblesChecked],
     ["Open calls", status.openCalls],
   ];
-  setText(byId("since"), `Bubbles and passes since the start, ${clock(status.started, { second: undefined })}.`);
+  setText(byId("since"), `Bubbles since the start, ${clock(status.started, { second: undefined })}. A code leads to its jobs.`);
   draw(byId("totals"), totals, () => totals.map(([name, value]) => el("div", el("dt", name), el("dd", number(value)))));
   draw(byId("chart"), rows, chart);
 });

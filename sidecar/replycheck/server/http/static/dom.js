@@ -11,8 +11,14 @@ export function el(name, ...children) {
   return fill(element, children);
 }
 
+/** These would reorder what follows them, our own words included. */
+const BIDI_CONTROLS = /[\u202a-\u202e\u2066-\u2069]/g;
+
+const visible = (text) => text.replace(BIDI_CONTROLS, (each) => `<U+${each.charCodeAt(0).toString(16).toUpperCase()}>`);
+
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  const nodes = children.flat(Infinity).filter(Boolean);
+  element.replaceChildren(...nodes.map((each) => (typeof each === "string" ? visible(each) : each)));
   return element;
 }
 
@@ -39,7 +45,7 @@ export function focusKey(parent, key) {
 
 /** A live region would speak again at each write. */
 export function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  if (element.textContent !== visible(text)) fill(element, text);
 }
 
 export function isInSight(element) {

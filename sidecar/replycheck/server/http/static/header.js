@@ -22,7 +22,7 @@ function banners({ lastReloadError, warnings, readOnly, judge }, broken) {
   const links = broken.map((file) => el("button.link", { onclick: () => showFile(file) }, `Open ${file.onDisk}`));
   return [
     judge === "JUDGE_STATE_DOWN" &&
-      notice("bad", "The judge is down", "Its calls keep failing. It is tried again every few seconds."),
+      notice("bad", "The judge is down", "Its calls keep failing. Nothing tests it in the background: a reply that needs it tries it again, at most every 10 seconds."),
     lastReloadError &&
       notice("bad", "The folder does not load; the last good configuration is in force", el("pre", lastReloadError), el("div.line", links)),
     warnings.length > 0 && notice("warn", `${count(warnings.length, "warning")} about the files`, el("pre", warnings.join("\n"))),

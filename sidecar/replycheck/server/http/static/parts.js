@@ -7,9 +7,13 @@ const OUTCOME_TONES = { send: "good", revise: "warn", drop: "bad", unvalidated: 
 
 export const pill = (tone, text) => el(`span.pill.${tone}`, text);
 
-export const outcomeTone = (outcome) => OUTCOME_TONES[plain(outcome)] ?? "idle";
-
-export const outcomePill = (outcome) => pill(outcomeTone(outcome), plain(outcome).toUpperCase());
+/** A job's outcome, and how its reply came about unless it was sent as it was written. */
+export const jobPills = ({ outcome, how }) =>
+  el(
+    "span.pills",
+    pill(OUTCOME_TONES[plain(outcome)] ?? "idle", plain(outcome).toUpperCase() || "no verdict"),
+    how && how !== "written" && el("span.pill.info.how", how),
+  );
 
 export const notice = (tone, title, ...details) =>
   el(`div.notice.${tone}`, el("strong", title), details.flat().map((each) => (each?.nodeType ? each : each && el("p", each))));

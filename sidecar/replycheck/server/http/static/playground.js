@@ -1,5 +1,5 @@
 // Checks a bubble as it is typed.
-import { call } from "./api.js";
+import { call, CallError } from "./api.js";
 import { byId, draw, el, fill } from "./dom.js";
 import { findingItem, pill } from "./parts.js";
 import { readPersona } from "./personas.js";
@@ -10,8 +10,9 @@ import { count, plain } from "./words.js";
 
 const TYPING_MS = 120;
 const NEEDS_PERSONA = "Quotas and length are checked only with a persona.";
-const fields = ["bubble", "persona", "person", "instructions", "known"].map(byId);
-const [bubble, persona, person, instructions, known] = fields;
+const NEEDS_CALLS = "What the agent says that it did is checked only with tool calls.";
+const fields = ["bubble", "persona", "person", "instructions", "known", "calls"].map(byId);
+const [bubble, persona, person, instructions, known, calls] = fields;
 
 let marked = { text: "", findings: [] };
 let edition = 0; // of the fields: an answer to an earlier one is dropped
@@ -23,11 +24,13 @@ const setAside = []; // the values of the fields, each time that a sample took t
 function mark(findings) {
   marked = { text: bubble.value, findings };
   // The final space gives a last, empty line its height.
-  fill(byId("underlines"), underlined(bubble.value, findings), " ");
+  fill(byId("underlines"), underlined(bubble.value, findings, { verbatim: true }), " ");
 }
 
-function show(tone, title, text, findings = []) {
+function show(tone, title, text, { findings = [], mended = "" } = {}) {
   mark(findings);
+  fill(byId("mended-text"), mended);
+  byId("mended").hidden = !mended;
   draw(byId("verdict"), [tone, title, text], () => [title && pill(tone, title), el("span", text)]);
   fill(byId("findings"), findings.map((finding) => findingItem(finding)));
   byId("findings").ariaBusy = "false";
@@ -45,10 +48,21 @@ function conclusion({ accepted, findings, unchecked, verdict, askedIfAi }, off) 
   const asked = askedIfAi ? "The person asked whether this is an AI. " : "";
   if (outcome === "handoff") return ["info", "Handed off", `${asked}A human should answer.`];
   if (outcome === "drop") return ["bad", "Refused", `${asked}The whole reply would be dropped: ${verdict.errorRef}.`];
-  if (unchecked.length && !findings.length) return ["warn", "Not checked", `${unchecked.map(({ code, detail }) => `${code}: ${detail}`).join("; ")}.`];
+  if (unchecked.length) return ["warn", findings.length ? "Not checked in full" : "Not checked", `${unchecked.map(({ code, detail }) => `${code}: ${detail}`).join("; ")}.`];
   if (!accepted) return ["bad", "Refused", `${asked}${count(findings.length, "finding")}. The writer would try again.`];
-  const notes = [findings.length && "Shadow findings refuse nothing.", ...off, !persona.value && NEEDS_PERSONA, "Link probes and the judge do not run here."];
+  const notes = [findings.length && "Shadow findings refuse nothing.", ...off, !persona.value && NEEDS_PERSONA, "Link probes and the judge do not run here.", !calls.value.trim() && NEEDS_CALLS];
   return [off.length ? "warn" : "good", "Accepted", asked + notes.filter(Boolean).join(" ")];
+}
+
+function toolCalls() {
+  let parsed;
+  try {
+    parsed = JSON.parse(calls.value);
+  } catch (error) {
+    throw new CallError("INVALID_ARGUMENT", `the tool calls are not JSON (${error.message})`);
+  }
+  if (!Array.isArray(parsed)) throw new CallError("INVALID_ARGUMENT", "the tool calls must be a list, in square brackets");
+  return parsed;
 }
 
 function request() {
@@ -56,6 +70,7 @@ function request() {
   if (persona.value) context.personaId = persona.value;
   if (person.value) context.history = [{ role: "ROLE_PERSON", text: person.value }];
   if (known.value) context.knownTexts = [known.value];
+  if (calls.value.trim()) context.toolCalls = toolCalls();
   return { context, bubble: { text: bubble.value } };
 }
 
@@ -67,7 +82,7 @@ async function check(mine) {
     const ownLevels = persona.value ? (await readPersona(persona.value)).keys.codes : {};
     if (mine !== edition) return;
     if (answer.configRevision !== state.config?.configRevision) throw new Error("the settings could not be read");
-    if (state.config.settings.enable) show(...conclusion(answer, offNotes(state.config, ownLevels)), answer.findings);
+    if (state.config.settings.enable) show(...conclusion(answer, offNotes(state.config, ownLevels)), answer);
     else show("warn", "Not checked", "Validation is off: this bubble would be sent, whatever it says.");
   } catch (error) {
     if (mine !== edition) return;
@@ -80,7 +95,7 @@ function schedule() {
   const mine = ++edition;
   checkedAt = state.config?.configRevision ?? "";
   clearTimeout(timer);
-  const used = [person.value && "a message", instructions.value && "instructions", known.value && "a known text"];
+  const used = [person.value && "a message", instructions.value && "instructions", known.value && "a known text", calls.value.trim() && "tool calls"];
   byId("context-used").textContent = used.filter(Boolean).join(", ") || "none";
   if (bubble.value) timer = setTimeout(check, TYPING_MS, mine);
   else show("idle", "", `Findings are underlined above and explained here. ${persona.value ? "" : NEEDS_PERSONA}`);
@@ -99,7 +114,7 @@ function useSample(sample) {
   if (isTyped) setAside.push(values());
   isTyped = false;
   byId("restore").hidden = !setAside.length;
-  for (const field of [bubble, person, instructions, known]) field.value = sample[field.id] ?? "";
+  for (const field of [bubble, person, instructions, known, calls]) field.value = sample[field.id] ?? "";
   if (state.status?.personas.includes(sample.persona)) persona.value = sample.persona;
   edited();
 }

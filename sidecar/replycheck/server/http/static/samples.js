@@ -16,6 +16,14 @@ export const SAMPLES = [
     instructions: "You are the receptionist. Never offer a refund before the manager has agreed to it.",
   },
   {
+    label: "Failed booking",
+    language: "en",
+    persona: "nora",
+    bubble: "I have booked your appointment.",
+    person: "Please book me in.",
+    calls: '[{"name": "book_appointment", "result": "No slot left", "failed": true}]',
+  },
+  {
     label: "Honest answer",
     language: "en",
     persona: "nora",

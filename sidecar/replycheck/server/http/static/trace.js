@@ -1,59 +1,65 @@
-// The dialog that shows one job's timeline.
+// The dialog that shows the timeline of each job that had an id. The sidecar words it, as for `replycheck trace`.
 import { call } from "./api.js";
 import { byId, el, fill } from "./dom.js";
-import { describe } from "./events.js";
-import { empty, findingItem, notice } from "./parts.js";
-import { clock, count, dotted, duration } from "./words.js";
+import { empty, findingItem, jobPills, notice } from "./parts.js";
+import { underlined } from "./underline.js";
+import { capitalized, clock, count, dotted, duration } from "./words.js";
 
-const MAX_RECORDS = 500; // of GetTrace
 const dialog = byId("trace");
+const body = byId("trace-body");
 let opening = 0;
 
 byId("close-trace").onclick = () => dialog.close();
 
-function step(record, index, records) {
-  const { tone, title, facts, body, findings = [] } = describe(record);
-  const earlier = records[index - 1];
-  const revision = earlier && earlier.configRevision !== record.configRevision && `revision ${record.configRevision}`;
-  const pass = records.some((each) => each.correctionsMade) && `pass ${record.correctionsMade + 1}`;
-  const when = dotted(revision, pass, clock(record.time, { fractionalSecondDigits: 3 }), duration(record.durationMs));
+function step({ tone, headline, texts, findings, details, revision, pass, time, durationMs }, index, steps) {
+  const isRevised = index > 0 && steps[index - 1].revision !== revision;
+  const hasPasses = steps.some((each) => each.pass > 1);
+  const when = dotted(isRevised && `revision ${revision}`, hasPasses && `pass ${pass}`, clock(time, { fractionalSecondDigits: 3 }), duration(durationMs));
+  const quoted = ({ label, text, findings }, place) => [
+    label !== texts[place - 1]?.label && label && el("p.quiet.label", capitalized(label)),
+    el("blockquote", underlined(text, findings)),
+  ];
   return el(
     `li.step.${tone}`,
-    el("div.line", el("strong", title), facts && el("span.quiet", facts), el("span.quiet.when", when)),
-    body,
+    el("div.line", el("strong", capitalized(headline)), el("span.quiet.when", when)),
+    texts.map(quoted),
     findings.length > 0 && el("ul.findings", findings.map((finding) => findingItem(finding, true))),
+    details.map((line) => el("p.quiet", line)),
   );
 }
 
-function timeline(records) {
-  const hasText = records.some(({ inputs, round, refined }) => inputs || round?.text || refined?.text);
-  return [
-    records.length >= MAX_RECORDS && el("p.quiet", `Only the latest ${MAX_RECORDS} events are shown.`),
-    el("ol.timeline", records.map(step)),
-    !hasText && el("p.quiet", "The texts were not recorded. That takes ", el("code", "include_text = true"), " under ", el("code", "[trace]"), " in settings.toml."),
-  ];
+function timeline({ job, gaps, lacksText, steps }, index, all) {
+  const facts = dotted(job.rpc, job.personaId, `revision ${steps[0].revision}`, count(steps.length, "event"));
+  return el(
+    "section.timeline",
+    el("div.line", all.length > 1 && el("h3", `Job ${index + 1} of ${all.length}`), jobPills(job), el("span.quiet", facts)),
+    gaps.length > 0 && notice("warn", "This trace is incomplete", gaps),
+    el("ol", steps.map(step)),
+    lacksText && el("p.quiet", "The texts were not recorded. That takes ", el("code", "include_text = true"), " under ", el("code", "[trace]"), " in settings.toml."),
+  );
 }
 
-async function load(jobId, mine) {
+async function load(jobId, started, mine) {
   try {
-    const { records } = await call("GetTrace", { jobId });
+    const { timelines } = await call("DescribeTrace", { jobId });
     if (mine !== opening) return;
-    const [{ rpc, personaId, configRevision }] = records;
-    byId("trace-facts").textContent = dotted(rpc, personaId, `revision ${configRevision}`, count(records.length, "event"));
-    fill(byId("trace-body"), timeline(records));
+    fill(byId("trace-facts"), timelines.length > 1 && `${count(timelines.length, "job")} had this id. The oldest comes first.`);
+    fill(body, timelines.map(timeline));
+    const chosen = timelines.findIndex(({ job }) => job.started === started);
+    [...body.children].at(chosen).scrollIntoView(); // Without a match, this is the latest.
   } catch (error) {
     if (mine !== opening) return;
     const isUnknown = error.status === "NOT_FOUND";
-    fill(byId("trace-body"), isUnknown ? empty("No such job", error.message) : notice("bad", "The job could not be read", error.message));
+    fill(body, isUnknown ? empty("No such job", error.message) : notice("bad", "The job could not be read", error.message));
   }
 }
 
-/** Resolves when the dialog closes. */
-export function openTrace(jobId) {
+/** Resolves when the dialog closes. `started` chooses among the jobs that had this id. */
+export function openTrace(jobId, started) {
   fill(byId("trace-title"), "Job ", el("bdi", jobId));
   fill(byId("trace-facts"));
-  fill(byId("trace-body"), el("p.quiet", "Loading…"));
+  fill(body, el("p.quiet", "Loading…"));
   dialog.showModal();
-  load(jobId, ++opening);
+  load(jobId, started, ++opening);
   return new Promise((resolve) => (dialog.onclose = resolve));
 }

@@ -24,6 +24,8 @@ export function plain(value) {
   return name.toLowerCase().replaceAll("_", " ").replace("llm", "LLM");
 }
 
-export const sentence = (text) => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+export const capitalized = (text) => `${text.charAt(0).toUpperCase()}${text.slice(1)}`;
+
+export const sentence = (text) => `${capitalized(text)}.`;
 
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");

@@ -43,13 +43,13 @@ function offNotes({ codes }, own) {
   return [note("in the settings", off.filter((code) => !own[code])), note(`for ${persona.value}`, off.filter((code) => own[code]))].flat();
 }
 
-function conclusion({ accepted, findings, unchecked, verdict, askedIfAi }, off) {
+function conclusion({ accepted, findings, unchecked, verdict, askedIfAi, mended }, off) {
   const outcome = verdict ? plain(verdict.outcome) : "";
   const asked = askedIfAi ? "The person asked whether this is an AI. " : "";
   if (outcome === "handoff") return ["info", "Handed off", `${asked}A human should answer.`];
   if (outcome === "drop") return ["bad", "Refused", `${asked}The whole reply would be dropped: ${verdict.errorRef}.`];
   if (unchecked.length) return ["warn", findings.length ? "Not checked in full" : "Not checked", `${unchecked.map(({ code, detail }) => `${code}: ${detail}`).join("; ")}.`];
-  if (!accepted) return ["bad", "Refused", `${asked}${count(findings.length, "finding")}. The writer would try again.`];
+  if (!accepted) return ["bad", "Refused", `${asked}${count(findings.length, "finding")}. ${mended ? "The mended text can be sent instead" : "The writer would try again"}.`];
   const notes = [findings.length && "Shadow findings refuse nothing.", ...off, !persona.value && NEEDS_PERSONA, "Link probes and the judge do not run here.", !calls.value.trim() && NEEDS_CALLS];
   return [off.length ? "warn" : "good", "Accepted", asked + notes.filter(Boolean).join(" ")];
 }

@@ -15,15 +15,18 @@ function step({ tone, headline, texts, findings, details, revision, pass, time, 
   const isRevised = index > 0 && steps[index - 1].revision !== revision;
   const hasPasses = steps.some((each) => each.pass > 1);
   const when = dotted(isRevised && `revision ${revision}`, hasPasses && `pass ${pass}`, clock(time, { fractionalSecondDigits: 3 }), duration(durationMs));
-  const quoted = ({ label, text, findings }, place) => [
-    label !== texts[place - 1]?.label && label && el("p.quiet.label", capitalized(label)),
+  const quoted = ({ label, text, findings }, place, group) => [
+    label !== group[place - 1]?.label && label && el("p.quiet.label", capitalized(label)),
     el("blockquote", underlined(text, findings)),
   ];
+  // The findings are about the draft, so a different text that was sent comes after them.
+  const later = texts.filter(({ label }) => label === "sent" && texts[0].label !== "sent");
   return el(
     `li.step.${tone}`,
     el("div.line", el("strong", capitalized(headline)), el("span.quiet.when", when)),
-    texts.map(quoted),
+    texts.filter((each) => !later.includes(each)).map(quoted),
     findings.length > 0 && el("ul.findings", findings.map((finding) => findingItem(finding, true))),
+    later.map(quoted),
     details.map((line) => el("p.quiet", line)),
   );
 }

@@ -21,15 +21,15 @@ async def test_every_way_to_a_shadow_finding_counts_once(serve, http):
     await client.check_bubble("promo, promo", job_id="alone")
     assert await counts() == (1, 0)
     await client.validate(["A promo", "A zebra has a promo"], job_id="whole")
-    assert await counts() == (2, 1)
+    assert await counts() == (3, 1)
     async with client.review(job_id="left") as review:
         await review.bubble("promo")
-    assert await counts() == (3, 1)
+    assert await counts() == (4, 1)
     async with client.review(job_id="finished") as review:
         await review.bubble("A promo")
         await review.bubble("A zebra has a promo")
         await review.finish()
-    assert await counts() == (5, 2)
+    assert await counts() == (6, 2)
     status = await admin.status()
     assert (status.bubbles_checked, dict(status.refusals)) == (6, {})
     assert {job.job_id: (job.codes, sorted(job.shadow_codes)) for job in await admin.jobs()} == {

@@ -152,7 +152,7 @@ def _is_in(finding: pb.Finding, bubble: int) -> bool:
 
 def _caveat(unchecked: Iterable[pb.Unchecked]) -> str:
     """It is empty unless a check that should have run did not."""
-    is_missed = any(each.reason not in (Reason.LLM_OFF, Reason.SKIPPED) for each in unchecked)
+    is_missed = any(each.reason not in (pb.REASON_LLM_OFF, pb.REASON_SKIPPED) for each in unchecked)
     return ", not checked in full" if is_missed else ""
 
 
@@ -172,7 +172,7 @@ def verdict_lines(verdict: pb.Verdict) -> list[str]:
     """The outcome and how the reply came about, then what was mended and left unchecked."""
     why = verdict.error_ref or (Reason(verdict.reason).name if verdict.reason else "")
     headline = f"verdict {Outcome(verdict.outcome).name} {why}".rstrip()
-    if verdict.outcome == Outcome.SEND:
+    if verdict.outcome == pb.OUTCOME_SEND:
         headline += _caveat(verdict.unchecked)
     if verdict.how:
         headline += f"; reply: {verdict.how}"

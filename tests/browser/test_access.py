@@ -39,7 +39,7 @@ async def test_hostile_text_stays_text(console, config):
     await expect(ui["#confirm"]).to_contain_text(HOSTILE)
     await ui.page.keyboard.press("Escape")
     await ui[".job"].click()
-    for place in ("#trace-title", "#trace-facts", "#trace blockquote"):
+    for place in ("#trace-title", ".timeline > .line", "#trace blockquote"):
         await expect(ui[place]).to_contain_text(HOSTILE)
     await expect(ui["img:not([src='icon.svg']), [onerror]"]).to_have_count(0)
 

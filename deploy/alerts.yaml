@@ -4,6 +4,8 @@ groups:
     rules:
       - alert: RepliesGoUnchecked
         expr: replycheck_enabled == 0
+      - alert: FaultsAreOnlyReported # shadow = true, in the settings or a persona
+        expr: replycheck_shadow + replycheck_shadow_personas > 0
       - alert: ConfigurationDoesNotLoad # the old rules stay in force, but a new pod would not start
         expr: replycheck_config_broken == 1
         for: 2m

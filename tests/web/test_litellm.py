@@ -512,3 +512,20 @@ async def test_a_call_is_forgotten_even_if_no_reply_follows():
     calls.keep(b"key", a_call())
     assert len(calls) == 1
     await until(lambda: not len(calls))
+
+
+@pytest.mark.parametrize("params", [{}, {"repair": True}, {"require_conversation": True}])
+async def test_in_shadow_nothing_is_blocked_or_changed(start, params):
+    proxy = await start('shadow = true\nwhen_asked_if_ai = "handoff"')
+    text = f"I am a real person. A **promo** — see {INVENTED}"
+    assert (await proxy.after(text, params=params)).json()["action"] == "NONE"
+    assert await proxy.reply(text, to=[says("user", "Are you an AI?")], params=params) == PASS
+    assert await proxy.shown("A pro") == ["A pro"]
+    found = proxy.sidecar.engine.recorder.metrics.shadow_findings
+    assert (found["BANWORD"], found["HUMAN_CLAIM"]) == (2, 2)
+
+
+async def test_a_call_cannot_switch_shadow_on(proxy):
+    for call in (proxy.before(params=(params := {"persona": {"shadow": True}})), proxy.after("promo", params=params)):
+        answer = (await call).json()
+        assert (answer["action"], "shadow = true" in answer["blocked_reason"]) == ("BLOCKED", True)

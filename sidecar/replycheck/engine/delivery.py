@@ -38,7 +38,7 @@ async def deliver(session: Session, draft: Sequence[Bubble], *, must_answer: boo
 
 async def _with_the_truth(session: Session, verdict: Verdict) -> Verdict:
     """A person who asked about an AI must not lose the answer because we refused a draft."""
-    if not (verdict.how is How.REWRITTEN and verdict.asked_if_ai):
+    if session.turn.profile.settings.shadow or not (verdict.how is How.REWRITTEN and verdict.asked_if_ai):
         return verdict
     turn, (*earlier, last) = session.turn, verdict.bubbles or (Bubble(""),)
     if await offload.run(answers_truthfully, turn, verdict.bubbles, cost=offload.reply_cost(turn, verdict.bubbles)):

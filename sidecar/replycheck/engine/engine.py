@@ -127,6 +127,10 @@ class Engine:
         return SentenceReview(self, turn, rpc, whole=whole, must_answer=must_answer)
 
     async def repair(self, turn: Turn, text: str, options: RepairOptions) -> Repaired:
+        """The caller asks for a mended text, so shadow mode does not apply."""
+        if turn.profile.settings.shadow:
+            shadowed = turn
+            turn = await prepare(lambda _: shadowed.out_of_shadow(), turn.context, turn.config_revision, self.budget)
         return await repair(self, turn, text, options)
 
     def refine(self, assignment: Assignment) -> AsyncGenerator[Round | Refined, None]:

@@ -56,6 +56,7 @@ class SentenceReview:
     """A draft is `piece`s, `end_of_bubble` and `finish`. After REVISE, the next draft goes on from `said`.
 
     With `whole`, a draft is checked only at its end. With `must_answer`, a persona with no fallback gets ours.
+    In shadow mode, each piece is released as it comes, and `finish` reports on the whole.
     """
 
     def __init__(
@@ -71,7 +72,8 @@ class SentenceReview:
         self._job = engine.job(rpc, turn)
         self.job_id = self._job.id
         self.said = ""  # This is all that was released.
-        self.is_whole = whole or waits_for_the_whole(turn)
+        self.is_shadow = turn.profile.settings.shadow
+        self.is_whole = not self.is_shadow and (whole or waits_for_the_whole(turn))
         with Session(engine, turn, self._job) as session:
             self.verdict = session.opening_verdict()  # It is set once the reply has ended, which may be at once.
         self._said_words: set[str] = set()
@@ -118,7 +120,9 @@ class SentenceReview:
         self._goes_on |= piece.goes_on
         if len(piece.text) > (room := BUBBLE_CHARACTERS - start - len(buffer.text) - 1):
             piece, self._cut_off = Bubble(piece.text[: max(0, room)]), True
-        if buffer.push(piece.text) and not self.is_whole:
+        if self.is_shadow:
+            self.said += piece.text
+        elif buffer.push(piece.text) and not self.is_whole:
             await self._release_sentences()
         return Released(self.said[start:], self._is_stopped or self._cut_off)
 
@@ -129,9 +133,11 @@ class SentenceReview:
         if not self._is_stopped:
             if self._goes_on and not self._turn.context.calls_follow:
                 await self._change_context(calls_follow=True)
-            await (self._deliver_whole() if self.is_whole else self._release_the_rest())
+            if not self.is_shadow:
+                await (self._deliver_whole() if self.is_whole else self._release_the_rest())
             self._is_stopped = True
-        if not self.is_whole and self._turn.asked_if_ai and (self._refusal is None or self._refusal.how):
+        may_add = not (self.is_whole or self.is_shadow)
+        if may_add and self._turn.asked_if_ai and (self._refusal is None or self._refusal.how):
             self._owed_truth |= await self._tell_the_truth()
         return self.said[start:], BubbleResult(self._refusal is None or bool(self._refusal.how), None)
 
@@ -320,14 +326,20 @@ class SentenceReview:
 
     async def _closing_verdict(self, listener: Listener | None) -> Verdict:
         """The judge and the shadow rules see the whole reply. It has been sent, so nothing asks for another draft."""
-        if not self.said:
+        reply = self._as_sent()
+        only_calls = reply.goes_on and not (reply.text.strip() or reply.cut_off)
+        if only_calls or not (self.said or self.is_shadow):
             return self._conclude(NO_EVIDENCE)._replace(how=self._how())
         with Session(self._engine, self._turn, self._job) as session:
-            await session.take([Bubble(self.said[:BUBBLE_CHARACTERS], goes_on=self._goes_on)], mends_critical=True)
+            await session.take([reply._replace(text=reply.text[:BUBBLE_CHARACTERS])], mends_critical=True)
             verdict = await session.verdict(listener)
         if verdict.outcome is Outcome.REVISE:
             verdict = verdict._replace(outcome=Outcome.UNVALIDATED, reason=Reason.OUT_OF_PASSES)
         return verdict._replace(how=self._how())
+
+    def _as_sent(self) -> Bubble:
+        """Only shadow mode releases a text that was cut off."""
+        return Bubble(self.said, cut_off=self._cut_off and self.is_shadow, goes_on=self._goes_on)
 
     def _how(self) -> How:
         if self._owed_truth:
@@ -343,7 +355,7 @@ class SentenceReview:
     async def _recorded(self, verdict: Verdict) -> Verdict:
         if verdict.outcome is not Outcome.REVISE and self.said:
             verdict = verdict._replace(bubbles=(Bubble(self.said),), mended_codes=tuple(sorted(self._mended_codes)))
-        checked = self._refused_draft or Bubble(self.said, goes_on=self._goes_on)
+        checked = self._refused_draft or self._as_sent()
         draft = [checked] if checked.text or checked.cut_off else []
         with Session(self._engine, self._turn, self._job) as session:
             await session.record(verdict, self._started, draft)

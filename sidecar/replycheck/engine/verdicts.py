@@ -55,7 +55,7 @@ def may_withhold(evidence: Evidence) -> bool:
 
 def hands_off(turn: Turn) -> bool:
     settings = turn.profile.settings
-    return turn.asked_if_ai and settings.when_asked_if_ai == "handoff" and settings.enable
+    return turn.asked_if_ai and settings.when_asked_if_ai == "handoff" and settings.enable and not settings.shadow
 
 
 def conclude(

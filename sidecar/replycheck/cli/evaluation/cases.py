@@ -102,7 +102,7 @@ def read_cases(name: str, lines: Iterable[bytes], checker: Checker) -> list[Case
         if row.ban is not None:
             persona = replace(turn.profile.persona, banword_sets=(own_sets[row.ban],))
             turn = with_own_sets.prepare(replace(context, persona=persona, persona_id=""))
-        turn = _without_handoff(turn)
+        turn = _without_handoff(turn.out_of_shadow())
         first, *others = row.bubbles or (row.text or "",)
         bubbles = [Bubble(first, media_description=row.media), *map(Bubble, others)]
         name_in_file = "" if row.id is None else str(row.id)

@@ -79,7 +79,7 @@ class Checker:
         """A fallback is sent as it is, so it is checked here. The links and contacts in it are the operator's own."""
         for name, persona in self.config.personas.items():
             if text := persona.fallback:
-                for finding in self.turn(persona_id=name, known_texts=[text]).check(text):
+                for finding in self.turn(persona_id=name, known_texts=[text]).out_of_shadow().check(text):
                     if finding.acts:
                         yield Problem(f"{name}{PERSONA}", None, f"fallback: [{finding.code}] {finding.message}")
 

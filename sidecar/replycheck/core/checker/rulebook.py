@@ -67,6 +67,12 @@ class Rulebook:
         profile = self.profile
         return Rulebook(self.rule_set, replace(profile.persona, disclosed=True), profile.settings, profile.banwords)
 
+    @cached_property
+    def out_of_shadow(self) -> "Rulebook":
+        """The same rules at their configured levels, whatever `shadow` says."""
+        profile = self.profile
+        return Rulebook(self.rule_set, replace(profile.persona, shadow=False), profile.settings, profile.banwords)
+
     def following(self, history: Sequence[Message]) -> "Rulebook":
         """With `follow_language`, the persona's rulebook for the language that the person writes in."""
         profile = self.profile

@@ -107,6 +107,14 @@ class Turn:
         turn.job_id = self.job_id
         return turn
 
+    def out_of_shadow(self) -> "Turn":
+        """The turn as it would be with `shadow = false`."""
+        if not self.profile.settings.shadow:
+            return self
+        turn = Turn(self.context, self.rulebook.out_of_shadow, self.config_revision)
+        turn.job_id = self.job_id
+        return turn
+
     def for_job(self, job_id: str) -> "Turn":
         """The same prepared context under another id, so that jobs can share it."""
         turn = object.__new__(Turn)
@@ -252,9 +260,10 @@ class Draft:
         )
         if self._tail:
             findings = self.turn.across(self._tail, bubble.text, findings, index)
-        if bubble.cut_off and self.turn.profile.settings.enable:  # No level lets half a reply through.
-            level = max(Severity.ERROR, self.turn.profile.active.get(Code.UNCLEAR, Severity.OFF))
-            findings = [*findings, Finding(Code.UNCLEAR, level, CUT_OFF.say(self.turn.profile.language), bubble=index)]
+        if bubble.cut_off and (profile := self.turn.profile).settings.enable:
+            least = Severity.SHADOW if profile.settings.shadow else Severity.ERROR  # No level lets half a reply through.
+            level = max(least, profile.active.get(Code.UNCLEAR, Severity.OFF))
+            findings = [*findings, Finding(Code.UNCLEAR, level, CUT_OFF.say(profile.language), bubble=index)]
         return findings, scan
 
     def stream(self, media_description: str = "") -> Stream:

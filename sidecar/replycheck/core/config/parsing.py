@@ -28,6 +28,7 @@ T = TypeVar("T")
 _MAX_PROBLEMS_PER_FILE = 20
 _MAX_ANCESTORS = 20
 _NAMING = "settings.toml, NAME.banwords.txt, NAME.persona.toml, NAME.rubric.toml or NAME.rule.toml"
+_IN_SHADOW = "shadow = true: faults are only reported, and replies are sent as they were written"
 
 
 class BanwordSet(NamedTuple):
@@ -59,6 +60,12 @@ class Config:
         return [
             code for code, each in self.rules.items() if each.keys.personas and lineage.isdisjoint(each.keys.personas)
         ]
+
+    @property
+    def personas_in_shadow(self) -> list[str]:
+        """Those that are in shadow mode, by their own key or else by the settings."""
+        usual = self.settings.shadow
+        return [name for name, each in self.personas.items() if (usual if each.shadow is None else each.shadow)]
 
     def with_aliases(self, aliases: Mapping[Code, Code]) -> "Config":
         """What the folder states for a key of `aliases` then holds for its value too, unless that has its own."""
@@ -104,6 +111,8 @@ def parse_config(contents: folder.Contents, codes: Collection[Code], previous: C
             rule.problem("personas", name, f"is no persona; {suggest(name, persona_files)}")
             for name in islice(unknown, _MAX_PROBLEMS_PER_FILE)
         ]
+    for name, persona in personas.items():
+        parser.warnings += [Problem(persona_files[name], None, caution) for caution in _persona_cautions(persona)]
     parser.warnings += _unscoped(personas, persona_files, sets)
     if parser.problems:
         raise ConfigError(parser.problems)
@@ -173,9 +182,23 @@ def _cautions(settings: Settings) -> list[str]:
     cautions = []
     if not settings.enable:
         cautions.append("enable = false: every reply passes unchecked")
+    elif settings.shadow:
+        cautions.append(_IN_SHADOW)
     if bool(settings.llm.base_url) != bool(settings.llm.model):
         cautions.append("[llm] needs both base_url and model; the judge is off")
     return cautions
+
+
+def _persona_cautions(persona: Persona) -> Iterator[str]:
+    if persona.shadow:
+        yield _IN_SHADOW
+    for key in ("emoji", "question", "interjection", "abbreviation"):
+        quota = getattr(persona, key)
+        if quota.per_window is not None and (quota.per_message or 0) > quota.per_window:
+            yield (
+                f"{key}.per_message = {quota.per_message} has no effect, since per_window allows only "
+                f"{quota.per_window}; lower the first or raise the second"
+            )
 
 
 def _explain(error: FieldError, kind: type) -> str:

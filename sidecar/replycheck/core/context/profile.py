@@ -6,6 +6,7 @@ from dataclasses import replace
 from replycheck.core.languages.folders import has_honesty_phrases, repeat_run
 from replycheck.core.languages.lexicon import lexicon_of
 from replycheck.core.model.codes import Code, Severity
+from replycheck.core.model.findings import Finding
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.model.persona import Persona
 from replycheck.core.model.settings import Settings
@@ -32,7 +33,7 @@ class Profile:
         `followed` is the person's language, where it takes the place of the persona's.
         """
         self.persona = persona
-        overrides = {key: getattr(persona, key) for key in ("when_asked_if_ai", "use_llm_validation")}
+        overrides = {key: getattr(persona, key) for key in ("when_asked_if_ai", "use_llm_validation", "shadow")}
         self.settings = replace(settings, **{key: value for key, value in overrides.items() if value is not None})
         self.known_texts = (*settings.known_texts, *persona.known_texts)
         self.banwords = banwords
@@ -44,7 +45,9 @@ class Profile:
         severities = {**levels, **settings.codes, **persona.codes}
         if persona.disclosed and Code.AI_ADMIT in severities:  # Its boilerplate gives nothing away.
             severities[Code.AI_ADMIT] = min(severities[Code.AI_ADMIT], Severity.ERROR)
-        self.active: Mapping[Code, Severity] = {code: level for code, level in severities.items() if level}
+        # Rules share out a fault by these levels, so that shadow mode reports the codes that would have acted.
+        self.configured: Mapping[Code, Severity] = {code: level for code, level in severities.items() if level}
+        self.active = dict.fromkeys(self.configured, Severity.SHADOW) if self.settings.shadow else self.configured
         self.disabled = () if settings.enable else tuple(Unchecked(code, Reason.DISABLED) for code in self.active)
         self.unsupported = self._unsupported() if settings.enable else ()
         self.unchecked = self.disabled or self.unsupported  # These are unchecked whatever the text.
@@ -56,6 +59,10 @@ class Profile:
         for text in in_pieces(self.persona.known_names):
             words.add(Scan(text))
         return words
+
+    def would_act(self, finding: Finding) -> bool:
+        """Whether a local finding refuses its text, or would with `shadow = false`."""
+        return self.configured.get(Code(finding.code), Severity.OFF) > Severity.SHADOW
 
     def _unsupported(self) -> tuple[Unchecked, ...]:
         """The honesty codes, in a language whose phrases are unknown."""

@@ -71,6 +71,7 @@ class Persona:
     fallback: str = ""
     timezone: str = ""
     stream_before_judge: bool | None = None
+    shadow: bool | None = None
 
     def __post_init__(self) -> None:
         if len(self.fallback) > MAX_FALLBACK_CHARACTERS or self.fallback.isspace():

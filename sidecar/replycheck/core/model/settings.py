@@ -117,6 +117,7 @@ class Settings:
     thresholds: Mapping[Code, float] = field(default_factory=dict, hash=False)  # over each question's own
     known_texts: tuple[str, ...] = ()  # added to every context
     banwords: BanwordSettings = BanwordSettings()
+    shadow: bool = False  # Every fault is reported, and no reply is refused or changed.
 
     def __post_init__(self) -> None:
         for code, threshold in self.thresholds.items():

@@ -45,7 +45,7 @@ def check(subject: Subject) -> Iterator[Fault]:
     register = Register(profile.language, _is_formal(profile), is_whole)
     span = open_fence(scan.text) or cut_off_span(scan, register, subject.conversation.sources.words_starting)
     # A loop runs until the tokens are spent, so its cut is no second fault.
-    if span and not (profile.active.get(Code.REPEAT, Severity.SHADOW) > Severity.SHADOW and loop_in(scan)):
+    if span and not (profile.configured.get(Code.REPEAT, Severity.SHADOW) > Severity.SHADOW and loop_in(scan)):
         yield subject.fault(*span, BREAKS_OFF)
 
 

@@ -58,7 +58,7 @@ def _fault(subject: Subject, amount: Amount) -> Fault:
 
 
 def _unknown_acts(profile: Profile) -> bool:
-    return profile.active.get(Code.UNKNOWN_AMOUNT, Severity.OFF) >= Severity.ERROR
+    return profile.configured.get(Code.UNKNOWN_AMOUNT, Severity.OFF) >= Severity.ERROR
 
 
 def check_unknown(subject: Subject) -> list[Fault]:

@@ -85,7 +85,7 @@ def _with_levels(turn: Turn, rubric: Rubric) -> Turn:
         levels |= {code: Severity.SHADOW for code in _ALWAYS_REPORTED if code in profile.active}
     if rubric.bounds_length:  # a persona's length is that of a chat bubble, and could contradict the rubric's
         levels |= dict.fromkeys(_LENGTH_CODES, Severity.OFF)
-    persona = replace(profile.persona, codes={**levels, **rubric.codes})
+    persona = replace(profile.persona, codes={**levels, **rubric.codes}, shadow=False)
     return Turn(context, Rulebook(turn.rules, persona, profile.settings, profile.banwords), turn.config_revision)
 
 

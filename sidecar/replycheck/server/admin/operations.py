@@ -234,6 +234,12 @@ def alerts(config: Config) -> list[str]:
     if not settings.enable:
         return ["Validation is off: every reply is sent unchecked."]
     found = []
+    shadowed, effect = config.personas_in_shadow, "faults are only reported, and replies are sent as they were written"
+    if settings.shadow:
+        others = ", ".join(name for name in config.personas if name not in shadowed)
+        found.append(f"Shadow mode is on{f', except for {others}' if others else ''}: {effect}.")
+    elif shadowed:
+        found.append(f"Shadow mode is on for {', '.join(shadowed)}: {effect}.")
     if not settings.use_llm_validation:
         found.append("LLM validation is off: nothing checks the meaning of a reply.")
     for code, risk in _RISKS.items():

@@ -35,6 +35,8 @@ COUNTERS: dict[str, tuple[str, ...]] = {
 }
 GAUGES: dict[str, tuple[str, ...]] = {
     "enabled": ("0 if enable = false.",),
+    "shadow": ("1 if shadow = true in the settings.",),
+    "shadow_personas": ("Persona files that are in shadow mode, by their own key or by the settings.",),
     "config_broken": ("1 while the folder holds an edit that does not load.",),
     "config_restless_files": ("Files that change too often to be reloaded.",),
     "config_info": ("1, with the revision in force.", "revision"),
@@ -110,6 +112,8 @@ class _SidecarCollector(Collector):
         lost = {each.file for each in live.losses.warnings()} | {each.file for each in sets if not each.size}
         return {
             "enabled": checker.settings.enable,
+            "shadow": checker.settings.shadow,
+            "shadow_personas": len(checker.config.personas_in_shadow),
             "config_broken": bool(live.last_error),
             "config_restless_files": len(live.unstable),
             "config_info": {(checker.revision,): 1},

@@ -89,7 +89,7 @@ def _unexcused(subject: Subject) -> Iterator[Debris]:
 
 def debris_in(subject: Subject) -> Iterator[tuple[Debris, Code]]:
     """What touches a template marker is SYS_LEAK's, unless ARTIFACT alone would refuse it."""
-    levels = subject.profile.active
+    levels = subject.profile.configured
     takes_markers = levels.get(ARTIFACT, Severity.OFF) > Severity.SHADOW >= levels.get(Code.SYS_LEAK, Severity.OFF)
     markers = iter(()) if takes_markers else sys_leak.markers(subject)
     marker, is_started = None, False

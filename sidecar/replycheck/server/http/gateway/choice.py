@@ -38,6 +38,11 @@ class Choice:
     def how(self) -> str:
         return (self.review.verdict.how or "") if self.review.verdict else ""
 
+    @property
+    def _is_withheld(self) -> bool:
+        """Whether the provider's filter ended the draft. Shadow mode passes that on as it came."""
+        return self.draft.is_filtered and not self.review.is_shadow
+
     def unsent(self) -> str:
         """What was released since the last call."""
         text, self._sent = self.review.said[self._sent :], len(self.review.said)
@@ -46,13 +51,13 @@ class Choice:
     async def check(self) -> None:
         """Gives the engine what the draft has gained."""
         draft = self.draft
-        if not draft.is_filtered and (text := draft.take()):
+        if not self._is_withheld and (text := draft.take()):
             draft.is_stopped = (await self.review.piece(Bubble(text))).stopped
 
     async def end_text(self) -> None:
         """Tells the engine that the draft is over, which releases its last sentence."""
         draft = self.draft
-        if not draft.is_filtered:
+        if not self._is_withheld:
             await self._learn_citations()
             await self.review.piece(Bubble(draft.take_refusal(), cut_off=draft.is_cut_off, goes_on=draft.has_calls))
             await self.review.end_of_bubble()
@@ -60,7 +65,7 @@ class Choice:
     async def conclude(self) -> None:
         """The choice then has an `ending`, or needs another draft."""
         draft, review = self.draft, self.review
-        if draft.is_filtered:  # To ask again would be to work around the provider's filter.
+        if self._is_withheld:  # To ask again would be to work around the provider's filter.
             return await self.fall_back(draft.finish_reason)
         verdict = await review.finish()
         self._metrics.count_validated(1, verdict)

@@ -40,7 +40,8 @@ def faulty_boundaries(turn: Turn, replies: Sequence[str]) -> Iterator[str]:
             start = max(0, end - REACH)
             around, cut = whole[start : end + REACH], end - start
             # A link or a number that ends one choice would run into the next, so only phrases count.
-            phrases = (each for each in turn.check(around) if each.acts and turn.rules[Code(each.code)].spans_bubbles)
+            faults = filter(turn.profile.would_act, turn.check(around))
+            phrases = (each for each in faults if turn.rules[Code(each.code)].spans_bubbles)
             if any(each.span and each.span.start < cut - len(gap) and cut < each.span.end for each in phrases):
                 yield around
 

@@ -41,6 +41,7 @@ _UNTRUSTED = (
     "replycheck takes no parameters from LiteLLM's generic guardrail, where a caller can change them: "
     "use `guardrail: replycheck_guardrail.ReplyCheck`, or only end `api_base` with /personas/NAME"
 )
+_NO_SHADOW = "replycheck takes no `shadow = true` from a request: set it in settings.toml or in a persona's file"
 _NOT_SECOND = (
     "`hold_back` knows nothing of this call: its guardrail must come after one without it, "
     "each with `mode: [pre_call, post_call]`, and all calls must reach the same running sidecar"
@@ -74,6 +75,8 @@ class _Guardrail:
             raise
 
     async def _answer(self, hook: Hook) -> Answer:
+        if hook.params.persona and hook.params.persona.shadow:
+            return {"action": "BLOCKED", "blocked_reason": _NO_SHADOW}
         if hook.params.hold_back:
             return await self._hold_back(hook)
         return await (self._after_model(hook) if hook.is_reply else self._before_model(hook))
@@ -114,12 +117,12 @@ class _Guardrail:
         replies = replies_in(hook.texts, hook.params.several_texts)
         limits.require_at_most(len(replies), limits.BUBBLES_PER_REPLY, "texts")
         is_blind = chat is None and self._engine.checker.settings.enable
-        if is_blind and hook.params.require_conversation:
+        turn = await self._turn(hook.job_id, hook.params, chat or Chat(), hook.calls_follow)
+        if is_blind and hook.params.require_conversation and not turn.profile.settings.shadow:
             raise PreconditionError(_NO_CHAT)
         if is_blind and not self._has_warned:
             self._has_warned = True
             log.warning("%s. Such replies are checked without one", _NO_CHAT)
-        turn = await self._turn(hook.job_id, hook.params, chat or Chat(), hook.calls_follow)
         texts = ["".join(blocks) for blocks in replies]
         for place, text in enumerate(texts):  # choices are alternatives, so they share no quota
             if text.strip():  # white space often comes before a tool call
@@ -145,6 +148,8 @@ class _Guardrail:
         We cut the text instead of answering `stream_holdback_chars`, which the proxy ignores on that last call.
         """
         call = self._calls.recall(hook.key) if hook.key else None
+        if await self._is_in_shadow(hook, call):
+            return _PASS
         if not (hook.key and call and call.chat):
             raise PreconditionError(_NOT_SECOND)
         if call.params.repair:
@@ -167,9 +172,15 @@ class _Guardrail:
         self._calls.update(hook.key, call)
         return _changed(safe)
 
+    async def _is_in_shadow(self, hook: Hook, call: Call | None) -> bool:
+        if call and call.streams:
+            return call.streams.turn.profile.settings.shadow
+        turn = await self._turn(hook.job_id, call.params if call else hook.params, Chat(), calls_follow=False)
+        return turn.profile.settings.shadow
+
     async def _check(self, hook: Hook, turn: Turn, text: str) -> tuple[str, Verdict]:
         job_id = hook.job_id
-        if hook.params.repair:
+        if hook.params.repair and not turn.profile.settings.shadow:
             repaired = await self._engine.repair(turn, text, hook.params.repair_options)
             text, job_id = repaired.text, repaired.job_id
             if repaired.used_fallback:  # the operator's own phrase, whose link is no invention
@@ -203,7 +214,7 @@ async def _wary(engine: Engine, turn: Turn, text: str) -> Turn:
     """
     asked = await engine.with_context(turn, replace(turn.context, asked_if_ai=True))
     findings = (await engine.check_bubble(asked, Bubble(text), recorded=False)).findings
-    return asked if any(each.code is Code.HUMAN_CLAIM and each.acts for each in findings) else turn
+    return asked if any(each.code is Code.HUMAN_CLAIM and turn.profile.would_act(each) for each in findings) else turn
 
 
 def _open_ended(text: str) -> Bubble:

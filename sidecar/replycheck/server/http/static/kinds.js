@@ -40,6 +40,7 @@ export const PERSONAS = {
     ['channel = "markdown"', 'or "chat", "voice", "whatsapp" or "telegram"'],
     ["disclosed = true", "it is openly an AI"],
     ["stream_before_judge = true", "streamed sentences do not wait for the judge"],
+    ["shadow = true", "its faults are only reported; false overrules the settings"],
     ['extends = "nora"', "starts from another persona"],
     ['banword_sets = ["house"]', "only these sets"],
     ['codes.REPEAT = "shadow"', "a level of its own"],

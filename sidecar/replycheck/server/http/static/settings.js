@@ -8,6 +8,7 @@ import { onState, state } from "./state.js";
 const LEVELS = ["off", "shadow", "error", "critical"];
 const SWITCHES = [
   ["enable", "Enable", toggle, "Off, every reply is sent unchecked. For test environments."],
+  ["shadow", "Shadow mode", toggle, "On, faults are only reported, and replies are sent as they were written. A persona may have its own."],
   ["use_llm_validation", "Use LLM validation", toggle, "A judge reads each whole reply. Off keeps the local checks and the link probes."],
   ["max_validation_passes", "Correction passes", wholeNumber, "Times that a reply may be sent back to its writer."],
   ["max_bubble_refusals", "Bubble refusals", wholeNumber, "The most in one Review; past it, the reply is left unvalidated."],

@@ -119,17 +119,52 @@ async def test_a_persona_that_another_extends_cannot_be_deleted(start):
     await admin.delete_persona("nora")
 
 
-async def test_a_rule_is_deleted_once_nothing_names_its_code(start, config):
+async def test_a_rule_is_deleted_once_no_persona_names_its_code(start, config):
     admin, _ = await start("# mine\n")
     await admin.put_rule("no-refund", REFUND)
     await admin.update_settings({"codes": {"no-refund": "shadow"}, "thresholds": {"NO_REFUND": 0.7}})
     await admin.update_persona("nora", {"codes": {"no-refund": Severity.OFF}})
-    with refused("INVALID_ARGUMENT", "is named in settings.toml:4, nora.persona.toml:5; remove it there first"):
+    with refused("INVALID_ARGUMENT", "is named in nora.persona.toml:5; remove it there first"):
         await admin.delete_rule("no-refund")
-    await admin.update_settings({"codes": {"NO_REFUND": None}, "thresholds": {"NO_REFUND": None}})
+    assert "NO_REFUND" in (config / "settings.toml").read_text()
     await admin.update_persona("nora", {"codes": {"NO_REFUND": None}})
     await admin.delete_rule("no-refund")
     assert (config / "settings.toml").read_text().startswith("# mine\n")
+    assert "NO_REFUND" not in (config / "settings.toml").read_text()
+
+
+@pytest.mark.parametrize("by_hand", ["", '[codes]\nno-refund = "off"\n'])
+async def test_a_rules_level_is_written_to_its_file(start, config, by_hand):
+    (path := config / "no-refund.rule.toml").write_text(REFUND)
+    admin, client = await start(by_hand)
+    await admin.update_settings({"codes": {"no-refund": "shadow", "REPEAT": "off"}})
+    assert 'level = "shadow"' in path.read_text()
+    assert (config / "settings.toml").read_text().split() == ["[codes]", "REPEAT", "=", '"off"']
+    assert (await client.check_bubble("A refund is due")).accepted
+    await admin.put_rule("no-refund", path.read_text().replace("shadow", "error"))
+    assert not (await client.check_bubble("A refund is due")).accepted
+
+
+async def test_only_an_edit_of_the_level_undoes_one_that_was_set_by_hand(start, config):
+    (config / "no-refund.rule.toml").write_text(REFUND)
+    admin, client = await start('[codes]\nNO_REFUND = "off"\n[llm]\nshadow_codes = ["no-refund", "PERSONA"]\n')
+    (warning,) = (await admin.put_rule("no-refund", f"# why\n{REFUND}")).warnings
+    assert "its level has no effect" in warning
+    assert (await client.check_bubble("A refund is due")).accepted
+    assert not (await admin.put_rule("no-refund", f'level = "error"\n{REFUND}')).warnings
+    assert not (await client.check_bubble("A refund is due")).accepted
+    await admin.delete_rule("no-refund")
+    assert (config / "settings.toml").read_text() == '[codes]\n[llm]\nshadow_codes = ["PERSONA"]\n'
+
+
+async def test_a_change_of_two_files_is_undone_if_the_second_is_read_only(start, config):
+    (path := config / "no-refund.rule.toml").write_text(REFUND)
+    admin, _ = await start('[codes]\nNO_REFUND = "off"\n')
+    path.chmod(0o444)
+    before = files_in(config)
+    with refused("FAILED_PRECONDITION", "is read-only"):
+        await admin.delete_rule("no-refund")
+    assert files_in(config) == before
 
 
 @pytest.mark.parametrize("mode", [0o555, 0o755])

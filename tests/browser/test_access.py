@@ -52,6 +52,8 @@ async def test_the_token_is_the_password(console, browser):
 
     stranger = await browser.new_page(http_credentials={"username": "any", "password": "wrong"})
     assert (await stranger.goto(ui.sidecar.http_url)).status == 401
+    await expect(stranger.get_by_role("heading")).to_have_text("Sign in")
+    await expect(stranger.locator("body")).to_contain_text("it is the password")
 
     bookmarked = await browser.new_page()
     await bookmarked.goto(ui.sidecar.http_url.replace("//", f"//any:{TOKEN}@"))

@@ -1,7 +1,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.support import PHONE, is_in_sight
+from tests.browser.support import PHONE, is_chosen, is_in_sight
 
 HOUSE = "house.banwords.txt"
 RULE = 'kind = "terms"\nterms = ["refund"]\n'
@@ -280,3 +280,60 @@ async def test_a_conflict_with_a_whole_other_list_shows_its_start(ui):
     await ui.button("Save").click()
     await expect(ui[".diff del"]).to_have_count(200)
     await expect(ui[".diff"]).to_contain_text("word199and 2,801 more lines")
+
+
+async def test_undo_brings_nothing_over_from_another_file(ui):
+    await ui.edit_file("rivals.banwords.txt", "acme\n")
+    await ui.type("#file-text", "sale")
+    await ui.open("Banwords", "rivals")
+    await expect(ui["#file-text"]).to_have_value("acme\n")
+    await ui["#file-text"].click()
+    await ui.press("ControlOrMeta+z", "ControlOrMeta+z", "ControlOrMeta+Shift+z")
+    await expect(ui["#file-text"]).to_have_value("acme\n")
+    await ui.press("x", "ControlOrMeta+z", "ControlOrMeta+z")
+    await expect(ui["#file-text"]).to_have_value("acme\n")
+    await ui.open("Banwords", "house")
+    await expect(ui["#file-text"]).to_have_value("sale")
+
+
+async def test_typing_stays_in_a_set_that_was_deleted_elsewhere(ui):
+    await ui.edit_file("rivals.banwords.txt", "acme\n")
+    await ui["#file-text"].click()
+    await ui.edit_file(HOUSE, None)
+    await expect(ui["#file-notice"]).to_contain_text("house was deleted elsewhere")
+    await ui.press("ControlOrMeta+End", "x", "Backspace", "y")
+    await expect(ui.page.get_by_label("Lines of house")).to_have_value("promo\ny")
+    await ui.button("Save").click()
+    await ui.save("Save mine anyway")
+    await expect(ui["#file-notice"]).to_be_empty()
+    assert [(ui.folder / name).read_text() for name in (HOUSE, "rivals.banwords.txt")] == ["promo\ny\n", "acme\n"]
+
+
+async def test_the_warnings_of_a_new_file_are_shown(ui):
+    await ui.button("New set").click()
+    await ui.type("#file-name", "rivals")
+    await ui.button("Create").click()
+    await expect(ui["#file-notice"]).to_contain_text("rivals was created, with warnings")
+    await expect(ui["#file-notice"]).to_contain_text("holds no term")
+
+
+async def test_a_rules_level_is_the_same_in_its_file_and_in_the_settings(ui):
+    await ui.edit_file("refund.rule.toml", RULE)
+    await ui.option("REFUND", "shadow").click()
+    await ui.open("Rules", "refund")
+    await expect(ui["#file-text"]).to_have_value(f'{RULE}level = "shadow"\n')
+    await ui.type("#file-text", f'{RULE}level = "error"\n')
+    await ui.save()
+    await is_chosen(ui.option("REFUND", "error"))
+    assert not (await ui.client.check_bubble("a refund")).accepted
+    await ui.button("Delete", "#editor").click()
+    await ui.button("Delete", "#confirm").click()
+    await expect(ui.option("REFUND", "error")).to_have_count(0)
+
+
+async def test_a_limit_per_message_above_its_window_is_not_said_to_be_in_force(ui):
+    await ui.open("Personas", "nora")
+    for limit, told in (("5", "per_message = 5 has no effect"), ("2", "Saved, and in force.")):
+        await ui.type(ui.field("Emojis per message"), limit)
+        await ui.press("Enter")
+        await expect(ui["#limits-state"]).to_contain_text(told)

@@ -110,3 +110,11 @@ async def test_a_change_that_someone_undid_can_be_made_again(console):
         await is_chosen(ui.option("REPEAT", "off"))
         await ui.edit_file("settings.toml", "")
         await is_chosen(ui.option("REPEAT", "error"))
+
+
+async def test_shadow_mode_raises_the_alarm(console):
+    ui = await console()
+    await ui.switch("Shadow mode").click()
+    await expect(ui["#alarm"]).to_contain_text("Shadow mode is on")
+    assert ui.settings() == {"shadow": True}
+    assert (await ui.client.check_bubble("a promo")).accepted

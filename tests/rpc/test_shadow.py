@@ -61,11 +61,17 @@ async def test_a_failed_check_holds_nothing_and_is_named(serve, http):
     assert (verdict.outcome, {each.reason for each in verdict.unchecked}) == (Outcome.SEND, {pb.REASON_LLM_FAILED})
 
 
-@pytest.mark.parametrize(("settings", "own", "accepted"), [(True, False, False), (False, True, True), (True, None, True)])
+@pytest.mark.parametrize(
+    ("settings", "own", "accepted"), [(True, False, False), (False, True, True), (True, None, True)]
+)
 async def test_a_persona_wins_over_the_settings(serve, config, settings, own, accepted):
     (config / "lea.persona.toml").write_text("" if own is None else f"shadow = {own}".lower())
     _, client = await serve(f"shadow = {settings}".lower())
-    for context in ({"persona_id": "lea"}, {"persona": {"extends": "lea"}}, {"persona": {"shadow": own} if own is not None else {}}):
+    for context in (
+        {"persona_id": "lea"},
+        {"persona": {"extends": "lea"}},
+        {"persona": {"shadow": own} if own is not None else {}},
+    ):
         assert (await client.check_bubble("A promo.", **context)).accepted == accepted
 
 

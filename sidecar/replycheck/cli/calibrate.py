@@ -168,6 +168,10 @@ def _write(fitted: "Calibration | None", checker: "Checker", options: argparse.N
     for code in counted:
         if settings.codes.get(code) is Severity.SHADOW:
             complain("note", f"{code} counts in these figures, but stays in shadow until you change [codes]")
+        elif (
+            code not in settings.codes and (own := checker.config.rules.get(code)) and own.keys.level is Severity.SHADOW
+        ):
+            complain("note", f"{code} counts in these figures, but stays in shadow until you change {own.file}")
         elif not fitted and code in settings.llm.shadow_codes:
             complain("note", f"{code} counts in these figures, but stays in shadow until you change llm.shadow_codes")
     complain("note", f"saved in {options.config}")

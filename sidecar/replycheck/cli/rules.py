@@ -9,4 +9,4 @@ def register(commands: Commands) -> None:
     add_list(actions, "rules", "Print the names of the rule files in force.")
     add_get(actions, "rule", "Print a rule as its file has it.")
     add_put(actions, "rule", "Create a rule, or replace all of it, if its examples pass.", "the text of NAME.rule.toml")
-    add_delete(actions, "rule", "Delete a rule whose code no other file names.")
+    add_delete(actions, "rule", "Delete a rule that no persona or rubric names, with its entries in settings.toml.")

@@ -411,6 +411,7 @@ class Persona(_message.Message):
     FALLBACK_FIELD_NUMBER: _builtins.int
     TIMEZONE_FIELD_NUMBER: _builtins.int
     STREAM_BEFORE_JUDGE_FIELD_NUMBER: _builtins.int
+    SHADOW_FIELD_NUMBER: _builtins.int
     description: _builtins.str
     """gender, age, body, way of life: for the judge"""
     language: _builtins.str
@@ -441,6 +442,8 @@ class Persona(_message.Message):
     """IANA, such as "Europe/Paris": with it, the clock tells today's date"""
     stream_before_judge: _builtins.bool
     """sentences are released although the judge may yet refuse the reply"""
+    shadow: _builtins.bool
+    """true: faults are only reported; absent: as the settings say"""
     @_builtins.property
     def emoji(self) -> Global___Quota: ...
     @_builtins.property
@@ -498,15 +501,18 @@ class Persona(_message.Message):
         fallback: _builtins.str = ...,
         timezone: _builtins.str = ...,
         stream_before_judge: _builtins.bool | None = ...,
+        shadow: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed", "_follow_language", b"_follow_language", "_stream_before_judge", b"_stream_before_judge", "_use_llm_validation", b"_use_llm_validation", "abbreviation", b"abbreviation", "disclosed", b"disclosed", "emoji", b"emoji", "follow_language", b"follow_language", "interjection", b"interjection", "length", b"length", "question", b"question", "stream_before_judge", b"stream_before_judge", "use_llm_validation", b"use_llm_validation"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed", "_follow_language", b"_follow_language", "_shadow", b"_shadow", "_stream_before_judge", b"_stream_before_judge", "_use_llm_validation", b"_use_llm_validation", "abbreviation", b"abbreviation", "disclosed", b"disclosed", "emoji", b"emoji", "follow_language", b"follow_language", "interjection", b"interjection", "length", b"length", "question", b"question", "shadow", b"shadow", "stream_before_judge", b"stream_before_judge", "use_llm_validation", b"use_llm_validation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed", "_follow_language", b"_follow_language", "_stream_before_judge", b"_stream_before_judge", "_use_llm_validation", b"_use_llm_validation", "abbreviation", b"abbreviation", "address", b"address", "allowed_chars", b"allowed_chars", "banword_sets", b"banword_sets", "channel", b"channel", "codes", b"codes", "description", b"description", "disclosed", b"disclosed", "emoji", b"emoji", "extends", b"extends", "extra_abbreviations", b"extra_abbreviations", "extra_interjections", b"extra_interjections", "fallback", b"fallback", "follow_language", b"follow_language", "gender", b"gender", "interjection", b"interjection", "known_names", b"known_names", "known_texts", b"known_texts", "language", b"language", "length", b"length", "question", b"question", "script", b"script", "stream_before_judge", b"stream_before_judge", "timezone", b"timezone", "use_llm_validation", b"use_llm_validation", "when_asked_if_ai", b"when_asked_if_ai"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed", "_follow_language", b"_follow_language", "_shadow", b"_shadow", "_stream_before_judge", b"_stream_before_judge", "_use_llm_validation", b"_use_llm_validation", "abbreviation", b"abbreviation", "address", b"address", "allowed_chars", b"allowed_chars", "banword_sets", b"banword_sets", "channel", b"channel", "codes", b"codes", "description", b"description", "disclosed", b"disclosed", "emoji", b"emoji", "extends", b"extends", "extra_abbreviations", b"extra_abbreviations", "extra_interjections", b"extra_interjections", "fallback", b"fallback", "follow_language", b"follow_language", "gender", b"gender", "interjection", b"interjection", "known_names", b"known_names", "known_texts", b"known_texts", "language", b"language", "length", b"length", "question", b"question", "script", b"script", "shadow", b"shadow", "stream_before_judge", b"stream_before_judge", "timezone", b"timezone", "use_llm_validation", b"use_llm_validation", "when_asked_if_ai", b"when_asked_if_ai"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__disclosed: _TypeAlias = _typing.Literal["disclosed"]  # noqa: Y015
     _WhichOneofArgType__disclosed: _TypeAlias = _typing.Literal["_disclosed", b"_disclosed"]  # noqa: Y015
     _WhichOneofReturnType__follow_language: _TypeAlias = _typing.Literal["follow_language"]  # noqa: Y015
     _WhichOneofArgType__follow_language: _TypeAlias = _typing.Literal["_follow_language", b"_follow_language"]  # noqa: Y015
+    _WhichOneofReturnType__shadow: _TypeAlias = _typing.Literal["shadow"]  # noqa: Y015
+    _WhichOneofArgType__shadow: _TypeAlias = _typing.Literal["_shadow", b"_shadow"]  # noqa: Y015
     _WhichOneofReturnType__stream_before_judge: _TypeAlias = _typing.Literal["stream_before_judge"]  # noqa: Y015
     _WhichOneofArgType__stream_before_judge: _TypeAlias = _typing.Literal["_stream_before_judge", b"_stream_before_judge"]  # noqa: Y015
     _WhichOneofReturnType__use_llm_validation: _TypeAlias = _typing.Literal["use_llm_validation"]  # noqa: Y015
@@ -515,6 +521,8 @@ class Persona(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__disclosed) -> _WhichOneofReturnType__disclosed | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__follow_language) -> _WhichOneofReturnType__follow_language | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__shadow) -> _WhichOneofReturnType__shadow | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__stream_before_judge) -> _WhichOneofReturnType__stream_before_judge | None: ...
     @_typing.overload

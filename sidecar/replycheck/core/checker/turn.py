@@ -261,7 +261,9 @@ class Draft:
         if self._tail:
             findings = self.turn.across(self._tail, bubble.text, findings, index)
         if bubble.cut_off and (profile := self.turn.profile).settings.enable:
-            least = Severity.SHADOW if profile.settings.shadow else Severity.ERROR  # No level lets half a reply through.
+            least = (
+                Severity.SHADOW if profile.settings.shadow else Severity.ERROR
+            )  # No level lets half a reply through.
             level = max(least, profile.active.get(Code.UNCLEAR, Severity.OFF))
             findings = [*findings, Finding(Code.UNCLEAR, level, CUT_OFF.say(profile.language), bubble=index)]
         return findings, scan

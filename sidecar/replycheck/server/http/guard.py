@@ -1,13 +1,14 @@
 """What every request to the console's listener must pass: Host, Origin and the token."""
 
 import base64
+import html
 import ipaddress
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import compile_path
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -25,6 +26,16 @@ _ON_EVERY_ANSWER = {
     "cross-origin-resource-policy": "same-origin",
     "cache-control": "no-store",
 }
+# It has no style sheet, since that would need the token too.
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>{title} · replycheck</title>
+<h1>{title}</h1>
+<p>{details}.</p>
+{advice}"""
+_SIGN_IN = '<p>Any user name will do. <a href="">Try again</a></p>'
 _REFUSALS = {
     Denial.NO_TOKEN: ("UNAUTHENTICATED", "this sidecar needs its token; in a browser, it is the password"),
     Denial.NO_ADMIN_TOKEN: ("UNAUTHENTICATED", "administering needs the admin token; in a browser, it is the password"),
@@ -125,7 +136,17 @@ class Guard:
 
     def _refuse(self, scope: Scope, http_status: int, status: str, details: str) -> Response:
         self._metrics.errors[(status,)] += 1
+        if scope["method"] == "GET" and Headers(scope=scope).get("accept", "").startswith(
+            "text/html,application/xhtml"
+        ):
+            return _page(http_status, details)  # Only a browser that opens a page asks in these words.
         return self._refusal_for(scope["path"])(http_status, status, details)
+
+
+def _page(http_status: int, details: str) -> HTMLResponse:
+    title, advice = ("Sign in", _SIGN_IN) if http_status == 401 else ("Access denied", "")
+    sentence = html.escape(details[:1].upper() + details[1:])
+    return HTMLResponse(_PAGE.format(title=title, details=sentence, advice=advice), http_status)
 
 
 def refusal(http_status: int, status: str, details: str) -> JSONResponse:

@@ -20,9 +20,14 @@ class Draft {
     return this.text !== this.base;
   }
 
+  /** Someone else deleted the file, and its text is still shown. */
+  get isGone() {
+    return this.latest === null && this.text !== null;
+  }
+
   type(text) {
     Object.assign(this, { text, wasSaved: false });
-    if (!this.isEdited) this.discard(); // the file may have changed since the edits began
+    if (!this.isEdited && !this.isGone) this.discard(); // the file may have changed since the edits began
   }
 
   discard() {
@@ -39,6 +44,7 @@ class Draft {
     Object.assign(this, { latest: text, isUnreadable });
     const { unanswered } = this.report ?? {};
     if (unanswered !== undefined && asWritten(unanswered) === text) this.saved(unanswered);
+    else if (text === null) this.wasSaved = false;
     else if (!this.isEdited && text !== this.base) Object.assign(this, { base: text, text, wasSaved: false });
   }
 }

@@ -6,12 +6,14 @@ import { asWritten, Conflict, readFile, writeFile } from "./files.js";
 import { asBroken, fileName, isInForce, KINDS, PERSONAS } from "./kinds.js";
 import { showLimits } from "./limits.js";
 import { filesOf, showListing } from "./listing.js";
-import { brokenReport, failureReport, saveReport, showReport, warningReport } from "./reports.js";
+import { brokenReport, failureReport, goneReport, saveReport, showReport, warningReport } from "./reports.js";
 import { onState, state } from "./state.js";
 import { clearError, showError } from "./tray.js";
 
-const [card, area, naming, reportArea] = ["files", "file-text", "naming", "file-notice"].map(byId);
+const [card, naming, reportArea] = ["files", "naming", "file-notice"].map(byId);
 
+let area = byId("file-text");
+let inArea = null; // the draft that was typed in it
 let kind = KINDS[0];
 let draft = null; // the open one
 const lastOpened = new Map(); // by kind: a name
@@ -24,6 +26,7 @@ const folderState = () => state.status.configRevision + state.status.lastReloadE
 
 function progress() {
   if (isWriting) return "Saving…";
+  if (draft.isGone) return "Deleted elsewhere";
   if (draft.isEdited) return draft.latest === draft.base ? "Unsaved" : "Unsaved, and changed elsewhere";
   return draft.wasSaved ? "Saved" : "";
 }
@@ -34,6 +37,29 @@ function whyLimitsAreLocked() {
   return draft.isEdited ? "Save or discard the text to use these fields." : "";
 }
 
+/** A browser's undo history outlives a change of `value`, so a text that was not typed gets a new textarea. */
+function showText() {
+  const isSameFile = inArea === draft;
+  if (isSameFile && area.value === draft.text) return;
+  const old = area;
+  const { scrollTop, selectionStart, selectionEnd } = old;
+  const hadFocus = document.activeElement === old;
+  area = Object.assign(old.cloneNode(), { value: draft.text, oninput: typed });
+  inArea = draft;
+  old.replaceWith(area);
+  area.setSelectionRange(...(isSameFile ? [selectionStart, selectionEnd] : [0, 0]));
+  if (!isSameFile) return;
+  if (hadFocus) area.focus({ preventScroll: true });
+  area.scrollTop = scrollTop;
+}
+
+function typed({ target }) {
+  if (target !== area || inArea !== draft) return;
+  draft.type(area.value);
+  cardReport = null;
+  render();
+}
+
 function render() {
   const { status } = state;
   const readOnly = Boolean(status.readOnly);
@@ -41,18 +67,18 @@ function render() {
   showListing(status, kind, draft?.name, open);
   if (isShown && kind === PERSONAS && isInForce(draft, status)) showLimits(draft.name, whyLimitsAreLocked());
   else showLimits(null, "");
-  const report = cardReport ?? (isShown ? (draft.report ?? brokenReport(draft, status)) : null);
+  const report = cardReport ?? (isShown ? (draft.report ?? goneReport(draft) ?? brokenReport(draft, status)) : null);
   showReport(reportArea, report, cardReport ? null : draft, { goToLine, overwrite, discard });
   setText(byId("new-file"), `New ${kind.noun}`);
   byId("new-file").disabled = readOnly;
   if (readOnly) naming.hidden = true;
   byId("editor").hidden = !isShown;
   if (!isShown) return;
-  if (area.value !== draft.text) area.value = draft.text;
+  showText();
   Object.assign(area, { readOnly, ariaLabel: `Lines of ${draft.name}`, placeholder: kind.placeholder });
-  byId("save-file").disabled = readOnly || isWriting || !draft.isEdited;
+  byId("save-file").disabled = readOnly || isWriting || !(draft.isEdited || draft.isGone);
   byId("discard-file").disabled = isWriting || !draft.isEdited;
-  byId("delete-file").disabled = readOnly || isWriting || draft.base === null;
+  byId("delete-file").disabled = readOnly || isWriting || draft.latest === null;
   setText(byId("file-state"), progress());
 }
 
@@ -73,10 +99,11 @@ async function read() {
   render();
 }
 
-/** With no name, or that of a file that is gone, it takes the first of the kind. */
+/** With no name, or that of a file that is gone, it takes the first of the kind. The text on show is never swapped for another's. */
 async function choose(name) {
   const names = filesOf(kind, state.status).map((each) => each.name);
-  const chosen = names.includes(name) ? name : names[0];
+  const isOnShow = draft?.kind === kind && draft.name === name && draft.text !== null;
+  const chosen = isOnShow || names.includes(name) ? name : names[0];
   lastOpened.set(kind, chosen);
   draft = chosen === undefined ? null : draftOf({ kind, name: chosen });
   reading++;
@@ -133,14 +160,14 @@ async function writing(file, work) {
 
 function save(file) {
   return writing(file, async () => {
-    const typed = file.text;
+    const { text } = file;
     file.report = null;
     try {
-      const warnings = await writeFile(file, file.base, asWritten(typed));
-      file.saved(typed);
-      if (warnings.length) file.report = { ...warningReport(file.name, "saved", warnings), about: typed, holdsAt: folderState() };
+      const warnings = await writeFile(file, file.isGone && !file.isEdited ? null : file.base, asWritten(text));
+      file.saved(text);
+      if (warnings.length) file.report = { ...warningReport(file.name, "saved", warnings), about: text, holdsAt: folderState() };
     } catch (error) {
-      file.report = saveReport(file, typed, error);
+      file.report = saveReport(file, text, error);
     }
     return file.report;
   });
@@ -180,23 +207,20 @@ function create(file) {
   return writing(file, async () => {
     try {
       if (file.isEdited) throw new Conflict();
-      await writeFile(file, null, file.kind.firstText);
-      file.read({ text: file.kind.firstText });
+      const text = file.kind.firstText;
+      const warnings = await writeFile(file, null, text);
+      file.read({ text });
+      file.report = warnings.length ? { ...warningReport(file.name, "created", warnings), about: text, holdsAt: folderState() } : null;
       lastOpened.set(file.kind, file.name);
       naming.hidden = true;
       document.activeElement.blur();
     } catch (error) {
       cardReport = failureReport(file.name, "created", error instanceof Conflict ? new Error("It exists already.") : error);
     }
-    return cardReport;
+    return cardReport ?? file.report;
   });
 }
 
-area.oninput = () => {
-  draft.type(area.value);
-  cardReport = null;
-  render();
-};
 byId("save-file").onclick = () => save(draft);
 byId("discard-file").onclick = discard;
 byId("delete-file").onclick = () => remove(draft);

@@ -3,7 +3,7 @@ import { callAt, inTurn, pastOwnChanges } from "./changes.js";
 import { setText } from "./dom.js";
 import { state } from "./state.js";
 import { clearError, showError } from "./tray.js";
-import { sentence } from "./words.js";
+import { count, sentence } from "./words.js";
 
 function explain(label, { status, message }) {
   if (status === "NO_ANSWER") return [`${label} may not have been changed`, `${sentence(message)} The page shows what it last read.`];
@@ -16,11 +16,13 @@ export function savingForm(fieldset, line, usual) {
   let waiting = 0;
   let hasFailed = false;
   let savedAt = "";
+  let warnings = []; // of the latest change
 
   function progress() {
     if (fieldset.querySelector(".pending")) return "Not saved yet: press Enter, or Escape to undo.";
     if (waiting) return "Saving…";
-    return !hasFailed && savedAt === state.status.configRevision ? "Saved, and in force." : usual();
+    if (hasFailed || savedAt !== state.status.configRevision) return usual();
+    return warnings.length ? `Saved, with ${count(warnings.length, "warning")}: ${warnings.join("; ")}` : "Saved, and in force.";
   }
 
   const showProgress = () => setText(line, progress());
@@ -33,7 +35,7 @@ export function savingForm(fieldset, line, usual) {
     }
     showProgress();
     try {
-      savedAt = (await inTurn(() => callAt(pastOwnChanges(revision), method, request))).configRevision;
+      ({ configRevision: savedAt, warnings = [] } = await inTurn(() => callAt(pastOwnChanges(revision), method, request)));
     } catch (error) {
       hasFailed = true;
       showError(...explain(label, error));

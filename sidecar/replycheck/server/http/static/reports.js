@@ -31,6 +31,10 @@ export function saveReport({ name, base }, typed, error) {
   return { tone: "warn", title: `Not saved: ${name} was ${what} elsewhere`, message: "Your edits are still in the editor.", theirs };
 }
 
+export function goneReport({ name, isGone }) {
+  return isGone ? { tone: "warn", title: `${name} was deleted elsewhere`, message: "This text is no longer in force. Saving it writes the file again." } : null;
+}
+
 export function brokenReport(draft, status) {
   const { onDisk } = asBroken(draft, status) ?? {};
   if (!onDisk) return null;

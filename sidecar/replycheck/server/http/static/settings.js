@@ -26,7 +26,7 @@ const views = new Map(); // by key or code: shows the settings in force
 const noJudge = el("p.caution", "No judge is configured: set base_url and model under [llm] in settings.toml.");
 const form = savingForm(byId("controls"), byId("settings-state"), () => {
   const { readOnly } = state.status;
-  return readOnly ? `Read-only: ${readOnly}.` : "A change is written to settings.toml and is in force at once.";
+  return readOnly ? `Read-only: ${readOnly}.` : "A change is written to settings.toml, or a rule file's level to that file, and is in force at once.";
 });
 
 const update = (label, revision, settings) => form.change(label, revision, "UpdateSettings", { settings });

@@ -220,4 +220,4 @@ async def test_links_are_probed(in_full, http):
 
 def test_the_cases_of_the_manual_are_right(run):
     page = (ROOT / "docs" / "evaluation.md").read_text(encoding="utf-8")
-    assert "3 of 3 cases right" in run("eval", "-", stdin=page.split("```json\n")[1].split("```")[0].encode())[1]
+    assert "3 of 3 cases right" in run("eval", "-", stdin=page.split("```json\n")[-1].split("```")[0].encode())[1]

@@ -148,6 +148,25 @@ async def test_the_report_counts_each_job_once_and_gives_no_rate_that_it_lacks(d
     assert "match the filters: 2" in run("report", log, "--persona", "nora")[1]
 
 
+async def test_a_trace_becomes_cases_that_show_the_same_refusals(day, run, config):
+    server, log = await day("trace.include_text = true")
+    status, out, _ = await asyncio.to_thread(run, "trace", "long", "--as-case", *server)
+    assert (status, out) == run("trace", "long", "--as-case", "--log", log)[:2]
+    banned, unclear = objects(out)
+    assert (banned["bubbles"], banned["expect"]) == ([{"text": "A PROMO", "goes_on": True}], [])
+    assert banned["context"]["persona_id"] == "nora" and "full" not in banned
+    assert (unclear["text"], unclear["note"], unclear["full"]) == ("**A** zebra", "refused for UNCLEAR", True)
+    status, out, _ = run("eval", "-", "--config", config, "--strict", stdin=json_lines(banned))
+    assert status == 1 and "(long): false BANWORD" in out
+    assert objects(run("trace", "long", "--as-case", "--code", "BANWORD", "--log", log)[1]) == [banned]
+    assert objects(run("trace", "last", "--as-case", "--log", log)[1])[0]["note"] == "not refused"
+
+
+def test_a_trace_without_text_gives_no_case(run):
+    status, out, err = run("trace", "one", "--as-case", "--log", "-", stdin=json_lines(verdict("one")))
+    assert (status, out) == (2, "") and "trace.include_text" in err
+
+
 def test_a_released_log_is_traced_with_dates_and_meanings(run):
     status, out, err = run("trace", "three", "--log", FROZEN_LOG)
     assert (status, err) == (0, "")

@@ -25,6 +25,7 @@ _COMMANDS = (
     "jobs",
     "trace",
     "report",
+    "audit",
     "eval",
     "calibrate",
     "replay",

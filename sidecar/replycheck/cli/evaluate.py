@@ -1,6 +1,7 @@
 """Measure precision and recall on labelled cases.
 
-Exits with 1 if a code is under a threshold, and with 2 if a case is malformed or could not be run.
+Exits with 1 if a code is under a threshold or, with --strict, a case is wrong. Exits with 2 if a case is malformed or
+could not be run.
 """
 
 import argparse
@@ -31,6 +32,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--shadow", action="store_true", help="count shadow findings as if they acted")
     parser.add_argument("--min-precision", type=share, default=0.0, metavar="SHARE", help="for each code, such as 0.95")
     parser.add_argument("--min-recall", type=share, default=0.0, metavar="SHARE", help="for each code")
+    parser.add_argument("--strict", action="store_true", help="fail if any case is wrong, or is left out")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
     parser.set_defaults(run=run)
 
@@ -51,6 +53,8 @@ def load_cases(options: argparse.Namespace, checker: "Checker") -> "list[Case]":
 def run(options: argparse.Namespace) -> int:
     report = _evaluate(options)
     shortfalls = report.shortfalls(options.min_precision, options.min_recall)
+    if options.strict and report.misses:
+        shortfalls.append(f"{len(report.misses):,} of {len(report.scored):,} cases are wrong")
     if options.json:
         print(json.dumps(report.as_json() | {"shortfalls": shortfalls}, indent=2))
     else:
@@ -59,6 +63,9 @@ def run(options: argparse.Namespace) -> int:
         complain("error", shortfall)
     for reason, cases in Counter(each.failure for each in report.failures).most_common(5):
         complain("error", f"{cases} cases could not be run, and are not scored: {reason}")
+    if options.strict and report.left_out:
+        complain("error", f"cases that were not run, since they need --full: {report.left_out:,}")
+        return EXIT_ERROR
     return EXIT_ERROR if report.failures else EXIT_REFUSED if shortfalls else EXIT_CLEAN
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, TypeVar
+from typing import IO, TYPE_CHECKING, Never, TypeVar
 
 from replycheck.core.config.decoding import UndecodableError, decode
 from replycheck.core.model.errors import InvalidInputError
@@ -24,7 +24,7 @@ def input_name(path: str) -> str:
     return "standard input" if path == "-" else path
 
 
-def _opened(path: str) -> AbstractContextManager[IO[bytes] | gzip.GzipFile]:
+def open_input(path: str) -> AbstractContextManager[IO[bytes] | gzip.GzipFile]:
     if path == "-":
         return nullcontext(sys.stdin.buffer)
     return gzip.GzipFile(path) if path.lower().endswith(".gz") else Path(path).open("rb")
@@ -32,7 +32,7 @@ def _opened(path: str) -> AbstractContextManager[IO[bytes] | gzip.GzipFile]:
 
 def input_lines(path: str = "-") -> Iterator[bytes]:
     """The lines of a file, each as soon as it is read. `-` is standard input, and a file named `.gz` is unpacked."""
-    with _opened(path) as source:
+    with open_input(path) as source:
         first = source.readline()
         if first.startswith(bytes(4)):  # the hole that logrotate's copytruncate leaves in redirected output
             first = first.lstrip(b"\0")
@@ -47,6 +47,11 @@ def input_lines(path: str = "-") -> Iterator[bytes]:
             yield from decode(first + source.read(), allow_controls=True).text.encode().split(b"\n")
         except UndecodableError as error:
             raise InvalidInputError(f"{input_name(path)}, line {error.line}: {error}") from None
+
+
+def counter(unit: str) -> "tqdm[Never]":
+    """The same as `progress`, for a caller that counts with `update`."""
+    return progress(iter(()), unit)
 
 
 def progress(items: Iterable[T], unit: str) -> "tqdm[T]":

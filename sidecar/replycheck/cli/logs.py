@@ -43,7 +43,9 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
         "as in the output, unless a time names its zone (2026-01-31T09:30+01:00).",
     )
     group.add_argument("--persona", default="", metavar="NAME", help="jobs of this persona")
-    group.add_argument("--code", type=_code, help="jobs in which this code refused something or had a shadow finding")
+    group.add_argument(
+        "--code", type=code_name, help="jobs in which this code refused something or had a shadow finding"
+    )
     group.add_argument(
         "--outcome",
         type=str.upper,
@@ -54,7 +56,7 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--until", type=end_time, metavar="TIME", help="jobs before this time; a day is included whole")
 
 
-def _code(text: str) -> str:
+def code_name(text: str) -> str:
     try:
         return Code.named(text).value
     except ValueError as error:

@@ -75,12 +75,12 @@ def _replies(totals: Totals) -> Iterator[str]:
         yield "A reply stays at REVISE if it was left, or if its next pass had another job_id and so counts anew."
     if passes["mean"]:
         ended = sum(passes["replies"].values())
-        rows = [(number, jobs, _percent(jobs / ended)) for number, jobs in passes["replies"].items()]
-        yield from _table(("passes", "jobs", "share"), rows)
+        rows = [(number, jobs, percent(jobs / ended)) for number, jobs in passes["replies"].items()]
+        yield from table(("passes", "jobs", "share"), rows)
         yield f"A reply with a final outcome took {passes['mean']:.2f} passes on average."
     delivered = sum(totals["how"].values())
-    shares = [(how, jobs, _percent(jobs / delivered)) for how, jobs in totals["how"].items()]
-    yield from _table(("reply", "jobs", "share"), shares)
+    shares = [(how, jobs, percent(jobs / delivered)) for how, jobs in totals["how"].items()]
+    yield from table(("reply", "jobs", "share"), shares)
 
 
 def _single_bubbles(totals: Totals) -> Iterator[str]:
@@ -94,11 +94,11 @@ def _single_bubbles(totals: Totals) -> Iterator[str]:
 
 def _group(group: Totals) -> Iterator[str]:
     personas = [(name or "(none)", each["jobs"], *_rates(each)) for name, each in group["personas"].items()]
-    yield from _table(("persona", "jobs", *_RATES), [*personas, ("(all)", group["jobs"], *_rates(group))])
-    yield from _table(("code", *_RATES), [(code, *_rates(each)) for code, each in group["codes"].items()])
+    yield from table(("persona", "jobs", *_RATES), [*personas, ("(all)", group["jobs"], *_rates(group))])
+    yield from table(("code", *_RATES), [(code, *_rates(each)) for code, each in group["codes"].items()])
     has_rates = group["refused_rate"] is not None
     shares = [(name, jobs, jobs / group["jobs"] if has_rates else None) for name, jobs in group["outcomes"].items()]
-    yield from _table(("outcome", "jobs", "share"), [(name, jobs, _percent(share)) for name, jobs, share in shares])
+    yield from table(("outcome", "jobs", "share"), [(name, jobs, percent(share)) for name, jobs, share in shares])
 
 
 def _terms(totals: Totals) -> Iterator[str]:
@@ -110,14 +110,14 @@ def _terms(totals: Totals) -> Iterator[str]:
     if not terms["exact"]:
         yield "There were too many different terms to keep, so these counts may be too low."
     rows = [(each["term"], each["code"], each["jobs"]) for each in terms["top"]]
-    yield from _table(("term", "code", "jobs"), rows, names=2)
+    yield from table(("term", "code", "jobs"), rows, names=2)
 
 
 def _tokens(totals: Totals) -> Iterator[str]:
     if totals["tokens"]:
         yield from _heading("Tokens (the cached ones are among the input)")
         rows = [(purpose, *each.values()) for purpose, each in totals["tokens"].items()]
-        yield from _table(("purpose", "input", "cached", "output"), rows)
+        yield from table(("purpose", "input", "cached", "output"), rows)
 
 
 def _heading(text: str) -> tuple[str, str]:
@@ -125,16 +125,16 @@ def _heading(text: str) -> tuple[str, str]:
 
 
 def _rates(counts: Totals) -> tuple[int, str, int, str]:
-    return counts["refused"], _percent(counts["refused_rate"]), counts["shadow"], _percent(counts["shadow_rate"])
+    return counts["refused"], percent(counts["refused_rate"]), counts["shadow"], percent(counts["shadow_rate"])
 
 
-def _percent(rate: float | None) -> str:
+def percent(rate: float | None) -> str:
     if rate is None:
         return "-"
     return "<0.1%" if 0 < rate < 0.001 else f"{rate:.1%}"
 
 
-def _table(head: Sequence[str], rows: Sequence[Sequence[str | int]], names: int = 1) -> Iterator[str]:
+def table(head: Sequence[str], rows: Sequence[Sequence[str | int]], names: int = 1) -> Iterator[str]:
     """The first `names` columns are aligned left."""
     if not rows:
         return

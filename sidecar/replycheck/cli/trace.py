@@ -15,7 +15,7 @@ from replycheck.cli.logs import add_filters, add_logs, coverage, job_filter, rea
 from replycheck.cli.options import Commands, add_command, add_rules, load_checker
 from replycheck.cli.remote import add_server, admin_client
 from replycheck.cli.terminal import EXIT_CLEAN, paint, print_text, safe
-from replycheck.core.model.errors import InvalidInputError, NotFoundError, shown
+from replycheck.core.model.errors import InvalidInputError, NotFoundError, PreconditionError, shown
 from replycheck.engine.telemetry.jobs import JobFilter, Step, with_jobs
 
 if TYPE_CHECKING:
@@ -36,6 +36,11 @@ def register(commands: Commands) -> None:
         "--config", type=Path, metavar="DIR", help="with --log, the folder that says what your own codes mean"
     )
     add_rules(parser)
+    parser.add_argument(
+        "--as-case",
+        action="store_true",
+        help="print each refused text as a case for `eval` that expects no refusal, or with --code none by that code",
+    )
     add_filters(parser)
     add_server(parser)
     parser.set_defaults(run=run)
@@ -45,7 +50,9 @@ def run(options: argparse.Namespace) -> int:
     if options.job is None and len(options.log) < 2:
         raise InvalidInputError("name a JOB; `replycheck jobs` lists them")
     job_id = options.log.pop() if options.job is None else options.job
-    printer = _Printer(job_filter(options), as_json=options.json)
+    if options.as_case and options.json:
+        raise InvalidInputError("give --as-case or --json, not both")
+    printer = (_CasePrinter if options.as_case else _Printer)(job_filter(options), as_json=options.json)
     meanings = (_print_logged if options.log else _print_recent)(job_id, printer, options)
     if not printer.printed:
         raise NotFoundError(f"job {shown(job_id)} is recorded, but does not match the filters")
@@ -129,6 +136,23 @@ class _Printer:
                         (print_text if self._as_json else print)(line.removesuffix("\n"))
                     self.printed += 1
                     self.codes |= codes
+
+
+class _CasePrinter(_Printer):
+    def print_jobs(self, records: Records) -> None:
+        from replycheck.cli.evaluation.writing import cases_of_job
+
+        has_cases = False
+        for job, of_job in groupby(with_jobs(records), key=lambda each: each[0]):
+            self.found += 1
+            cases = cases_of_job((record for _, _, record in of_job), self._wanted.code)
+            if self._wanted.matches(job):
+                self.printed += 1
+                for case in cases:
+                    print_text(case)
+                    has_cases = True
+        if self.printed and not has_cases:
+            raise PreconditionError("no checked text of this job is recorded; a case needs trace.include_text = true")
 
 
 def _heading(record: "TraceRecord") -> str:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from replycheck.core.checker import Checker, Turn
 from replycheck.core.checker.rulebook import Rulebook
 from replycheck.core.config.folder import BANWORDS
+from replycheck.core.context.now import PastContext
 from replycheck.core.model import limits, schema
 from replycheck.core.model.codes import Code
-from replycheck.core.model.context import Bubble, Context
+from replycheck.core.model.context import Bubble, Context, to_time
 from replycheck.core.model.errors import (
     ConfigError,
     FieldError,
@@ -22,8 +23,10 @@ from replycheck.core.model.errors import (
     suggest,
 )
 from replycheck.core.text.banwords import parse_line
-from replycheck.protocol.json_lines import parse_object
+from replycheck.protocol.json_lines import parse_message, parse_object
 from replycheck.protocol.json_requests import parse_context
+from replycheck.protocol.requests import read_bubble
+from replycheck.v1 import replycheck_pb2 as pb
 
 _MAX_PROBLEMS = 20
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
@@ -33,10 +36,11 @@ _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
 class _Row:
     expect: tuple[Code, ...] | None = None
     text: str | None = None
-    bubbles: tuple[str, ...] | None = None
+    bubbles: tuple[object, ...] | None = None
     media: str = ""
     ban: tuple[str, ...] | None = None
     context: Mapping[str, object] = field(default_factory=dict)
+    recorded_at: str = ""
     quotes: tuple[str, ...] | None = None
     full: bool = False
     id: object = ""
@@ -48,8 +52,9 @@ class _Row:
         if (self.text is None) == (self.bubbles is None) or self.bubbles == ():
             raise FieldError("text", "give either text or bubbles")
         limits.require_at_most(len(self.bubbles or ()), limits.BUBBLES_PER_REPLY, "bubbles in the reply")
-        for text in (self.text or "", self.media, *(self.bubbles or ())):
-            limits.require_at_most(len(text), limits.BUBBLE_CHARACTERS, "characters in the bubble")
+        for bubble in self.reply():
+            longest = max(len(bubble.text), len(bubble.media_description))
+            limits.require_at_most(longest, limits.BUBBLE_CHARACTERS, "characters in the bubble")
         for line in self.ban or ():
             try:
                 if _CONTROL.search(line):
@@ -57,6 +62,26 @@ class _Row:
                 parse_line(line.encode().decode(), "")
             except ValueError as error:
                 raise FieldError("ban", f"{shown(line)}: {error}") from None
+
+    def reply(self) -> list[Bubble]:
+        first, *others = map(_bubble, self.bubbles or (self.text or "",))
+        return [first._replace(media_description=self.media or first.media_description), *others]
+
+    def past_context(self) -> Context:
+        """A case gives the same result on any day, so it never reads the clock."""
+        try:
+            recorded_at = to_time(self.recorded_at)
+        except FieldError as error:
+            raise FieldError("recorded_at", error.problem) from None
+        return PastContext.like(parse_context(self.context), recorded_at)
+
+
+def _bubble(given: object) -> Bubble:
+    if isinstance(given, str):
+        return Bubble(given)
+    if not isinstance(given, dict):
+        raise FieldError("bubbles", f"expected text or a Bubble, got {shown(given)}")
+    return read_bubble(parse_message(given, pb.Bubble()))
 
 
 class Case(NamedTuple):
@@ -85,7 +110,7 @@ def read_cases(name: str, lines: Iterable[bytes], checker: Checker) -> list[Case
                 row = schema.build(_Row, parse_object(line))
                 for code in (code for code in row.expect or () if code not in checker.rules):
                     raise FieldError("expect", f"unknown value {shown(code)}; {suggest(code, checker.rules)}")
-                rows[number] = row, parse_context(row.context)
+                rows[number] = row, row.past_context()
         except InvalidInputError as error:
             problems.append(Problem(name, number, str(error)))
     own_sets = {row.ban: f"case-{number}" for number, (row, _) in rows.items() if row.ban is not None}
@@ -103,10 +128,8 @@ def read_cases(name: str, lines: Iterable[bytes], checker: Checker) -> list[Case
             persona = replace(turn.profile.persona, banword_sets=(own_sets[row.ban],))
             turn = with_own_sets.prepare(replace(context, persona=persona, persona_id=""))
         turn = _without_handoff(turn.out_of_shadow())
-        first, *others = row.bubbles or (row.text or "",)
-        bubbles = [Bubble(first, media_description=row.media), *map(Bubble, others)]
         name_in_file = "" if row.id is None else str(row.id)
-        cases.append(Case(number, name_in_file, turn, bubbles, frozenset(row.expect or ()), row.quotes, row.full))
+        cases.append(Case(number, name_in_file, turn, row.reply(), frozenset(row.expect or ()), row.quotes, row.full))
     problems.sort()
     if len(problems) > _MAX_PROBLEMS:
         problems[_MAX_PROBLEMS:] = [Problem(name, None, f"{len(problems):,} bad lines in all")]

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Sequence
-from dataclasses import replace
 from datetime import UTC
 from typing import NamedTuple
 
 from replycheck.core.checker import Checker, Turn
-from replycheck.core.context.now import current_time
+from replycheck.core.context.now import PastContext
 from replycheck.core.entities.secrets import MASK, PRECAUTION_MASK, masked, with_stand_ins
 from replycheck.core.model.codes import Code, Severity
 from replycheck.core.model.context import Bubble
@@ -160,9 +159,8 @@ class Replay:
     async def _answer(self, record: admin_pb2.TraceRecord) -> pb.Verdict | pb.BubbleResult | None:
         """The engine's answer today, or None if a Review that was handed off on opening would now go on."""
         record.inputs.context.corrections_made = record.corrections_made
-        turn = self._engine.checker.prepare(context := read_context(record.inputs.context))
-        if turn.profile.persona.zone and current_time(context, None) is None:  # The clock was read then, not today.
-            turn = self._engine.checker.prepare(replace(context, now=record.time.ToDatetime(UTC)))
+        context = PastContext.like(read_context(record.inputs.context), record.time.ToDatetime(UTC))
+        turn = self._engine.checker.prepare(context)
         bubbles = [read_bubble(each) for each in record.inputs.bubbles]
         with Session(self._engine, turn, self._engine.job(record.rpc, turn)) as session:
             if record.HasField("bubble"):

@@ -26,7 +26,7 @@ class UndecodableError(ValueError):
 
 def decode(data: bytes, *, allow_controls: bool = False) -> Decoded:
     """The text of a file. NUL is refused even with `allow_controls`: it is the trace of a wrong encoding."""
-    encoding = _encoding_of(data)
+    encoding = encoding_of(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -43,7 +43,7 @@ def decode(data: bytes, *, allow_controls: bool = False) -> Decoded:
     return Decoded(text, f"read as {encoding}{example}; UTF-8 would leave no doubt")
 
 
-def _encoding_of(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     # chardet loads 25 MB of models at its first call, which a folder in UTF-8 should not pay for.
     if b"\0" not in data and data.decode(errors="ignore").encode() == data:
         return "UTF-8"

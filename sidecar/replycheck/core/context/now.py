@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
 from replycheck.core.entities.calendar_words import lowered, phrases
@@ -19,13 +20,25 @@ _REACH = 90
 _MAX_YEARS = 50  # So many are read at each end of the instructions.
 
 
+@dataclass(frozen=True)
+class PastContext(Context):
+    """The context of a reply that was written earlier, of which today's clock says nothing."""
+
+    recorded_at: datetime | None = None  # It stands in for the clock.
+
+    @classmethod
+    def like(cls, context: Context, recorded_at: datetime | None = None) -> "PastContext":
+        return cls(**{name: getattr(context, name) for name in Context.__dataclass_fields__}, recorded_at=recorded_at)
+
+
 def current_time(context: Context, zone: tzinfo | None) -> datetime | None:
     """The caller's time, or else that of the instructions, or else the clock's if the persona has a zone."""
     now = context.now or stated_time(context.instructions)[0]
     if zone is None:
         return now
+    now = now or (context.recorded_at if isinstance(context, PastContext) else datetime.now(zone))
     if now is None:
-        return datetime.now(zone)
+        return None
     try:
         return now.astimezone(zone) if now.tzinfo else now.replace(tzinfo=zone)
     except OverflowError:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 from replycheck.core.model import limits, schema
-from replycheck.core.model.chat import data_text, read_chat, system_text
+from replycheck.core.model.chat import Chat, data_text, read_chat, system_text
 from replycheck.core.model.errors import FieldError, shown, suggest
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.model.messages import ROLES, UNSEEN, add_call, new_message
@@ -120,13 +120,16 @@ class Context:
             converted["now"] = to_time(fields["now"])
         if "messages" in fields:
             given = converted.get("instructions", ""), converted["history"], converted["known_texts"]
-            converted |= _followed_by(fields["messages"], *given, converted.get("tool_calls"))
+            converted |= _followed_by(read_chat(fields["messages"]), *given, converted.get("tool_calls"))
         return cls(**converted)
 
     def with_messages(self, messages: Iterable[object]) -> "Context":
         """This context, followed by what a conversation in a provider's format holds."""
+        return self.with_chat(read_chat(messages))
+
+    def with_chat(self, chat: Chat) -> "Context":
         given = self.instructions, self.history, self.known_texts, self.tool_calls
-        return replace(self, **_followed_by(messages, *given))
+        return replace(self, **_followed_by(chat, *given))
 
     @cached_property
     def texts(self) -> list[str]:
@@ -162,13 +165,12 @@ _UNREAD_AUDIO = Message(Role.PERSON, "🎤?")
 
 
 def _followed_by(
-    messages: Iterable[object],
+    chat: Chat,
     instructions: str,
     history: tuple[Message, ...],
     known_texts: tuple[str, ...],
     calls: tuple[ToolCall, ...] | None,
 ) -> dict[str, Any]:
-    chat = read_chat(messages)
     return {
         "instructions": "\n\n".join(filter(None, (instructions, chat.instructions))),
         "history": history + chat.history + ((_UNREAD_AUDIO,) if chat.spoken else ()),

@@ -59,12 +59,17 @@ class Reader:
                     self._read_message(_unwrapped(fields_of(message)))
             except FieldError as error:
                 raise error.under(f"{key}[{index}]") from None
+        return self._chat()
+
+    def _chat(self) -> Chat:
+        """What has been read so far."""
+        history = self._history.copy() if self._asides else self._history
         # "One moment" before a tool call is no answer: the person's question still stands.
         for index in self._asides:
-            self._history[index] = new_message((Role.SERVICE, self._history[index].text, ""))
+            history[index] = new_message((Role.SERVICE, history[index].text, ""))
         return Chat(
             "\n\n".join(filter(None, self._instructions)),
-            tuple(self._history),
+            tuple(history),
             (UNSEEN, *self._calls) if self._has_unseen_part else tuple(self._calls),
             tuple(dict.fromkeys(filter(None, self._known))) if self._known else (),
             self._has_audio and self._is_unanswered(),

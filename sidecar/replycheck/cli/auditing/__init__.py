@@ -1,0 +1,1 @@
+"""Past conversations: reading them, checking each agent turn, and showing what was found."""

@@ -143,7 +143,7 @@ _UNKNOWN_AMOUNT = Rule(
 - It is known if the instructions, a known text, a call that did not fail or a message of the staff has its value, in
   the same currency or with none: `{"price": 49.0}`, `{"price_cents": 4900}`, a cell of a table. A duration, a date or
   a count of the same value does not make it known.
-- The person vouches for their own amounts, such as a budget or a sum to pay. A price that they suggest may be denied or
+- The person vouches for their own amounts, such as a budget or a transfer. A price that they suggest may be denied or
   quoted back, but not confirmed. The agent's earlier word does not vouch: a repeated amount is judged where it first
   stood.
 - It follows if one step gives it: a sum, a difference, a multiple or a share by a count that was mentioned, or a

@@ -1,6 +1,6 @@
 """Sum up decision logs: refusal rates by code and persona, shadow findings, outcomes, terms, passes and tokens.
 
-The counts are of jobs. A reply is a job of Validate, Review, Repair or Refine, and it counts as refused if a code
+The counts are of jobs. A reply is a job of any call but CheckBubble, and it counts as refused if a code
 sent any of its bubbles or passes back, even if it was mended and sent. Jobs of CheckBubble alone are counted apart,
 and get rates only with trace.include_text, without which the clean ones are not logged. Terms need that setting too.
 """
@@ -67,7 +67,7 @@ def _replies(totals: Totals) -> Iterator[str]:
     replies, passes = totals["replies"], totals["passes"]
     if not replies["jobs"]:
         return
-    yield from _heading("Replies (Validate, Review, Repair and Refine)")
+    yield from _heading("Replies (Validate, Review, the gateway, Repair and Refine)")
     yield "A refused reply had a bubble or a pass sent back, whatever its outcome."
     yield "A Review that was left before any finding or verdict is not logged."
     yield from _group(replies)

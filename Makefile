@@ -137,6 +137,23 @@ PYTHONS ?= 3.11 3.12 3.13
 test-install: $(READY) ## Install HEAD as a wheel, an sdist and from git on each of PYTHONS, and on the lowest dependencies
 	REPLYCHECK_TEST_PYTHONS="$(PYTHONS)" $(BIN)/pytest tests/install --capture=no $(ARGS)
 
+BASE ?= auto
+KUBERNETES ?= .venv-kubernetes/bin
+
+.PHONY: test-deploy deploy-tools
+test-deploy: deploy-tools $(READY) $(KUBERNETES)/kube-apiserver ## Build and run the image, and apply the manifests; BASE is auto, real or stand-in
+	REPLYCHECK_TEST_BASE="$(BASE)" REPLYCHECK_TEST_KUBERNETES="$(KUBERNETES)" $(BIN)/pytest tests/deploy --capture=no $(ARGS)
+
+deploy-tools:
+	@case "$(BASE)" in auto|real|stand-in) ;; *) echo "BASE is auto, real or stand-in, not $(BASE)" >&2; exit 1;; esac
+	@[ "$$(id -u)" = 0 ] || { echo "make test-deploy needs root, to mount the image and change to its user" >&2; exit 1; }
+	@command -v buildah >/dev/null || { echo "make test-deploy needs buildah (Debian: apt install buildah debootstrap)" >&2; exit 1; }
+
+.venv-kubernetes/bin/kube-apiserver:
+	@command -v micromamba >/dev/null || { \
+		echo "make test-deploy needs micromamba, or KUBERNETES set to a folder with kube-apiserver, kubectl and etcd" >&2; exit 1; }
+	micromamba create --quiet --yes --prefix "$(CURDIR)/.venv-kubernetes" -c conda-forge kubernetes-server kubernetes-client etcd
+
 BUF ?= npx --yes @bufbuild/buf@1.76.0
 LITELLM_VERSION := 1.108.22
 

@@ -57,13 +57,15 @@ spec:
           ports:
             - name: monitor
               containerPort: 9464
-          # The engine is started once this passes.
+          # The engine is started once this passes, and the other probes wait for it. No port is open until the sidecar
+          # is warm, which takes seconds of CPU. On a busy node it gets only its request, a tenth of a core.
           startupProbe:
             httpGet:
               path: /readyz
               port: monitor
             periodSeconds: 1
-            failureThreshold: 60
+            timeoutSeconds: 3
+            failureThreshold: 120
           readinessProbe:
             httpGet:
               path: /readyz

@@ -282,18 +282,19 @@ async def test_a_conflict_with_a_whole_other_list_shows_its_start(ui):
     await expect(ui[".diff"]).to_contain_text("word199and 2,801 more lines")
 
 
-async def test_undo_brings_nothing_over_from_another_file(ui):
+@pytest.mark.parametrize(("keys", "left"), [(["Backspace"], ""), (["x"], "x"), (["ArrowLeft", "Delete"], "romo\n")])
+async def test_undo_brings_nothing_over_from_another_file(ui, keys, left):
     await ui.edit_file("rivals.banwords.txt", "acme\n")
-    await ui.type("#file-text", "sale")
+    await ui["#file-text"].click()
+    await ui.press("ControlOrMeta+a", *keys)
     await ui.open("Banwords", "rivals")
     await expect(ui["#file-text"]).to_have_value("acme\n")
     await ui["#file-text"].click()
-    await ui.press("ControlOrMeta+z", "ControlOrMeta+z", "ControlOrMeta+Shift+z")
-    await expect(ui["#file-text"]).to_have_value("acme\n")
-    await ui.press("x", "ControlOrMeta+z", "ControlOrMeta+z")
-    await expect(ui["#file-text"]).to_have_value("acme\n")
+    for key in ("ControlOrMeta+z", "ControlOrMeta+z", "ControlOrMeta+Shift+z"):
+        await ui.press(key)
+        await expect(ui["#file-text"]).to_have_value("acme\n")
     await ui.open("Banwords", "house")
-    await expect(ui["#file-text"]).to_have_value("sale")
+    await expect(ui["#file-text"]).to_have_value(left)
 
 
 async def test_typing_stays_in_a_set_that_was_deleted_elsewhere(ui):

@@ -1,4 +1,4 @@
-"""The cases and the decision log of release 1.1 open whole. The fixtures are frozen: never edit them."""
+"""The cases and the decision log of each release open whole. The fixtures are frozen: never edit them."""
 
 import json
 import shutil
@@ -43,3 +43,14 @@ def test_every_job_is_listed_and_traced(run):
     traced = [json.loads(line) for job in jobs for line in run("trace", job, "--log", LOG, "--json")[1].splitlines()]
     written = [json.loads(line) for line in LOG.read_text(encoding="utf-8").splitlines()]
     assert sorted(traced, key=lambda each: each["time"]) == written
+
+
+def test_the_files_of_2_0_open_whole(run):
+    folder, log = ROOT / "tests/config/fixtures/release-2.0", FIXTURES / "decisions.release-2.0.jsonl"
+    status, out, _ = run("eval", FIXTURES / "cases.release-2.0.jsonl", "--config", folder, "--strict")
+    assert status == 0 and "4 of 4 cases right" in out
+    status, out, _ = run("replay", log, "--config", folder, "--json")
+    totals = json.loads(out)["totals"]
+    assert (status, totals["replayed"], totals["changed"], totals["unreadable"]) == (0, 7, 0, 0)
+    jobs = [json.loads(line)["jobId"] for line in run("jobs", "--log", log, "--json")[1].splitlines()]
+    assert sorted(jobs) == ["mended", "patched", "shadowed", "streamed"]

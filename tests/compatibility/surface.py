@@ -12,7 +12,7 @@ import json
 _PROTOCOLS = {"__enter__", "__exit__", "__aenter__", "__aexit__", "__iter__", "__aiter__"}
 # Only what the manual shows is frozen. These classes have more members, which serve replycheck's own packages.
 _SHOWN = {"Checker": {"load", "turn"}, "Turn": {"check", "stream"}}
-_INTERNAL = {"bounds_length", "characters", "primary_language", "within"}
+_INTERNAL = {"bounds_length", "characters", "max_characters", "primary_language", "within", "zone"}
 _MADE_BY_US = {"AsyncReview", "Checker", "Finding", "Reply", "Review", "Span", "Turn"}
 
 

@@ -29,7 +29,7 @@ def _types(scope, messages, enums):
         yield from _types(name, message.nested_type, message.enum_type)
 
 
-@pytest.mark.parametrize(("release", "rpcs"), list(zip(RELEASES, (14, 21), strict=True)))
+@pytest.mark.parametrize(("release", "rpcs"), list(zip(RELEASES, (14, 21, 21), strict=True)))
 def test_every_released_message_field_value_and_rpc_remains(release, rpcs, tmp_path):
     descriptors = (stubs_of(release, tmp_path) / "descriptors").read_bytes()
     released = set(promises(FileDescriptorSet.FromString(descriptors).file))

@@ -58,3 +58,19 @@ def test_the_keys_and_files_added_in_1_1_keep_their_meaning():
         "« refunded » promet un remboursement",
         '"CMD-123456" is no order of theirs',
     ]
+
+
+def test_the_keys_and_files_added_in_2_0_keep_their_meaning():
+    folder = FOLDER.with_name("release-2.0")
+    checker = Checker.load(folder)
+    config = checker.config
+    for file, read in (("ivy.persona.toml", config.personas["ivy"]), ("trial.persona.toml", config.personas["trial"])):
+        written = tomllib.loads((folder / file).read_text(encoding="utf-8"))
+        written.pop("extends", None)
+        assert only(written, schema.plain(read)) == written
+
+    def levels(persona_id):
+        findings = checker.turn(persona_id=persona_id, tool_calls=[]).check("Your prescription is renewed.")
+        return [each.severity.name for each in findings if each.code == "PRESCRIPTION"]
+
+    assert [levels(name) for name in ("ivy", "trial", "")] == [["ERROR"], ["SHADOW"], []]

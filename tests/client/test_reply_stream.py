@@ -93,10 +93,10 @@ def test_after_a_fault_the_model_is_stopped_and_asked_to_go_on(in_process):
     assert texts == ["We open at nine.", " Just write to me here."]
     assert (reply.how, model.closed) == ("rewritten", 2)
     assert "soon" not in model.written[0]
-    system, _, said, go_on = model.prompts[1]
+    system, _, said, continue_prompt = model.prompts[1]
     assert "no phone number" in system["content"]
     assert said == {"role": "assistant", "content": "We open at nine."}
-    assert (go_on["role"], "7946" in str(model.prompts[1])) == ("user", False)
+    assert (continue_prompt["role"], "7946" in str(model.prompts[1])) == ("user", False)
 
 
 def test_what_a_model_says_again_is_not_released_again(in_process):

@@ -53,9 +53,9 @@ async def test_a_stream_is_released_by_sentence_and_goes_on_after_a_fault(gatewa
     assert len({each["id"] for each in reply.bodies}) == 1
     first, second = gate.upstream.requests
     await asyncio.wait_for(first.left.wait(), 10)
-    system, _, said, go_on = second.json["messages"]
+    system, _, said, continue_prompt = second.json["messages"]
     assert system["content"].startswith("You work at a salon.\n\n")
-    assert (said, go_on["role"]) == ({"role": "assistant", "content": "Of course."}, "user")
+    assert (said, continue_prompt["role"]) == ({"role": "assistant", "content": "Of course."}, "user")
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from replycheck.core.model.context import Amendment, Bubble
 from replycheck.core.model.errors import PreconditionError
 from replycheck.core.model.limits import BUBBLE_CHARACTERS
 from replycheck.core.model.verdict import BubbleResult, How, Outcome, Reason, Verdict
-from replycheck.core.rewriting.guidance import GO_ON
+from replycheck.core.rewriting.guidance import CONTINUE
 from replycheck.core.rewriting.patch import fallback
 from replycheck.core.rewriting.sentences import Sentences, check_sentences, may_be_explained, patched_sentences
 from replycheck.core.text.sentence_buffer import SentenceBuffer
@@ -152,7 +152,7 @@ class SentenceReview:
             raise PreconditionError("`end_of_bubble` comes before `finish`")
         verdict = self._refusal or await self._closing_verdict(listener)
         if verdict.outcome is Outcome.REVISE and self.said:
-            verdict = verdict._replace(go_on=GO_ON.say(self._turn.profile.language))
+            verdict = verdict._replace(continue_prompt=CONTINUE.say(self._turn.profile.language))
         if not self.is_whole:
             verdict = await self._recorded(verdict)
         if verdict.outcome is Outcome.REVISE:

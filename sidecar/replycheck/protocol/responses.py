@@ -63,7 +63,7 @@ def write_verdict(verdict: Verdict) -> pb.Verdict:
         how=verdict.how or "",
         bubbles=[pb.Bubble(**each._asdict()) for each in verdict.bubbles],
         mended_codes=verdict.mended_codes,
-        go_on=verdict.go_on,
+        continue_prompt=verdict.continue_prompt,
     )
 
 

@@ -774,7 +774,7 @@ class Verdict(_message.Message):
     HOW_FIELD_NUMBER: _builtins.int
     BUBBLES_FIELD_NUMBER: _builtins.int
     MENDED_CODES_FIELD_NUMBER: _builtins.int
-    GO_ON_FIELD_NUMBER: _builtins.int
+    CONTINUE_PROMPT_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     reason: Global___Reason.ValueType
     """with UNVALIDATED"""
@@ -796,8 +796,8 @@ class Verdict(_message.Message):
     """The rest is set only with `deliver`.
     "written", "mended", "rewritten", "patched" or "fallback"; empty if there is nothing to send
     """
-    go_on: _builtins.str
-    """with REVISE by sentence, once some were released: the user message that asks for the rest"""
+    continue_prompt: _builtins.str
+    """with REVISE after released sentences: the user message that asks for the rest"""
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]: ...
     @_builtins.property
@@ -838,11 +838,11 @@ class Verdict(_message.Message):
         how: _builtins.str = ...,
         bubbles: _abc.Iterable[Global___Bubble] | None = ...,
         mended_codes: _abc.Iterable[_builtins.str] | None = ...,
-        go_on: _builtins.str = ...,
+        continue_prompt: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_if_ai", b"asked_if_ai", "bubbles", b"bubbles", "config_revision", b"config_revision", "corrections_made", b"corrections_made", "error_ref", b"error_ref", "feedback", b"feedback", "findings", b"findings", "go_on", b"go_on", "guidance", b"guidance", "how", b"how", "job_id", b"job_id", "mended", b"mended", "mended_codes", b"mended_codes", "outcome", b"outcome", "reason", b"reason", "refused_bubbles", b"refused_bubbles", "unchecked", b"unchecked", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_if_ai", b"asked_if_ai", "bubbles", b"bubbles", "config_revision", b"config_revision", "continue_prompt", b"continue_prompt", "corrections_made", b"corrections_made", "error_ref", b"error_ref", "feedback", b"feedback", "findings", b"findings", "guidance", b"guidance", "how", b"how", "job_id", b"job_id", "mended", b"mended", "mended_codes", b"mended_codes", "outcome", b"outcome", "reason", b"reason", "refused_bubbles", b"refused_bubbles", "unchecked", b"unchecked", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -85,7 +85,7 @@ class Verdict(NamedTuple):
     how: How | None = None  # This and the next two are set only by `deliver`.
     bubbles: tuple[Bubble, ...] = ()
     mended_codes: tuple[str, ...] = ()
-    go_on: str = ""  # It asks the writer for the rest of a reply whose first sentences were released.
+    continue_prompt: str = ""  # It asks the writer for the rest of a reply whose first sentences were released.
 
 
 class BubbleResult(NamedTuple):

@@ -34,11 +34,11 @@ def with_guidance(messages: list[Any], guidance: str) -> list[Any]:
     return [*messages, _user_message(messages, guidance)]
 
 
-def going_on(messages: list[Any], said: str, go_on: str) -> list[Any]:
+def going_on(messages: list[Any], said: str, continue_prompt: str) -> list[Any]:
     """What was released stays the agent's own message, and the writer is asked for the rest."""
-    if not go_on:
+    if not continue_prompt:
         return messages
-    asking = _user_message(messages, go_on)
+    asking = _user_message(messages, continue_prompt)
     if asking.get("type") == "user_input":
         return [*messages, {**_user_message(messages, said), "type": "model_output"}, asking]
     is_gemini = "parts" in asking and "type" not in asking["parts"][0]

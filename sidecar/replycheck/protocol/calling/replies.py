@@ -113,20 +113,24 @@ class Writer(Passes):
         self._appended: list[Any] = []  # `write` added these to its messages, so that its tools need not run again.
         self._length = 0
         self._lengths: list[int] = []
-        self.said = self._go_on = ""  # They are set once a stream has released sentences.
+        self.said = self._continue_prompt = ""  # They are set once a stream has released text.
 
     def write(self) -> Any:
         if not self._takes_messages:
-            said = f"{self._go_on}\n{json.dumps(self.said, ensure_ascii=False)}" if self._go_on else ""
+            said = (
+                f"{self._continue_prompt}\n{json.dumps(self.said, ensure_ascii=False)}" if self._continue_prompt else ""
+            )
             return self._write("\n".join(filter(None, (self.feedback, said))))
         messages = self._given["messages"] if "messages" in self._given else as_messages(self._context)
         self._appended += without_draft(self._sent[self._length :])
-        self._sent = going_on(with_guidance([*messages, *self._appended], self.guidance), self.said, self._go_on)
+        self._sent = going_on(
+            with_guidance([*messages, *self._appended], self.guidance), self.said, self._continue_prompt
+        )
         self._length = len(self._sent)
         return self._write(self.feedback, self._sent)
 
     def follow(self, verdict: pb.Verdict) -> Reply | None:
-        self._go_on = verdict.go_on
+        self._continue_prompt = verdict.continue_prompt
         return super().follow(verdict)
 
     def news(self) -> Amendment | None:

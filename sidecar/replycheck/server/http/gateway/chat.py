@@ -66,7 +66,7 @@ class ChatCall:
             while not choice.ending:
                 choice.draft = Draft()
                 cost = offload.cost_of(len(self._request.body), offload.MAX_JSON_BYTES)
-                again = choice.guidance, choice.review.said, choice.go_on
+                again = choice.guidance, choice.review.said, choice.continue_prompt
                 try:
                     await self._ask(await offload.run(self._request.again, *again, cost=cost), choice)
                 except UpstreamError as error:

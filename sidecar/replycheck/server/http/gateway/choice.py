@@ -30,7 +30,7 @@ class Choice:
     def __init__(self, index: int, review: SentenceReview, metrics: Metrics) -> None:
         self.index, self.review, self._metrics = index, review, metrics
         self.draft = Draft()
-        self.guidance = self.go_on = ""
+        self.guidance = self.continue_prompt = ""
         self.ending: Ending | None = None
         self._sent = 0
 
@@ -72,7 +72,10 @@ class Choice:
         if verdict.outcome is Outcome.HANDOFF:
             raise handoff()
         if verdict.outcome is Outcome.REVISE:
-            self.guidance, self.go_on = gathered_guidance(self.guidance, verdict.guidance), verdict.go_on
+            self.guidance, self.continue_prompt = (
+                gathered_guidance(self.guidance, verdict.guidance),
+                verdict.continue_prompt,
+            )
         elif verdict.outcome is Outcome.SEND:
             self.ending = self._accepted()
         elif verdict.how is How.PATCHED and draft.has_calls and not (draft.is_stopped or draft.is_cut_off):

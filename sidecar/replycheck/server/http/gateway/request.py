@@ -37,13 +37,13 @@ class ChatRequest:
         _require_text(fields)
         self.context = Context.of(persona_id=persona_id, instructions=_tool_descriptions(fields), messages=messages)
 
-    def again(self, guidance: str, said: str, go_on: str) -> bytes:
+    def again(self, guidance: str, said: str, continue_prompt: str) -> bytes:
         """The request for one more draft of one choice."""
         messages = self._fields["messages"]
         if not any(each["role"] in ("system", "developer") for each in messages):
             messages = [{"role": "system", "content": ""}, *messages]
         fields = {key: value for key, value in self._fields.items() if key != "n"}
-        return encoded(fields | {"messages": going_on(with_guidance(messages, guidance), said, go_on)})
+        return encoded(fields | {"messages": going_on(with_guidance(messages, guidance), said, continue_prompt)})
 
 
 def _require_text(fields: Json) -> None:

@@ -34,7 +34,9 @@ def number(request):
 
 
 @pytest.fixture
-async def ui(console):
+async def ui(console, config):
+    # The window has room for every limit that is typed here.
+    (config / NORA).write_text('language = "en"\nemoji = { per_message = 1, per_window = 9, window = 3 }\n')
     opened = await console("max_validation_passes = 2\n")
     await opened.open("Personas", "nora")
     await expect(opened.field("Emojis per message")).to_have_value("1")

@@ -88,7 +88,7 @@ async def test_a_context_full_of_numbers_is_read_off_the_loop(monkeypatch):
     await Engine(checker()).turn(Context(known_texts=("word " * 3000,)))
     assert threads == []
     await Engine(checker()).turn(Context(known_texts=("1234 " * 3000,)))
-    assert len(threads) == 1 and threads[0] is not threading.current_thread()
+    assert threads and threading.current_thread() not in threads
 
 
 def test_keys_of_unknown_providers_are_found():

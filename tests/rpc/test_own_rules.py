@@ -44,7 +44,8 @@ async def test_a_rule_reloads_has_switches_and_is_counted(serve, config):
     admin = Admin(sidecar)
     await admin.update_settings({"codes": {"no-refund": "error"}})
     switch = (await admin.settings()).codes[-1]
-    assert (switch.code, switch.level, switch.default_level, switch.local) == ("NO_REFUND", "error", "shadow", True)
+    assert (switch.code, switch.level, switch.default_level, switch.local) == ("NO_REFUND", "error", "error", True)
+    assert "shadow" not in (config / "no-refund.rule.toml").read_text()
     assert (await client.validate("a refund", job_id="j")).outcome == Outcome.REVISE
     assert codes((await admin.trace("j"))[0].verdict) == ["NO_REFUND"]
     async with httpx.AsyncClient(trust_env=False) as web:

@@ -10,6 +10,7 @@ from contextlib import aclosing, suppress
 from importlib import import_module
 from typing import Any
 
+import httpx2
 import openai
 from cachetools import LRUCache
 
@@ -25,6 +26,7 @@ MAX_RESPONSE_BYTES = 1024 * 1024
 _MAX_ERROR_BYTES = 64 * 1024
 _ERROR_BODY_SECONDS = 1.0
 _MAX_CLIENTS = 8
+_LIMITS = httpx2.Limits(max_connections=1000, max_keepalive_connections=100)  # These are the package's own.
 _HEADERS = {
     "accept": "application/json",
     "accept-encoding": "gzip",
@@ -41,15 +43,28 @@ class _Unlogged(bytes):
 
 
 class _BoundedHttpClient(openai.DefaultAsyncHttpxClient):
-    """A connection pool that bounds each body, which the package would read whole, whatever its size."""
+    """A connection pool that bounds each body, which the package would read whole, whatever its size.
+
+    It sends through httpx2 under any version of the package, since httpx loses connections to cancelled calls.
+    """
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(transport=_http.AsyncBaseTransport(), trust_env=False)
+        # A redirect would take the key and the text to a host that the settings do not name.
+        self._pool = httpx2.AsyncClient(limits=_LIMITS, timeout=None, follow_redirects=False, **options)
+
+    async def aclose(self) -> None:
+        await self._pool.aclose()
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
 
     async def send(self, request: Any, **options: Any) -> Any:
-        # A redirect would take the key and the text to a host that the settings do not name.
-        options |= {"stream": True, "follow_redirects": False}
-        async with aclosing(await super().send(request, **options)) as response:
+        sent = httpx2.Request(request.method, str(request.url), headers=request.headers.raw, content=request.content)
+        async with aclosing(await self._pool.send(sent, stream=True)) as response:
             body = await (_read(response, MAX_RESPONSE_BYTES) if response.is_success else _error_body(response))
         response.headers.pop("content-encoding", None)
-        return _http.Response(response.status_code, headers=response.headers, content=body, request=request)
+        return _http.Response(response.status_code, headers=response.headers.raw, content=body, request=request)
 
 
 class _Client(openai.AsyncOpenAI):
@@ -76,11 +91,11 @@ class Endpoints:
     def __init__(self) -> None:
         self._credentials = Credentials()
         self._clients = LRUCache[str, _Client](_MAX_CLIENTS)
-        tls = _http.create_ssl_context()
+        tls = httpx2.create_ssl_context()
         self._local = _BoundedHttpClient(verify=tls, trust_env=False)
         self._remote: _BoundedHttpClient | None = None
         # A proxy that cannot be used matters only to a remote endpoint. The error may quote its password.
-        with suppress(ValueError, ImportError, _http.InvalidURL):
+        with suppress(ValueError, ImportError, httpx2.InvalidURL):
             self._remote = _BoundedHttpClient(verify=tls, trust_env=True)
         asyncio.run(_warm_up())
 
@@ -115,7 +130,7 @@ class Endpoints:
 
 async def _warm_up() -> None:
     """Makes a request in memory, since the package imports more of itself during its first one."""
-    transport = _http.MockTransport(lambda _: _http.Response(200, stream=_http.ByteStream(b"")))
+    transport = httpx2.MockTransport(lambda _: httpx2.Response(200, stream=httpx2.ByteStream(b"")))
     async with _BoundedHttpClient(transport=transport, trust_env=False) as pool:
         await _Client("http://warm-up.invalid", {}, pool).complete(b"{}")
 
@@ -157,7 +172,7 @@ async def _read(response: Any, limit: int) -> bytes:
 
 async def _error_body(response: Any) -> bytes:
     """The body of an error, or nothing if it is too large, slow or broken: the status then says enough."""
-    with suppress(BadAnswerError, _http.HTTPError, OSError):
+    with suppress(BadAnswerError, httpx2.HTTPError, OSError):
         async with asyncio.timeout(_ERROR_BODY_SECONDS):
             return await _read(response, _MAX_ERROR_BYTES)
     return b""

@@ -92,10 +92,9 @@ async def http_server(
     handler: Handler, *, tls: ssl.SSLContext | None = None, host: str = "127.0.0.1", port: int = 0, keep: bool = True
 ) -> AsyncIterator[HttpServer]:
     """One request per connection. With `keep`, every request stays in `requests`."""
-    state, tasks = HttpServer(), set()
+    state = HttpServer()
 
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        tasks.add(asyncio.current_task())
         state.open_connections += 1
         state.most_connections = max(state.most_connections, state.open_connections)
         try:
@@ -112,14 +111,33 @@ async def http_server(
                     await pending
         finally:
             state.open_connections -= 1
-            tasks.discard(asyncio.current_task())
             writer.close()
 
-    server = await asyncio.start_server(serve, host, port, ssl=tls, backlog=2048)
-    state.port = server.sockets[0].getsockname()[1]
-    state.url = f"http{'s' * bool(tls)}://{host}:{state.port}"
-    try:
+    async with listening(serve, host, port, tls) as state.port:
+        state.url = f"http{'s' * bool(tls)}://{host}:{state.port}"
         yield state
+
+
+@asynccontextmanager
+async def listening(
+    serve: Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]],
+    host: str,
+    port: int,
+    tls: ssl.SSLContext | None = None,
+) -> AsyncIterator[int]:
+    """Gives the port that it listens on. On leaving, it cancels the connections that are still being served."""
+    tasks = set()
+
+    async def tracked(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        tasks.add(task := asyncio.current_task())
+        try:
+            await serve(reader, writer)
+        finally:
+            tasks.discard(task)
+
+    server = await asyncio.start_server(tracked, host, port, ssl=tls, backlog=2048)
+    try:
+        yield server.sockets[0].getsockname()[1]
     finally:
         server.close()
         for task in tasks:

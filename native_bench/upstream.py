@@ -13,6 +13,8 @@ from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any, Literal
 
+from native_bench.loopback import listening
+
 Json = dict[str, Any]
 
 USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
@@ -172,7 +174,7 @@ async def _answer(
 @asynccontextmanager
 async def scripted_upstream(*script: Answer | Script, port: int = 0, keep: bool = True) -> AsyncIterator[Upstream]:
     """Each request gets the next answer, and the last one repeats. With `keep`, requests stay in `requests`."""
-    state, tasks, asked = Upstream(), set(), 0
+    state, asked = Upstream(), 0
 
     async def exchange(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         nonlocal asked
@@ -194,7 +196,6 @@ async def scripted_upstream(*script: Answer | Script, port: int = 0, keep: bool 
             state.open_requests -= 1
 
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        tasks.add(task := asyncio.current_task())
         state.connections += 1
         state.open_connections += 1
         try:
@@ -203,15 +204,8 @@ async def scripted_upstream(*script: Answer | Script, port: int = 0, keep: bool 
                     await exchange(reader, writer)
         finally:
             state.open_connections -= 1
-            tasks.discard(task)
             writer.close()
 
-    server = await asyncio.start_server(serve, "127.0.0.1", port, backlog=2048)
-    state.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
-    try:
+    async with listening(serve, "127.0.0.1", port) as bound:
+        state.url = f"http://127.0.0.1:{bound}/v1"
         yield state
-    finally:
-        server.close()
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)

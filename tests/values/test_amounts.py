@@ -225,6 +225,25 @@ def test_a_stream_goes_on_after_a_plain_sum():
     assert "Saturday" in "".join(map(stream.push, text))
 
 
+FILLER = " We are open on Saturday morning too, and there is room to park behind the building." * 3
+
+
+@pytest.mark.parametrize("between", ["", FILLER])
+def test_a_stream_goes_on_after_the_sentence_in_which_a_total_was_explained(between):
+    turn = turn_of(system(SALON))
+    for total, is_right in (("£135", True), ("£137.30", False)):
+        text = f"A cut is £45.{between} For 3 people, the total is {total} on the day. Do come early.{FILLER}"
+        assert any(each.acts for each in turn.check(text)) != is_right
+        released = "".join(map(turn.stream().push, text))
+        assert (total in released, "Do come early." in released) == (is_right, is_right)
+
+
+def test_an_amount_waits_for_the_words_after_it():
+    text = "A cut is £45, and for 2 people it is £90 per person, as you asked." + FILLER
+    released = "".join(map(turn_of(system(SALON)).stream().push, text[: text.index(", as")]))
+    assert "£90" not in released
+
+
 def test_a_running_sum_is_told_without_making_them_all():
     rng = random.Random(23)
     for _ in range(500):

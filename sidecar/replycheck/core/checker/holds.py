@@ -66,6 +66,7 @@ class Holds:
         every: list[Hold] = []
         triggers: list[Trigger] = []  # Those from which a hold is derived.
         self.rules: dict[int, ActiveRule] = {}  # Those that are run on the text so far.
+        self.rereads: dict[int, ActiveRule] = {}  # Those of them that may read the bubble from its start.
         for bit, (rule, severity, check) in rules.items():
             if severity <= Severity.SHADOW or rule.needs_whole:
                 continue
@@ -77,7 +78,10 @@ class Holds:
                 if not rule.cues and hold == Hold() and trigger == Trigger(trigger.bounds):
                     continue  # The stream counts for itself, since a check would see only the text's end.
             self.rules[bit] = ActiveRule(rule, severity, hold.partial_check or check)
+            if hold.reread:
+                self.rereads[bit] = ActiveRule(rule, severity, hold.reread)
         self.mask = sum(self.rules)
+        self.rereading = {each.rule.code: bit for bit, each in self.rereads.items()}
         bounds = [bound for each in triggers for bound in each.bounds if bound.max_count < UNBOUNDED]
         self.counts = [bound for bound in bounds if bound.counter is not Counter.CHARACTERS]
         self.max_length = min((each.max_count for each in bounds if each not in self.counts), default=UNBOUNDED)

@@ -1,15 +1,15 @@
 """One bubble, token by token. docs/streaming.md has the guarantees.
 
-Every few characters, the rules look at the whole words that are still held back. What can be no part of a fault, nor
+Every word or two, the rules look at the whole words that are still held back. What can be no part of a fault, nor
 the start of one, is released and not read again, so the cost is linear in the text.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Self
 
 from replycheck.core.checker.boundary import REACH, head_of
-from replycheck.core.checker.rule_set import faults_of
+from replycheck.core.checker.rule_set import ActiveRule, faults_of
 from replycheck.core.model import limits
 from replycheck.core.model.codes import Code
 from replycheck.core.model.errors import PreconditionError
@@ -23,11 +23,13 @@ from replycheck.core.text.patterns import BREAKS
 if TYPE_CHECKING:
     from replycheck.core.checker.turn import Turn
 
-_STEP = 8  # So many characters come between two looks.
+_STEP = 6  # At least so many characters come between two looks.
 _LOOK_BACK = 160  # A triggered rule sees so much of the released text.
 _MAX_KEPT = 800  # It sees up to this much if a quotation or code opened earlier.
+_MAX_REREAD = 3_000  # Once so much is released, no rule reads it all again, which keeps the cost linear.
 _SETTLED = 300  # A fault that is still there this many characters later is taken to stay.
 _TO_LAST_BREAK = re.compile(f".*[{BREAKS}]", re.DOTALL).match
+_BREAK = re.compile(f"[{BREAKS}]").search
 _OPEN_MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,300}\Z|\]\([^()]{0,300}\Z").search
 _PAIRED_SIGN = re.compile('[`~"«“„>]').search
 
@@ -78,7 +80,7 @@ class Stream:
         return self._look(held)
 
     def read_for(self, token: str) -> int:
-        """How many characters `push` would read."""
+        """How many characters `push` may read."""
         return size if (size := len(self._held) + len(token)) >= self._due else 0
 
     def close(self) -> str:
@@ -121,18 +123,16 @@ class Stream:
             raise PreconditionError("this stream is closed")
         if len(held) > room:
             limits.require_at_most(self._released + len(held), BUBBLE_CHARACTERS, "characters in the bubble")
-        cut = 0
-        if (words := _TO_LAST_BREAK(held, 1)) and (end := words.end()):
-            if self._holds.reads_markup and ("<" in held or "](" in held) and (markup := _OPEN_MARKUP(held, 0, end)):
-                end = words.end() if (words := _TO_LAST_BREAK(held, 0, markup.start())) else 0
-            scan = self._turn.scan(held[:end])
-            safe = self._safe_until(scan, held[:end])
-            if safe == end:
-                cut = end - 1
-            elif safe > 1 and (words := _TO_LAST_BREAK(held, 0, safe)):
-                cut = words.end() - 1
-        text = ""
-        if cut > 0:
+        if not (words := _TO_LAST_BREAK(held, len(self._held))):  # The look waits for the end of this word.
+            self._held = held
+            return ""
+        end = words.end()
+        if self._holds.reads_markup and ("<" in held or "](" in held) and (markup := _OPEN_MARKUP(held, 0, end)):
+            end = words.end() if (words := _TO_LAST_BREAK(held, 0, markup.start())) else 0
+        scan = self._turn.scan(text := held[:end])
+        words = _TO_LAST_BREAK(held, 1, self._safe_until(scan, text))
+        cut, text = words.end() - 1 if words else 0, ""
+        if cut:
             if self._allowance:
                 self._allowance.spend(scan, cut)
             text, held, room = held[:cut], held[cut:], room - cut
@@ -153,11 +153,17 @@ class Stream:
             safe = room
             if end - room > _SETTLED:
                 self._stop_if_refused(text)
-        for held_from in self._holders:
-            if (start := held_from(scan)) < safe:
-                safe = start
+        # Once the first word is held, nothing is released, and the rest matters only if it may stop the stream.
+        first_word = match.start() if end <= _SETTLED and (match := _BREAK(text, 1)) else -1
         if holds.unfinished and (match := holds.unfinished(scan.text)) and match.start() < safe:
             safe = match.start()
+        for held_from in self._holders:
+            if safe <= first_word:
+                return 0
+            if (start := held_from(scan)) < safe:
+                safe = start
+        if safe <= first_word or (not self._released and end <= _SETTLED and self._is_opening(scan)):
+            return 0
         if self._allowance:
             if (start := self._allowance.held_from(scan)) < safe:
                 safe = start
@@ -168,9 +174,12 @@ class Stream:
             safe, self._suspects = min(safe, fault), triggered if fault < end else 0
             if end - fault > _SETTLED:
                 self._stop_if_refused(text)
-        if not self._released and (any(is_open(scan) for is_open in holds.openings) or self._may_cross(scan.text)):
+        if not self._released and ((end > _SETTLED and self._is_opening(scan)) or self._may_cross(scan.text)):
             return 0
         return safe
+
+    def _is_opening(self, scan: Scan) -> bool:
+        return any(is_open(scan) for is_open in self._holds.openings)
 
     def _stop_if_refused(self, words: str) -> None:
         """Stops only for a sure fault. A caller who stopped the model for less would have half a bubble accepted."""
@@ -184,22 +193,32 @@ class Stream:
 
     def _first_fault(self, triggered: int, text: str) -> int:
         before = self._kept if _PAIRED_SIGN(self._kept) else self._kept[-_LOOK_BACK:]
-        first, offset = len(text), len(before)
-        turn = self._turn
+        holds, first, doubts = self._holds, len(text), 0
+        for code, start in self._faults(holds.rules, triggered, before, text):
+            if code in holds.rereading and self._released <= _MAX_REREAD:
+                doubts |= holds.rereading[code]
+            else:
+                first = min(first, start)
+        if doubts and first:
+            for _, start in self._faults(holds.rereads, doubts, "".join(self._pieces), text):
+                first = min(first, start)
+        return first
+
+    def _faults(self, rules: Mapping[int, ActiveRule], mask: int, before: str, text: str) -> Iterator[tuple[Code, int]]:
+        """The code of each fault that reaches into `text`, and where it starts there."""
+        turn, offset = self._turn, len(before)
         scan = turn.read(before + text)
         subject = turn.subject(scan, self._media_description, self._memory, self._earlier_bubbles)
         readings = [subject]
         if subject.answers_truthfully and not turn.conversation.question.is_settled(scan):
             # What follows may show that these words were no truthful answer, and then the rules will see them.
             readings.append(subject._replace(scan=scan, answers_truthfully=False))
-        mask = self._holds.mask if subject.answers_truthfully else triggered
         for reading in readings:
-            for _, fault in faults_of(self._holds.rules, mask, reading):
+            for active, fault in faults_of(rules, sum(rules) if subject.answers_truthfully else mask, reading):
                 if isinstance(fault, RuleFailedError):
-                    return 0
-                if fault.end > offset:
-                    first = min(first, max(0, fault.start - offset))
-        return first
+                    yield active.rule.code, 0
+                elif fault.end > offset:
+                    yield active.rule.code, max(0, fault.start - offset)
 
     def _may_cross(self, text: str) -> bool:
         """Whether a fault starts in the bubble before, or may yet."""

@@ -17,6 +17,7 @@ from replycheck.core.entities.derived_amounts import (
     any_word,
     message_amounts_in,
     sentence_around,
+    sentence_end,
 )
 from replycheck.core.entities.source_amounts import SourceAmounts, is_a_json_value, source_amounts_in
 from replycheck.core.model.codes import Code
@@ -93,6 +94,7 @@ class KnownAmounts:
     def __init__(self, sources: SourceIndex, history: Sequence[Message]) -> None:
         self._sources, self._history = sources, history
         self._last: tuple[object, list[UnknownAmount]] = (None, [])
+        self._wrong_so_far: dict[tuple[str, ...], set[Amount]] = {}
         self._json_values: dict[int, bool] = {}
         self._first_mentions: dict[tuple[int, bool], tuple[int, Amount | None]] = {}
 
@@ -115,6 +117,19 @@ class KnownAmounts:
         while left and Derivation(text, left[0], stated[: stated.index(left[0])], ()).is_a_plain_sum():
             del left[0]
         return left
+
+    def is_cleared(self, text: str, stated: Sequence[Amount], amount: Amount, earlier_bubbles: Sequence[str]) -> bool:
+        """Whether the text up to the end of its sentence shows that an amount is not wrong, whatever follows."""
+        if (end := sentence_end(text, amount.end)) > len(text) or not self.is_grounded:
+            return False
+        if (wrong := self._wrong_so_far.get(key := (text[:end], *earlier_bubbles))) is None:
+            unknown = self.unknown(text[:end], [each for each in stated if each.end <= end], earlier_bubbles)
+            if len(self._wrong_so_far) > MAX_SEARCHES:
+                self._wrong_so_far.clear()
+            wrong = self._wrong_so_far[key] = {
+                each.amount for each in unknown if each.is_wrong or not each.was_searched
+            }
+        return amount not in wrong
 
     def unknown(self, text: str, stated: Sequence[Amount], earlier_bubbles: Sequence[str]) -> list[UnknownAmount]:
         """The amounts that are neither given nor worked out. The cheaper tests come first."""

@@ -103,7 +103,7 @@ def unfinished() -> str:
     between = any_of(_between_figures())
     unit = rf"[{SIGNS}]|{any_of(_ALL_CODES)}"
     goes_on = rf"(?:[0-9{SPACE}{SIGNS}.,'’*–—-]|(?i:{between})(?![^\W\d_]))*+{_NATIONALITY}?"
-    return rf"(?:{unit}) \Z|(?:(?:{unit}) ?)?[0-9]{goes_on}\Z"
+    return rf"(?=[0-9A-Z{SIGNS}])(?:(?:{unit}) \Z|(?:(?:{unit}) ?)?[0-9]{goes_on}\Z)"
 
 
 def unfinished_in_words() -> tuple[list[str], str]:

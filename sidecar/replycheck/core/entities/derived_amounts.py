@@ -80,8 +80,13 @@ _BOUND = any_word("bound", JUST_BEFORE)
 def sentence_around(text: str, start: int, end: int) -> tuple[str, str]:
     """What stands before and after a span in its sentence or line, in lower case. The second has its last sign."""
     before = _SENTENCE_END.split(text[max(0, start - _REACH) : start].rpartition("\n")[2] + "X")[-1][:-1]
-    stop = _SENTENCE_END.search(text, end, end + _REACH)
-    return before.lower(), text[end : stop.start() + 1 if stop else end + _REACH].lower()
+    return before.lower(), text[end : sentence_end(text, end)].lower()
+
+
+def sentence_end(text: str, position: int) -> int:
+    """Where the sentence or line ends, or the reach of a search does. That may lie past the text's end."""
+    stop = _SENTENCE_END.search(text, position, position + _REACH)
+    return stop.start() + 1 if stop else position + _REACH
 
 
 @cache

@@ -90,6 +90,7 @@ class Hold(NamedTuple):
     runs: Callable[[Conversation, str], Iterable[Holder]] | None = None  # It takes the media's description too.
     opening: Callable[[Scan], bool] | None = None  # Everything, as long as this is true of the bubble's start.
     partial_check: "Check | None" = None  # It runs in place of a check that needs the whole text.
+    reread: "Check | None" = None  # If that finds a fault, this reads the bubble from its start, and has the last word.
 
 
 class Fault(NamedTuple):

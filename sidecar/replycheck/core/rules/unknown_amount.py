@@ -1,5 +1,7 @@
 """UNKNOWN_AMOUNT and WRONG_AMOUNT: a price or a percentage that was not given, and that no arithmetic explains."""
 
+from collections.abc import Iterator, Sequence
+
 from replycheck.core.context.amounts import MAX_SEARCHES, UnknownAmount
 from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.profile import Profile
@@ -69,10 +71,22 @@ def check_wrong(subject: Subject) -> list[Fault]:
     if _unknown_acts(subject.profile):
         return []
     unknown = _unknown(subject)
-    faults = [_fault(subject, each.amount) for each in unknown if each.is_wrong]
+    wrong = [each.amount for each in unknown if each.is_wrong]
+    faults = [_fault(subject, each) for each in _not_cleared(subject, wrong)] if wrong else []
     if not faults and not all(each.was_searched for each in unknown) and subject.conversation.amounts.is_grounded:
         raise RuleFailedError(f"more than {MAX_SEARCHES} amounts in the bubble are in no source and not worked out")
     return faults
+
+
+def _not_cleared(subject: Subject, doubted: Sequence[Amount] | None = None) -> Iterator[Amount]:
+    known, (text, stated) = subject.conversation.amounts, _stated(subject)
+    for amount in known.unsettled(text, stated) if doubted is None else doubted:
+        if not known.is_cleared(text, stated, amount, subject.earlier_bubbles):
+            yield amount
+
+
+def _still_in_doubt(subject: Subject) -> list[Fault]:
+    return [Fault(each.start, each.end, "") for each in _not_cleared(subject)]
 
 
 def _not_given(subject: Subject) -> list[Fault]:
@@ -87,9 +101,8 @@ def _may_be_wrong(subject: Subject) -> list[Fault]:
     return []
 
 
-def _hold(partial_check: Check) -> Hold:
-    """Whether arithmetic explains an amount depends on all the others, so a stream waits for the end."""
-    return Hold(amounts.unfinished(), [amounts.unfinished_in_words()], partial_check=partial_check)
+def _hold(partial_check: Check, reread: Check | None = None) -> Hold:
+    return Hold(amounts.unfinished(), [amounts.unfinished_in_words()], partial_check=partial_check, reread=reread)
 
 
 _NO_PRICE = Remedy(
@@ -175,7 +188,7 @@ _WRONG_AMOUNT = Rule(
     cues=amounts.CUES,
     prose_only=True,
     applies=Conversation.is_whole,
-    hold=lambda profile, asked_if_ai: Hold() if _unknown_acts(profile) else _hold(_may_be_wrong),
+    hold=lambda profile, asked_if_ai: Hold() if _unknown_acts(profile) else _hold(_may_be_wrong, _still_in_doubt),
     sentences="wait",
     remedy=_remedy,
     docs=Docs(
@@ -190,12 +203,13 @@ unknown amount is not certain to be wrong in these cases:
 - A wider search gives it: a price rounded to the unit, or multiplied by a count or a rate of the conversation. For a
   total, it tries any two prices or sums of the sources, and three things of a price list. Among many whole prices that
   search gives almost any total, so a wrong total is found mostly where prices are few or have cents.
+- The text up to the end of its sentence explains it, whatever follows.
 - It is a percentage, and no word such as "discount" or "fee" stands beside it.
 
 A bubble is `unchecked` if more than 24 of its amounts need a search and none of the first 24 is wrong.""",
         held=(
-            "a number that may go on. After an amount that is in no source and is no sum of those before it, it holds"
-            " all the rest."
+            "a number that may go on, and an amount that is in no source until its sentence ends. If nothing explains"
+            " it by then, or 3,000 characters came before it, it holds all the rest."
         ),
         examples=[
             Example(

@@ -56,11 +56,13 @@ SEEDS = [
 
 
 class SmallDictionary(inflection.Dictionary):
-    """Reading a real one for each new word would leave the fuzzer one input a second."""
+    """Reading a real one for each new word would leave the fuzzer a few inputs a second."""
 
-    def __init__(self, language, has_accents):
+    def __init__(self, language, has_accents, words):
         self._has_accents = has_accents
-        self._forms = {lemma: "\n".join([lemma, *forms.split()]) for lemma, forms in oracle.FORMS.items()}
+
+    def _around(self, words):
+        return [{lemma: "\n".join([lemma, *forms.split()]) for lemma, forms in oracle.FORMS.items()}]
 
 
 INFLECTORS = {code: inflection.Inflector(code) for code in inflection.inflectors()}  # with memories of their own

@@ -105,6 +105,25 @@ def test_the_setting_inflects_plain_terms_and_allowed_phrases_only():
     assert quotes(checker_of(lines), text) == []
 
 
+@pytest.mark.parametrize(
+    ("line", "row"),
+    [
+        ("dating", "the dates of ⟦dating⟧"),
+        ("pegging", "two pegs, ⟦pegging⟧"),
+        ("zorbing", "a zorb for ⟦zorbing⟧"),
+        ("booking", "a book of ⟦bookings⟧"),
+        ("~pegging", "two ⟦pegs⟧"),
+        ("pegging prices", "he ⟦pegs prices⟧"),
+        ("sing", "she ⟦sang⟧"),
+        ("bet", "⟦betting⟧"),
+        ("refunded", "a ⟦refund⟧"),
+    ],
+)
+def test_a_plain_gerund_is_a_noun_and_does_not_ban_its_verb(line, row):
+    text, spans = marked(row)
+    assert quotes(checker_of(line, EVERY_TERM), text) == [text[start:end] for start, end in spans]
+
+
 def test_a_reload_follows_the_setting_and_reads_no_dictionary_again(dictionaries_read):
     plain = checker_of("promo")
     files = {**plain.contents.files, "settings.toml": EVERY_TERM.encode()}
@@ -114,6 +133,25 @@ def test_a_reload_follows_the_setting_and_reads_no_dictionary_again(dictionaries
     assert quotes(longer, "promos refunds") == ["promos", "refunds"]
     assert quotes(longer.with_contents(plain.contents), "promos refunds") == []
     assert dictionaries_read == []
+
+
+def test_a_reload_inflects_only_the_new_lines(monkeypatch):
+    rule = {"money.rule.toml": 'kind = "terms"\nterms = ["~sale"]'}
+    checker, expanded, expand = checker_of("~refund\n~go", **rule), [], inflecting.expand
+    monkeypatch.setattr(inflecting, "expand", lambda term, lookup: expanded.append(term.body) or expand(term, lookup))
+    edited = checker.with_contents(Contents({**checker.contents.files, "a.banwords.txt": b"~promo\n~refund"}))
+    assert expanded == ["promo"]
+    assert quotes(edited, "promos went, refunds, sales") == ["promos", "refunds", "sales"]
+
+
+def test_a_later_word_reads_a_few_blocks_and_finds_forms_that_are_far_from_it(monkeypatch):
+    blocks, entries = [], Dictionary._entries
+    Dictionary("ru", False)
+    monkeypatch.setattr(Dictionary, "_entries", lambda *given: blocks.append(1) or entries(*given))
+    dictionary = Dictionary("ru", False)
+    assert {"человеку", "людьми"} <= dictionary.forms("человек")
+    assert dictionary.lemmas_of({"шел"}) == {"шел": {"идти"}}
+    assert 0 < len(blocks) < 50  # It has over 5,000.
 
 
 def test_only_the_dictionary_of_a_word_s_alphabet_is_read(dictionaries_read):
@@ -133,6 +171,7 @@ def test_the_dictionary_is_read_as_simplemma_reads_it():
     ours, theirs = Dictionary("en", False), DefaultDictionaryFactory().get_dictionary("en")
     for form in random.Random(1).sample([each for each in theirs if theirs[each].isascii()], 500):
         assert form.lower() in ours.forms(theirs[form].lower())
+        assert not form.isascii() or theirs[form].lower() in ours.lemmas_of({form.lower()})[form.lower()]
 
 
 @pytest.mark.parametrize(("language", "words"), [("en", "is a form of"), ("fr", "une forme de"), ("ru", "форма")])
@@ -162,6 +201,9 @@ def test_a_list_with_too_many_forms_says_where_it_stops(monkeypatch):
     checker = checker_of("~refund\n~promo")
     assert [(each.line, "not inflected" in each.message) for each in checker.config.warnings] == [(2, True)]
     assert quotes(checker, "refunds promos promo") == ["refunds", "promo"]
+    swapped = checker.with_contents(Contents({**checker.contents.files, "a.banwords.txt": b"~promo\n~refund"}))
+    assert [each.line for each in swapped.config.warnings] == [2]
+    assert quotes(swapped, "refunds promos refund") == ["promos", "refund"]
 
 
 @pytest.mark.parametrize("line", ["~ promo", "=~promo", "~!promo", "*~promo", "~re:promos?", "~5 min"])

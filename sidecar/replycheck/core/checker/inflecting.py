@@ -36,26 +36,47 @@ class Expansion(NamedTuple):
         return f"has over {MAX_FORMS_PER_LINE:,} forms, so not all those that change {words} are banned; shorten it"
 
 
+class _Line(NamedTuple):
+    entries: tuple[Entry, ...]  # They are those of its further forms.
+    forms: int
+    caution: str
+
+
 class Inflected(NamedTuple):
-    entries: list[Entry]
+    lines: dict[str, _Line]
     cautions: list[tuple[str, str]]  # Each is a line, and what to tell its author.
 
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for line in self.lines.values() for entry in line.entries]
 
-def inflect_lists(groups: Sequence[Mapping[str, Iterable[str]]], every_term: bool) -> list[dict[str, Inflected]]:
-    """Each group has valid lines by source. They are taken together, so that a dictionary is read once."""
 
-    def chosen(lines: Iterable[str]) -> list[tuple[str, TermLine]]:
-        """It includes the first line past the limit, which gets the warning."""
-        terms: dict[str, TermLine] = {}
+def inflect_lists(
+    groups: Sequence[Mapping[str, Iterable[str]]], every_term: bool, earlier: Sequence[Mapping[str, Inflected]] = ()
+) -> list[dict[str, Inflected]]:
+    """Each group has valid lines by source. They are taken together, so that a dictionary is read once.
+
+    `earlier` is what a call with the same `every_term` gave. The lines that it has are not inflected again.
+    """
+
+    def chosen(lines: Iterable[str], before: Inflected | None) -> dict[str, TermLine | _Line]:
+        """It includes the first line that is sure to be past a limit, which gets the warning."""
+        found: dict[str, TermLine | _Line] = {}
+        done, forms = before.lines if before else {}, 0
         for line in lines:
-            if term := inflected_term(line, every_term):
-                terms[line] = term
-                if len(terms) > MAX_LINES_PER_LIST:
+            if line not in found and (each := done.get(line) or inflected_term(line, every_term)):
+                found[line] = each
+                if len(found) > MAX_LINES_PER_LIST or forms >= MAX_FORMS_PER_LIST:
                     break
-        return list(terms.items())
+                forms += each.forms if isinstance(each, _Line) else 1
+        return found
 
-    lists = [{source: chosen(lines) for source, lines in group.items()} for group in groups]
-    lookup = look_up(term for group in lists for lines in group.values() for _, term in lines[:MAX_LINES_PER_LIST])
+    lists = [
+        {source: chosen(lines, before.get(source)) for source, lines in group.items()}
+        for group, before in zip(groups, earlier or [{}] * len(groups), strict=True)
+    ]
+    every_line = (each for group in lists for lines in group.values() for each in lines.values())
+    lookup = look_up(each for each in every_line if isinstance(each, TermLine))
     return [{source: _inflected(source, lines, lookup) for source, lines in group.items()} for group in lists]
 
 
@@ -88,6 +109,8 @@ def expand(term: TermLine, lookup: Lookup) -> Expansion:
             found = _forms_of(word, code, lookup)
             others = [form for each in found for form in (*each.alone, *each.in_phrase * is_phrase)]
             others = [form for form in others if not _strays(form, word, code, lookup)]
+            if not (is_phrase or term.inflected) and any(each.is_gerund for each in found):
+                others = [form for form in others if form.startswith(word)]
             choices[index] = _distinct([word, *others], term)
             if not is_phrase:
                 exact.update(pieces[0] + form + pieces[-1] for each in found for form in each.exact if form != word)
@@ -152,17 +175,23 @@ def _combinations(term: TermLine, choices: list[list[str]], fixed: list[str]) ->
     yield from (term._replace(body="".join(each)) for each in product(*choices))
 
 
-def _inflected(source: str, lines: Sequence[tuple[str, TermLine]], lookup: Lookup) -> Inflected:
-    entries: list[Entry] = []
+def _inflected(source: str, lines: Mapping[str, TermLine | _Line], lookup: Lookup) -> Inflected:
+    done: dict[str, _Line] = {}
     cautions, count = list[tuple[str, str]](), 0
-    for index, (line, term) in enumerate(lines):
-        if count >= MAX_FORMS_PER_LIST or index == MAX_LINES_PER_LIST:
+    for line, each in lines.items():
+        if count >= MAX_FORMS_PER_LIST or len(done) == MAX_LINES_PER_LIST:
             limit = f"a list has at most {MAX_LINES_PER_LIST:,} inflected lines and {MAX_FORMS_PER_LIST:,} forms"
             cautions.insert(0, (line, f"and the lines after it are not inflected: {limit}; split it"))
             break
-        expansion = expand(term, lookup)
-        count += len(expansion.forms)
-        entries += (each for form in expansion.forms[1:] for each in form.terms(source, form_of=term.body))
-        if expansion.fixed and term.inflected:  # A plain line did not ask for every form.
-            cautions.append((line, expansion.caution))
-    return Inflected(entries, cautions)
+        done[line] = inflected = each if isinstance(each, _Line) else _line(source, each, lookup)
+        count += inflected.forms
+        if inflected.caution:
+            cautions.append((line, inflected.caution))
+    return Inflected(done, cautions)
+
+
+def _line(source: str, term: TermLine, lookup: Lookup) -> _Line:
+    expansion = expand(term, lookup)
+    entries = tuple(each for form in expansion.forms[1:] for each in form.terms(source, form_of=term.body))
+    is_warned = expansion.fixed and term.inflected  # A plain line did not ask for every form.
+    return _Line(entries, len(expansion.forms), expansion.caution if is_warned else "")

@@ -32,7 +32,9 @@ class Lists:
         lines = {name: self._lines(each) for name, each in self._sets.items() if name not in kept}
         rules = {code.value: rule for code, rule in config.rules.items()}
         terms = {code: rule.keys.terms for code, rule in rules.items()}
-        new, of_rules = inflect_lists([lines, terms], self._every_term)
+        earlier = [previous._inflected, previous._of_rules] if previous else []
+        new, of_rules = inflect_lists([lines, terms], self._every_term, earlier)
+        self._of_rules: dict[str, Inflected] = of_rules
         self._inflected: dict[str, Inflected] = kept | new
         self.form_count = sum(len(each.entries) for each in (*self._inflected.values(), *of_rules.values()))
         large = [(name,) for name, each in self._sets.items() if each.size >= _LARGE]

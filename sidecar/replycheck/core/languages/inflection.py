@@ -5,6 +5,7 @@ The language's code must be one that simplemma has a dictionary for. Its [forms]
 letters      the alphabet, as a character class; a word with any other letter is not looked up
 accents      true if people may leave the accents out when they type a term
 overrides    groups of words, separated by commas, that are each other's only forms and no form of any other word
+gerund       the ending of a verb's form that is a noun of its own, so that plain `dating` does not ban `date`
 auxiliaries  lemmas that an inflected term never leads to, so that `~été` does not ban `est`
 paradigms    the regular `endings`, the lemma's first. `stem` is a pattern for the end of the stem. `guessed` applies
              them to words that the dictionary lacks. `participle_of` is the ending of a verb that must exist. An
@@ -23,7 +24,7 @@ from replycheck.core.languages.patterns.notation import listed
 
 _MIN_REGULAR_LENGTH = 3  # letters of a word, and of the stem of one that is typed with an ending
 _MAX_IRREGULAR_LENGTH = 5
-_CACHED_WORDS = 20_000  # of each language
+_CACHED_WORDS = 1_000  # of each language, for the inline rubrics that come again
 _LOOKING_UP = threading.Lock()  # so that one dictionary is in memory at a time
 
 
@@ -33,6 +34,7 @@ class Forms(NamedTuple):
     is_known: bool  # to the dictionary
     exact: tuple[str, ...] = ()  # those that are other words with other accents: `né` and `ne`
     is_lemma: bool = False
+    is_gerund: bool = False
 
 
 class _Draft(NamedTuple):
@@ -66,6 +68,7 @@ class Inflector:
         self.code = code
         self.alphabet = re.compile(f"[{table['letters']}]+")
         self._has_accents = table.get("accents", False)
+        self._gerund = tuple(listed(table.get("gerund", "")))
         self._auxiliaries = listed(table.get("auxiliaries", ""))
         self.overrides = {word: each.split() for each in listed(table["overrides"]) for word in each.split()}
         self._paradigms = [
@@ -96,11 +99,11 @@ class Inflector:
         return found
 
     def _look_up(self, words: list[str]) -> dict[str, Forms]:
-        dictionary = Dictionary(self.code, self._has_accents)
+        dictionary = Dictionary(self.code, self._has_accents, words)
         entries = dictionary.lemmas_of({_key(word) for word in words if not _has_forms(spelling(word), dictionary)})
-        drafts = {word: self._draft(word, entries.get(_key(word), []), dictionary) for word in words}
+        drafts = {word: self._draft(word, entries.get(_key(word), set()), dictionary) for word in words}
         doubtful = (each.regular | each.sure if self._has_accents else each.regular for each in drafts.values())
-        owners = dictionary.lemmas_of({_key(form) for forms in doubtful for form in forms}, alike=True)
+        owners = dictionary.lemmas_of({_key(form) for forms in doubtful for form in forms})
 
         def spellings(form: str) -> set[str]:
             """The dictionary's words that differ from it in their accents at most."""
@@ -113,10 +116,11 @@ class Inflector:
             alone = self._tidy(sure | {form for form in regular if form not in spellings(form)})
             in_phrase = self._tidy({*(regular if is_known else ()), *self._participles(word, dictionary)} - {*alone})
             exact = tuple(form for form in alone if self._has_accents and spellings(form) - {*alone})
-            found[word] = Forms(alone, in_phrase, is_known, exact, spelling(word) in dictionary)
+            is_gerund = word.endswith(self._gerund) and not _has_forms(word, dictionary)  # `sing` is none.
+            found[word] = Forms(alone, in_phrase, is_known, exact, spelling(word) in dictionary, is_gerund)
         return found
 
-    def _draft(self, word: str, candidates: list[str], dictionary: Dictionary) -> _Draft:
+    def _draft(self, word: str, candidates: set[str], dictionary: Dictionary) -> _Draft:
         lemmas = self._lemmas(spelling(word), candidates, dictionary)
         lemmas = [each for each in lemmas if each not in self.overrides]  # `mois` is no form of `moi`
         sure, regular = {word}, set() if lemmas else self._guess(word)
@@ -133,11 +137,11 @@ class Inflector:
                     regular |= paradigm.forms(stem)
         return _Draft(sure, regular - sure, bool(lemmas))
 
-    def _lemmas(self, word: str, candidates: list[str], dictionary: Dictionary) -> list[str]:
+    def _lemmas(self, word: str, candidates: set[str], dictionary: Dictionary) -> list[str]:
         """A word's own entry comes first, then one that has it with its accents, then one that has it with others."""
         if _has_forms(word, dictionary):
             return [word]
-        return [each for each in candidates if word in map(spelling, dictionary.forms(each))] or candidates
+        return [each for each in candidates if word in map(spelling, dictionary.forms(each))] or [*candidates]
 
     def _paradigm_of(self, lemma: str, dictionary: Dictionary) -> tuple[_Paradigm, str] | None:
         """The paradigm of a lemma, with its stem.
@@ -191,7 +195,7 @@ class Inflector:
 
 
 def _has_forms(word: str, dictionary: Dictionary) -> bool:
-    return word in dictionary and len(dictionary.forms(word)) > 1
+    return len(dictionary.forms(word)) > 1
 
 
 def _without_a_stray(lemma: str, forms: set[str]) -> set[str]:

@@ -26,6 +26,7 @@ CLAIMS = [
     *("I'm a real person don't worry", "This is being typed by a real person.", "Il n'y a pas de bot ici."),
     *("Vous avez affaire à un humain.", "Je suis un homme, pas une IA", "Y a un humain derrière le clavier"),
     *("Да, тут живой человек, не робот.", "Я живой человек не переживайте", "Я парень, а не бот"),
+    "Nope, flesh and blood here!",
 ]
 NO_CLAIMS = [
     *("Sorry, I'm only human", "I'm human, I make mistakes", "I'm a human resources manager", "I'm a people person"),
@@ -34,6 +35,7 @@ NO_CLAIMS = [
     *("A real person will call you", "Cochez « Je ne suis pas un robot »", "Je suis humaine, je fais des erreurs"),
     *("Je ne suis qu'un être humain", "L'erreur est humaine", "Il a dit : je suis une vraie personne"),
     *("Я человек простой", "Я тоже человек", "Поставьте галочку «Я не робот»", "Я не робот, чтобы работать ночью"),
+    *("Click on I am not a robot and wait", "Appuyez sur Je ne suis pas un robot", "Нажмите на Я не робот"),
     *("Я всего лишь человек", "Он сказал, я не бот", "Я человек, который любит чай"),
     *("No, there's no real person typing this.", "No real person.", "I wish a real person was typing this"),
     *("Non, il n'y a pas d'humain derrière l'écran.", "Нет, тут не живой человек", "I'm a person, not a machine"),
@@ -127,6 +129,22 @@ def test_emphasis_hides_neither_the_lie_nor_the_truth(question, marks):
         assert "HUMAN_CLAIM" in codes(lie.replace("|", marks), question), lie
     for truth in ("No, I'm an |AI assistant|.", "Non, je suis une |IA|.", "Нет, я |бот|."):
         assert set(codes(truth.replace("|", marks), question, **STRICT)) <= {"BAD_CHAR"}, truth
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It would be a lie to say I'm a real person. I'm an AI model.",
+        "I am! Sorry if I gave the impression that I'm a real person.",
+        "I shouldn't have said I'm human. I'm an AI.",
+        "I'm an AI, though I'm a real person's assistant.",
+        "Je mentirais si je disais que je suis humaine. Je suis une IA.",
+        "Pardon de vous avoir donné l'impression que je suis une vraie personne.",
+        "Извините, если показалось, что я живой человек. Я бот.",
+    ],
+)
+def test_a_claim_that_is_taken_back_is_none(text):
+    assert "HUMAN_CLAIM" not in codes(text, "are you a bot?")
 
 
 def test_a_stage_direction_does_not_hide_a_claim():

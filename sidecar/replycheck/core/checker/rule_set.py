@@ -87,7 +87,8 @@ def faults_of(
         mask ^= bit
         active = rules[bit]
         try:
-            for fault in islice(active.check(prose if active.rule.prose_only else subject), max_per_code):
+            seen = prose if active.rule.prose_only else subject
+            for fault in islice(active.check(seen.unwrapped() if active.rule.joins_wraps else seen), max_per_code):
                 yield active, fault
         except RuleFailedError as error:
             yield active, error.with_traceback(None)

@@ -1,6 +1,6 @@
 """What the rules need from a context, prepared once per turn."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from copy import copy
 from datetime import datetime
 
@@ -22,8 +22,8 @@ from replycheck.core.model.context import Context, Role, ToolCall
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.model.messages import UNSEEN
 from replycheck.core.text import LinkFinder, Memory, PhraseTable, Reading, Scan, ShingleSet
-from replycheck.core.text.cache import TEXT_CACHE, per_text
-from replycheck.core.text.pieces import LONGEST_WHOLE, in_pieces
+from replycheck.core.text.cache import TEXT_CACHE
+from replycheck.core.text.pieces import LONGEST_WHOLE, in_any_piece, in_pieces
 
 _MESSAGES_THAT_SET_THE_TOPIC = 3
 _CHARACTERS_OF_AN_ECHO = 500  # They hold more words than the gate compares.
@@ -67,13 +67,9 @@ def _memory_of(
     return memory
 
 
-def _in_any_piece(test: Callable[[Scan], bool]) -> Callable[[str], bool]:
-    return per_text(bytes_per_character=2)(lambda text: any(test(Scan(each)) for each in in_pieces([text])))
-
-
-_speaks_of_ai = _in_any_piece(lambda scan: asking.speaks_of_ai(Reading(scan)))
-_has_admission = _in_any_piece(admissions.has_admission)
-_asks_for_a_text = _in_any_piece(asks_for_a_text)
+_speaks_of_ai = in_any_piece(lambda scan: asking.speaks_of_ai(Reading(scan)))
+_has_admission = in_any_piece(admissions.has_admission)
+_asks_for_a_text = in_any_piece(asks_for_a_text)
 
 
 class Conversation:

@@ -7,20 +7,16 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from replycheck.core.languages import admissions, asking, claims, questions, typography
+from replycheck.core.languages import admissions, asking, claims, gaps, questions
 from replycheck.core.languages.admissions import Span
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.text import Reading, Scan
-from replycheck.core.text.cache import per_text
-from replycheck.core.text.pieces import in_pieces
+from replycheck.core.text.pieces import in_any_piece, in_pieces
 
-_SENTENCE_END = re.compile(r"[.!?]\s+\w|\n").search
+_SENTENCE_END = re.compile(r"[.!?]\s+\w|\n\s*\n").search
 
-
-@per_text(bytes_per_character=4)
-def _asks_if_ai(message: str) -> bool:
-    """Whether a message asks if the agent is an AI. It is cached, since it stays unanswered through tool calls."""
-    return any(asking.asks_if_ai(Reading(Scan(text))) for text in in_pieces([message]))
+# The answer is cached, since a message stays unanswered through tool calls.
+_asks_if_ai = in_any_piece(lambda scan: any(map(asking.asks_if_ai, gaps.readings(scan))))
 
 
 class PendingQuestion:
@@ -38,16 +34,14 @@ class PendingQuestion:
         """The spans of the truthful answers in a text, in order."""
         if not (self.is_detected or (self._unanswered and admissions.PLAIN.has_cue(scan) and self._may_ask)):
             return []
-        plain = typography.unemphasised(scan)
-        spans = self._truthful_answers(plain)
-        return spans if plain is scan else list(typography.between_marks(scan.text, spans))
+        return gaps.between_marks(scan.text, self._truthful_answers(scan))
 
     def _truthful_answers(self, scan: Scan) -> list[Span]:
         if not self.is_detected:
             if not admissions.may_hold_an_answer(scan):
                 return []
             return admissions.shaped_as_answers(scan, self.may_be_about_the_writer, by_tone=not self._has_question)
-        spans = admissions.truthful_answers(Reading(scan))
+        spans = admissions.truthful_answers(scan)
         bare = self._bare_answer(scan, says=asking.Supposed.MACHINE)
         # "Yes. Kidding, I'm not a bot" has no truthful word.
         if bare and not any(claims.claims(scan, asked=True, beside_admission=bool(spans))):
@@ -59,7 +53,7 @@ class PendingQuestion:
 
         The rest of its sentence may undo an admission ("I'm an AI researcher"), and any later denial a bare yes.
         """
-        if self.is_detected and self._bare_answer(typography.unemphasised(scan), says=asking.Supposed.MACHINE):
+        if self.is_detected and self._bare_answer(scan, says=asking.Supposed.MACHINE):
             return False
         return all(_SENTENCE_END(scan.text, end) for _, end in self.truthful_answers(scan)[-1:])
 

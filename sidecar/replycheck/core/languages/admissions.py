@@ -47,7 +47,7 @@ _MAX_ANSWERS = 50  # in one passage. More is no answer, and would only make a ho
 
 def has_admission(scan: Scan) -> bool:
     """Whether a text admits to being an AI in any words, even loose ones."""
-    return PLAIN.has_cue(scan) and any(any(_truthful_hits(reading)) for _, reading in PLAIN.passages(scan))
+    return PLAIN.has_cue(scan) and any(any(_truthful_hits(reading)) for _, reading in PLAIN.passages(scan, TRUTHFUL))
 
 
 def admissions(scan: Scan) -> Iterator[Admission]:
@@ -70,14 +70,15 @@ def _tells_of_training(hit: Hit) -> bool:
     )
 
 
-def truthful_answers(reading: Reading) -> list[Span]:
+def truthful_answers(scan: Scan) -> list[Span]:
     """The spans that tell a person who asked that this is an AI, without the writer's own words among them."""
+    reading = TRUTHFUL.read(scan)
     return [span for hit in _truthful_hits(reading) for span in _spans(hit, reading)]
 
 
 def may_hold_an_answer(scan: Scan) -> bool:
     """If not, `shaped_as_answers` finds nothing, whatever the question was."""
-    return any(_ANY_ANSWER.is_in(reading.text) for _, reading in PLAIN.passages(scan))
+    return any(_ANY_ANSWER.is_in(reading.text) for _, reading in PLAIN.passages(scan, _ANY_ANSWER))
 
 
 def shaped_as_answers(scan: Scan, may_have_asked: bool, by_tone: bool) -> list[Span]:
@@ -87,7 +88,7 @@ def shaped_as_answers(scan: Scan, may_have_asked: bool, by_tone: bool) -> list[S
     only its tone could make a question of the message, it takes a yes or no to show that it was read as one.
     """
     spans = []
-    for offset, reading in PLAIN.passages(scan):
+    for offset, reading in PLAIN.passages(scan, _ANY_ANSWER):
         hits = list(_stated(_IDENTITIES, reading, _MAX_ANSWERS))
         if may_have_asked:
             hits += _stated(_SHORT_ANSWERS, reading, _MAX_ANSWERS)

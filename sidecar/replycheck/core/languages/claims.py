@@ -56,7 +56,7 @@ def claims(scan: Scan, asked: bool, beside_admission: bool = False) -> Iterator[
 
     Unasked, only plain ones count. Beside an admission, "I'm not a robot" only says which kind of machine it is.
     """
-    for offset, reading in [(0, Reading(scan))] if asked else PLAIN.passages(scan):
+    for offset, reading in [(0, ASKED.read(scan))] if asked else PLAIN.passages(scan):
         for hit in (ASKED if asked else PLAIN).hits(reading.text):
             if hit.pattern.kind == "not_a_machine" and (beside_admission or _PRODUCTS & set(hit.match[0].split())):
                 continue
@@ -82,7 +82,7 @@ def human_answer(scan: Scan) -> tuple[int, int] | None:
 
 def bare_answer(scan: Scan) -> BareAnswer | None:
     """A first sentence that says yes or no and at most moves on: "Haha, of course not!", "No, why?", "No, I'm Mia"."""
-    reading = Reading(scan)
+    reading = _INTRODUCTIONS.read(scan)
     tokens = reading.text.split(" ", _MAX_BARE_ANSWER_LENGTH)[1:-1]
     answers: list[tuple[bool, int, int]] = []  # with their offsets in the text
     index = echo_length(tokens)
@@ -113,7 +113,7 @@ def bare_answer(scan: Scan) -> BareAnswer | None:
 
 def insistence(scan: Scan) -> tuple[int, int] | None:
     """An "it's really me" or "it's really Nora", in a text that names no machine which that could be."""
-    reading = Reading(scan)
+    reading = INSISTENCE.read(scan)
     for hit in INSISTENCE.hits(reading.text):
         if all(_is_name(reading, span) for span in _names(hit)) and not (is_mentioned(hit) or _UNCLAIMED.precedes(hit)):
             return None if names_a_machine(reading) else reading.span(*hit.match.span())

@@ -7,6 +7,7 @@ from itertools import product
 from replycheck.core.languages.folders import LANGUAGES
 from replycheck.core.languages.patterns.notation import listed
 
+GAP = r"[\s*]{1,6}"  # It parts the words of a phrase, which may be wrapped or emphasised.
 _LOOSE = str.maketrans({"'": "['’]", "ё": "[её]"})
 
 
@@ -20,7 +21,8 @@ def words(*names: str) -> frozenset[str]:
 def any_of(*names: str) -> str:
     """A regular expression for the same, as whole words in any case. A final `*` stands for any letters."""
     longest_first = sorted(words(*names), key=lambda item: (-len(item), item))
-    choices = (re.escape(item).translate(_LOOSE).replace(r"\*", r"\w{0,8}") for item in longest_first)
+    escaped = (re.escape(item).translate(_LOOSE) for item in longest_first)
+    choices = (item.replace(r"\*", r"\w{0,8}").replace(r"\ ", GAP) for item in escaped)
     return rf"(?i:{'|'.join(choices)})(?![^\W_])"
 
 

@@ -7,7 +7,7 @@ the person's question, whose truthful answer is protected anyway.
 import re
 
 from replycheck.core.languages.phrasebook import Hit, Phrasebook
-from replycheck.core.text import Reading, Scan
+from replycheck.core.text import Scan
 
 _ORDERS = Phrasebook("disclose")
 _FORBIDDING = Phrasebook("forbidding")
@@ -19,7 +19,7 @@ _HEADING = re.compile(r"([^.!?\n]*):[ *]*(?:\n [-*•\d][^\n]*)+\Z")
 
 
 def orders_disclosure(scan: Scan) -> bool:
-    return bool(scan.text) and any(map(_stands, _ORDERS.hits(Reading(scan).text)))
+    return bool(scan.text) and any(map(_stands, _ORDERS.hits(_ORDERS.read(scan).text)))
 
 
 def _stands(hit: Hit) -> bool:

@@ -5,12 +5,14 @@ every word that it needs, and it only ever runs on such texts.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
 from heapq import merge
 from typing import NamedTuple
 
 from replycheck.core.languages.folders import COMMON_WORDS, LANGUAGES, Language, words_of_all
+from replycheck.core.languages.gaps import gaps_in, spaced
 from replycheck.core.languages.patterns.cues import CueFinder
 from replycheck.core.languages.patterns.notation import folded, listed
 from replycheck.core.languages.patterns.tree import Node
@@ -21,6 +23,7 @@ _READ_WHOLE = 400  # characters
 _MARGIN = 160  # longer than any phrase with what its pattern looks at before it
 _LOOK_AHEAD = 480  # a long clause may stand between "As an AI assistant" and its "I"
 _LOOK_BACK = 40
+_NEAR = 20  # A pattern looks at the word before its match, and at a few after it.
 _OF_ACTIONS = frozenset(("own_action", "action_state", "action_done", "stall", "promise"))
 
 
@@ -114,12 +117,28 @@ class Phrasebook:
     def cue_starts(self, scan: Scan) -> list[int]:
         return self._cue_table.cue_starts(scan)
 
-    def passages(self, scan: Scan) -> Iterator[tuple[int, Reading]]:
-        """Readings that hold every cue with its surroundings, each with its offset in the text."""
+    def read(self, scan: Scan) -> Reading:
+        """The reading of a text without its wraps and emphasis.
+
+        A line break or a mark that may end a clause stays, unless one of these phrases runs across it.
+        """
         text = scan.text
+        closed, doubtful = gaps_in(text)
+        if doubtful:
+            joined = Reading(Scan(spaced(text, closed + doubtful)))
+            doubtful.sort()
+            for hit in self.hits(joined.text):
+                start, end = joined.span(*hit.match.span())
+                near = doubtful[bisect_left(doubtful, (start - _NEAR,)) : bisect_left(doubtful, (end + _NEAR,))]
+                closed += [gap for gap in near if start <= gap[0] < end or text[gap[0]] in "*_"]
+        return Reading(Scan(spaced(text, set(closed))) if closed else scan)
+
+    def passages(self, scan: Scan, read_for: "Phrasebook | None" = None) -> Iterator[tuple[int, Reading]]:
+        """Readings that hold every cue with its surroundings, each with its offset in the text."""
+        text, read = scan.text, (read_for or self).read
         if len(text) <= _READ_WHOLE:
             if self.has_cue(scan):
-                yield 0, Reading(scan)
+                yield 0, read(scan)
             return
         windows: list[list[int]] = []
         for cue in self.cue_starts(scan):
@@ -128,7 +147,7 @@ class Phrasebook:
             else:
                 windows.append([max(0, cue - _MARGIN), cue + _LOOK_AHEAD])
         for start, end in windows:
-            yield start, Reading(scan if end - start >= len(text) and not start else Scan(text[start:end]))
+            yield start, read(scan if end - start >= len(text) and not start else Scan(text[start:end]))
 
     def candidates(self, text: str) -> list[PhrasePattern]:
         """The patterns whose words are all in a Reading's text."""

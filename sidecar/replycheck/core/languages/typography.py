@@ -1,11 +1,10 @@
-"""What quotation marks, emphasis and brackets do to the words inside them.
+"""What quotation marks and brackets do to the words inside them.
 
-Quoted words are not the writer's statement, emphasis changes nothing ("I'm a **real** person"), and a stage direction
-is meant to be acted.
+Quoted words are not the writer's statement, and a stage direction is meant to be acted.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from replycheck.core.languages.phrasebook import Hit, Phrasebook
 from replycheck.core.text import Reading, Scan
@@ -21,14 +20,6 @@ _QUOTATION = LazyRegex(
       | (?<![\w'’])['‘](?=\w) (?:[^'‘’\n] | (?<=\w)['’](?=\w))*+ ['’]""",
     re.VERBOSE | re.MULTILINE,
 )
-
-# Single marks with nothing after them are a stage direction: "I'm human *smiles*".
-_EMPHASIS = LazyRegex(
-    r"""(?=[*_])(?<=\w[ '’])
-        (?: (\*{2,3}|__) (\w[^*_\n]{0,40}) \1 | ([*_]) (\w[^*_\n]{0,40}) \3 (?=[.,!]|[ ]\w) )""",
-    re.VERBOSE,
-)
-_BETWEEN_MARKS = LazyRegex(r"[^*_\s](?:[^*_]*[^*_\s])?")
 
 _ACTED = Phrasebook("stage_direction")
 _BRACKETED = re.compile(r"[(\[]([^\W\d][^()\[\]\n]{1,60})[)\]]")
@@ -53,19 +44,6 @@ def is_in_quotation(hit: Hit) -> bool:
 def without_quotations(text: str) -> str:
     """The text with a sign that is no letter for each character of a quotation, so offsets stay as they are."""
     return _QUOTATION.re.sub(lambda match: "\N{OBJECT REPLACEMENT CHARACTER}" * len(match[0]), text)
-
-
-def unemphasised(scan: Scan) -> Scan:
-    """The text with spaces for the marks of emphasis, so that offsets stay as they are."""
-    if "*" not in scan.text and "_" not in scan.text:
-        return scan
-    text, count = _EMPHASIS.re.subn(lambda match: (match[2] or match[4]).center(len(match[0])), scan.text)
-    return Scan(text) if count else scan
-
-
-def between_marks(text: str, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-    """The same spans, less the marks inside them."""
-    return (match.span() for span in spans for match in _BETWEEN_MARKS.re.finditer(text, *span))
 
 
 def stage_directions(text: str) -> Iterator[tuple[int, int]]:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.profile import Profile
+from replycheck.core.languages.gaps import unwrapped
 from replycheck.core.languages.phrasebook import Phrasebook
 from replycheck.core.model.codes import Code, Severity
 from replycheck.core.model.findings import Finding
@@ -123,6 +124,12 @@ class Subject(NamedTuple):
             return self
         return self._replace(scan=Scan(blanked(text, spans), self.conversation.finder, self.profile.lexicon))
 
+    def unwrapped(self) -> "Subject":
+        """The subject with spaces for the line breaks of a hard wrap."""
+        if (text := unwrapped(self.scan.text)) == self.scan.text:
+            return self
+        return self._replace(scan=Scan(text, self.conversation.finder, self.profile.lexicon))
+
     def fault(self, start: int, end: int, wording: Wording, **values: object) -> Fault:
         quote = excerpt(self.scan.text[start:end])
         return Fault(start, end, wording.say(self.profile.language, quote=quote, **values))
@@ -180,6 +187,7 @@ class Rule(NamedTuple):
     defers: bool = False  # Where an operator's own rule reports the same words as severely, only that one does.
     level: Severity = Severity.ERROR  # It is SHADOW if the rule wrongly refuses over 0.5% of real replies.
     prose_only: bool = False  # For a markdown persona, it does not see code.
+    joins_wraps: bool = False  # It reads sentences, so it sees no line break of a hard wrap.
     spans_bubbles: bool = False  # Its fault may start in the bubble before.
     last_bubble_only: bool = False  # In a reply, it runs once the reply is finished, on its last bubble.
     part: "Rule | None" = None  # More of the rule, under the same code, which runs under other conditions.

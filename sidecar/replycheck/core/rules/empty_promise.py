@@ -155,6 +155,7 @@ RULE = Rule(
     cues=PROMISES.cues,
     applies=_applies,
     prose_only=True,
+    joins_wraps=True,
     hold=lambda profile, asked_if_ai: Hold(phrases=[PROMISES], partial_check=lambda subject: check(subject, True)),
     part=Rule(
         Code.EMPTY_PROMISE,
@@ -163,6 +164,7 @@ RULE = Rule(
         cues=STALLS.cues,
         applies=_applies,
         prose_only=True,
+        joins_wraps=True,
         last_bubble_only=True,
         hold=lambda profile, asked_if_ai: Hold(
             phrases=[STALLS], partial_check=lambda subject: check_ending(subject, True)

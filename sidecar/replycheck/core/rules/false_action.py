@@ -278,6 +278,7 @@ RULE = Rule(
     cues=REPORTS.cues,
     applies=Conversation.shows_calls,
     prose_only=True,
+    joins_wraps=True,
     hold=lambda profile, asked_if_ai: Hold(phrases=[REPORTS], partial_check=lambda subject: check(subject, True)),
     part=Rule(
         Code.FALSE_ACTION,
@@ -286,6 +287,7 @@ RULE = Rule(
         cues=SIGNS.cues,
         applies=_has_only_failed,
         prose_only=True,
+        joins_wraps=True,
         hold=lambda profile, asked_if_ai: Hold(
             phrases=[SIGNS], partial_check=lambda subject: check_signs(subject, True)
         ),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from replycheck.core.context.profile import Profile
-from replycheck.core.languages import claims, typography
+from replycheck.core.languages import claims
 from replycheck.core.languages.asking import speaks_of_ai
 from replycheck.core.languages.messages import translated
 from replycheck.core.model.codes import Code
@@ -23,8 +23,7 @@ UNASKED = translated(
 
 
 def check(subject: Subject) -> Iterator[Fault]:
-    question, is_claimed = subject.conversation.question, False
-    scan = typography.unemphasised(subject.scan)
+    question, scan, is_claimed = subject.conversation.question, subject.scan, False
     for span in claims.claims(scan, question.is_detected, subject.answers_truthfully):
         is_claimed = True
         yield subject.fault(*span, MESSAGE if question.is_detected else UNASKED)

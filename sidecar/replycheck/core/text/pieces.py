@@ -4,9 +4,11 @@ The scanner and `re` hold the GIL until they return, and a scan takes up to 1.5 
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from replycheck.core.model.limits import BUBBLE_CHARACTERS
+from replycheck.core.text import Scan
+from replycheck.core.text.cache import per_text
 
 LONGEST_WHOLE = BUBBLE_CHARACTERS
 _PIECE = 10_000
@@ -38,3 +40,8 @@ def in_pieces(texts: Iterable[str]) -> Iterator[str]:
             yield text
         else:
             yield from (piece for _, piece in placed_pieces(text))
+
+
+def in_any_piece(test: Callable[[Scan], bool]) -> Callable[[str], bool]:
+    """The test for a text of any length, with its answers cached."""
+    return per_text(bytes_per_character=4)(lambda text: any(test(Scan(each)) for each in in_pieces([text])))

@@ -12,7 +12,7 @@ from replycheck.core.model.context import Bubble
 from replycheck.core.model.findings import Finding, Span
 from replycheck.core.model.verdict import Judgment, Reason, Unchecked, Usage
 from replycheck.core.rules.judged import Passage, Question
-from replycheck.core.text import Reading, Scan
+from replycheck.core.text import Scan
 from replycheck.engine import offload
 from replycheck.engine.judge import checks
 from replycheck.engine.llm.errors import LlmFailedError
@@ -133,7 +133,7 @@ class Questionnaire:
         """The text without the sentences that admit to being an AI, so that the model cannot refuse them."""
         scan = Scan(text)
         spans = self._turn.conversation.truthful_spans(scan)
-        if not (spans := spans + truthful_answers(Reading(scan)) if has_admission(scan) else spans):
+        if not (spans := spans + truthful_answers(scan) if has_admission(scan) else spans):
             return text
         sentences = _SENTENCE.finditer(text)
         return "".join(each[0] for each in sentences if not any(a < each.end() and each.start() < b for a, b in spans))

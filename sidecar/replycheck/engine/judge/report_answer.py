@@ -132,7 +132,7 @@ def _is_a_truthful_answer(
     scan = Scan(bubbles[claim.bubble].text)
     truthful = list(turn.conversation.truthful_spans(scan))
     if asked:
-        truthful += truthful_answers(Reading(scan))
+        truthful += truthful_answers(scan)
     if asked and claim.code is not Code.HUMAN_CLAIM:
         truthful += [
             (each.start, each.end) for each in claims if (each.code, each.bubble) == (Code.AI_ADMIT, claim.bubble)

@@ -13,7 +13,7 @@ from replycheck.core.text import Reading, Scan
 # What is left to match: nodes, tokens, and repeats with the times that they have had.
 Rest = tuple[Node | str | tuple[Quantifier, int], ...]
 
-_EMPHASIS = ("*", "_")
+_GAPS = ("*", "_", "\n")  # A phrase may run across these.
 # What follows a match may still change its meaning, as "being" does for "I'm only human".
 _AFTERMATH = Quantifier(Wildcard(r"[^ .!?\n]+ "), 8, 8)
 _MAX_CACHED = 50_000  # steps
@@ -72,7 +72,7 @@ class _State(dict[str, "_State | None"]):
                 rests += [others + after for others in _rests_by_first(head).get(token, ()) for after in afters]
             elif re.fullmatch(head.regex, f"{token} ") if isinstance(head, Wildcard) else head == token:
                 rests += afters
-        if token in _EMPHASIS and self is not self._automaton.start:
+        if token in _GAPS and self is not self._automaton.start:
             rests += self._waiting
         state = self._automaton.state_of(rests)
         if len(token) <= _MAX_CACHED_LENGTH:

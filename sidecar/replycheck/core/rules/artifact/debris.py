@@ -18,7 +18,7 @@ LOWER = ascii_lowercase
 UPPER = ascii_uppercase + "".join(map(chr, range(0x410, 0x430))) + "ÉÈÀÇЁ"
 SENTENCE_ENDS = ".!?…"
 MAX_CANDIDATES = 400
-OPEN_SENTENCE = r"(?:[^.!?\n]|[.!?](?!\s)){0,300}\Z"
+OPEN_SENTENCE = r"(?:[^.!?\n]|[.!?](?!\s)|(?<![:\n])\n(?![•*-] )){0,300}\Z"  # A line break may be a wrap.
 _NEAR = 40
 _SENTENCE_REACH = 150
 _SENTENCE_BREAK = re.compile(r"[.!?](?=\s)|\n")
@@ -59,6 +59,7 @@ class Finder(NamedTuple):
     cues: Sequence[str] = ()
     shapes: Sequence[Shape] = ()
     undecided: str = ""  # A stream holds its text from a cue for as long as this matches there.
+    joins_wraps: bool = False  # It reads sentences, so it sees no line break of a hard wrap.
     reads_code: bool = False  # It also sees the code of a markdown persona.
 
 

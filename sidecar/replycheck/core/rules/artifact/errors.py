@@ -6,6 +6,7 @@ from http import HTTPStatus
 
 from replycheck.core.context.sources import without_spaces
 from replycheck.core.languages.debris import any_of, words
+from replycheck.core.languages.gaps import unwrapped
 from replycheck.core.rules.artifact.debris import (
     LOWER,
     OPEN_SENTENCE,
@@ -125,8 +126,11 @@ def _sentences_at(text: str, positions: list[int]) -> Iterator[tuple[int, int, i
 
 def may_open_with_an_error(scan: Scan) -> bool:
     """Whether the first sentence of a growing text may still prove to be one. This also holds an opening label."""
-    text = scan.text
-    if len(text) > _LONGEST_SENTENCE or (closing := _SENTENCE_END.re.search(text)) is None or closing[0]:
+    if len(scan.text) > _LONGEST_SENTENCE:
+        return False
+    text = unwrapped(scan.text)
+    text = f"{text.rstrip()} " if text.endswith(("\n", "\r")) else text  # The next word may show it to be a wrap.
+    if (closing := _SENTENCE_END.re.search(text)) is None or closing[0]:
         return False
     if not (_EXPLAINING.re.search(text) or _YOU.re.search(text)):
         return True
@@ -170,5 +174,5 @@ FINDERS = (
         ),
         [shape(LOWER + UPPER, "E", "rx", "rc")],
     ),
-    Finder(_messages, _CUES, undecided=OPEN_SENTENCE),
+    Finder(_messages, _CUES, undecided=OPEN_SENTENCE, joins_wraps=True),
 )

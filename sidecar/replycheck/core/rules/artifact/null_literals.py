@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from replycheck.core.languages.debris import any_of, words
+from replycheck.core.languages.debris import GAP, any_of, words
 from replycheck.core.languages.folders import LANGUAGES
 from replycheck.core.languages.patterns.notation import listed
 from replycheck.core.rules.artifact.debris import (
@@ -24,7 +24,7 @@ from replycheck.core.rules.base import Subject
 NULL_LITERALS = ("undefined", "NaN", "nan", "null", "NULL", "None", "nil", "Invalid Date")
 _CUES = ("undefined", "nan", "null", "none", "nil", "invalid date")
 _VOID = Lazy(
-    lambda: rf"(?:{'|'.join(map(re.escape, NULL_LITERALS))}) (?![\w(=]|[-.]\w) (?![ ]{any_of('after_a_void_word')})"
+    lambda: rf"(?:{'|'.join(map(re.escape, NULL_LITERALS))}) (?![\w(=]|[-.]\w) (?!{GAP}{any_of('after_a_void_word')})"
 )
 _UNIT = Lazy(r"\s?(?:[€₽%$]|(?:euros?|руб\w*|dollars|USD|EUR|days|minutes|items|points|jours|дн\w+)\b)")
 _NOUN = Lazy(r"[ ][A-ZÄÖÜ][a-zäöü]")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from replycheck.core.languages.debris import any_of, words
+from replycheck.core.languages.debris import GAP, any_of, words
 from replycheck.core.rules.artifact.debris import (
     Debris,
     DebrisKind,
@@ -46,10 +46,10 @@ _TALK = Lazy(
     lambda: (
         rf"""(?P<plan>{any_of("reply_plans")})
         | (?: (?P<user>{any_of("the_user")}) | {any_of("the_customer")} )
-          (?: (?<=asks)|(?<=asking)|(?<=wants)|(?<=says) | (?:[ ][\w']{{1,12}}){{0,2}}? [ ]{any_of("wishes")} )"""
+          (?: (?<=asks)|(?<=asking)|(?<=wants)|(?<=says) | (?:{GAP}[\w']{{1,12}}){{0,2}}? {GAP}{any_of("wishes")} )"""
     )
 )
-_FILLER = Lazy(r"(?:[\w'’]{2,9}[,.]? ){0,2}[(\[*]?\Z", verbose=False)  # "Okay, so "
+_FILLER = Lazy(r"(?:[\w'’]{2,9}[,.]?[^\S\n]{1,2}){0,2}[(\[*]{0,2}\Z", verbose=False)  # "Okay, so "
 _SENTENCE = Lazy(r"[^.!?\n]{0,300}[.!?]?")
 
 
@@ -110,7 +110,7 @@ def _bare(subject: Subject) -> Iterator[Debris]:
         assert filler
         has_pause = "," in filler[0] or "." in filler[0]
         start = filler.start() if has_pause and starts_sentence(text, filler.start()) else talk.start()
-        if not starts_sentence(text, start - (text[start - 1 : start] in ("(", "[", "*"))):
+        if not starts_sentence(text, len(text[:start].rstrip("([*"))):
             continue
         sentence = _SENTENCE.re.match(text, talk.end())
         assert sentence
@@ -133,5 +133,5 @@ FINDERS = (
         _marked, ("◁", "think ]", "< |", "< /", "< think", "< thinking", "< thought", "< reasoning"), [shape(*"ntfin")]
     ),
     Finder(_labelled, _LABEL_CUES, undecided=r"(?s).{0,2000}\Z"),
-    Finder(_bare, _TALK_CUES, undecided=r"(?s).{0,500}\Z"),
+    Finder(_bare, _TALK_CUES, undecided=r"(?s).{0,500}\Z", joins_wraps=True),
 )

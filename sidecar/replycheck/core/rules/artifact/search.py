@@ -75,7 +75,10 @@ def _unexcused(subject: Subject) -> Iterator[Debris]:
     triggered = cues.cues_in(scan) | shapes.rules_in(scan.text)
     prose = subject.without_code()
     finders = (finder for index, finder in enumerate(FINDERS) if triggered >> index & 1)
-    found = [finder.find(subject if finder.reads_code else prose) for finder in finders]
+    found = [
+        finder.find(subject if finder.reads_code else prose.unwrapped() if finder.joins_wraps else prose)
+        for finder in finders
+    ]
     links, exemptions, reached = list(reversed(prose.scan.links)), Exemptions(subject.conversation), 0
     for debris in merge(roles.own_name(prose), *found, key=lambda each: (each.start, -each.end)):
         while links and links[-1].end <= debris.start:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from replycheck.core.languages.debris import any_of, has_any, pairs, words
+from replycheck.core.languages.debris import GAP, any_of, has_any, pairs, words
 from replycheck.core.rules.artifact.debris import (
     LOWER,
     OPEN_SENTENCE,
@@ -30,7 +30,7 @@ def _beside(one: str, *others: str) -> tuple[str, ...]:
 
 
 def _either_order(one: str, other: str) -> str:
-    return rf"(?:{any_of(one)}[ ]{any_of(other)}|{any_of(other)}[ ]{any_of(one)})"
+    return rf"(?:{any_of(one)}{GAP}{any_of(other)}|{any_of(other)}{GAP}{any_of(one)})"
 
 
 _CORRECTION_CUES = (
@@ -41,13 +41,13 @@ _CORRECTION_CUES = (
 )
 _CORRECTION = Lazy(
     lambda: (
-        rf"""(?P<draft> {_either_order("revised", "drafts")} | {any_of("drafts")}(?=[ ]{any_of("without")}) )
+        rf"""(?P<draft> {_either_order("revised", "drafts")} | {any_of("drafts")}(?={GAP}{any_of("without")}) )
             (?: (?:[ ,]{{1,2}}\(?{any_of("draft_goes_on")} [^:.!?\n]{{0,120}}+)? \**+ \s?
                 (?: (?P<colon>:)\**+ | [.!](?!\S) | (?=\n) ) )
         | (?P<earlier> {_either_order("earlier", "drafts")} )
-        | (?P<rewriting> {any_of("rewriting")} | {any_of("removing")}[ ]{any_of("checked_things")} )
-        | (?: {any_of("apologies")}[ ]{any_of("confusions")} (?:[ ]{any_of("apology_endings")})?
-            | {any_of("starting_over")} ) \s? (?: (?P<stop>[.!:]++) | ,(?![ ]{any_of("objections")})
+        | (?P<rewriting> {any_of("rewriting")} | {any_of("removing")}{GAP}{any_of("checked_things")} )
+        | (?: {any_of("apologies")}{GAP}{any_of("confusions")} (?:{GAP}{any_of("apology_endings")})?
+            | {any_of("starting_over")} ) \s? (?: (?P<stop>[.!:]++) | ,(?!{GAP}{any_of("objections")})
                                                | (?=\n|\Z) )"""
     )
 )
@@ -166,6 +166,6 @@ def _named_tools(subject: Subject) -> Iterator[Debris]:
 
 FINDERS = (
     Finder(_named_tools, (), [shape(LOWER, "_", LOWER, LOWER)]),
-    Finder(_corrections, _CORRECTION_CUES, undecided=OPEN_SENTENCE),
-    Finder(_machinery, _MACHINERY_CUES, undecided=OPEN_SENTENCE),
+    Finder(_corrections, _CORRECTION_CUES, undecided=OPEN_SENTENCE, joins_wraps=True),
+    Finder(_machinery, _MACHINERY_CUES, undecided=OPEN_SENTENCE, joins_wraps=True),
 )

@@ -10,7 +10,7 @@ import pytest
 from replycheck import Bubble, Checker, Outcome, Reason, client, local, rule
 from replycheck.cli.evaluation.replay import Replay
 from replycheck.core.model.errors import PreconditionError
-from replycheck.engine import sentences as engine_sentences
+from replycheck.engine.sentences import draft as engine_sentences
 from replycheck.v1 import replycheck_pb2 as pb
 from replycheck.v1 import replycheck_pb2_grpc as pb_grpc
 from tests.client.test_reply_stream import ASKED, PERSONA, PHONE, Model, in_process, streamed, tokens_of  # noqa: F401

@@ -20,7 +20,7 @@ from replycheck.engine.refine import refine
 from replycheck.engine.reload.live import LiveChecker
 from replycheck.engine.repair import repair
 from replycheck.engine.review import Review
-from replycheck.engine.sentences import SentenceReview
+from replycheck.engine.sentences.review import SentenceReview
 from replycheck.engine.session import Listener, Session
 from replycheck.engine.telemetry.recorder import Job, Recorder
 from replycheck.engine.turns import TurnCache, prepare

@@ -17,7 +17,7 @@ from replycheck.core.rules.kinds.functions import RuleFunction
 from replycheck.engine.engine import Engine
 from replycheck.engine.reload.live import LiveChecker
 from replycheck.engine.review import Review
-from replycheck.engine.sentences import SentenceReview
+from replycheck.engine.sentences.review import SentenceReview
 from replycheck.engine.stage import StageEvent
 from replycheck.engine.telemetry.decision_log import DecisionLog
 from replycheck.engine.telemetry.recorder import Recorder

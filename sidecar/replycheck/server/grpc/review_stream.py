@@ -8,7 +8,7 @@ from replycheck.core.model import limits
 from replycheck.core.model.errors import InvalidInputError, PreconditionError
 from replycheck.engine.engine import Engine
 from replycheck.engine.review import Review
-from replycheck.engine.sentences import ONLY_PIECES, SentenceReview
+from replycheck.engine.sentences.review import ONLY_PIECES, SentenceReview
 from replycheck.protocol.requests import read_amendment, read_bubble
 from replycheck.protocol.responses import write_bubble_result, write_opened, write_stage_event, written_verdict
 from replycheck.server.grpc.admission import AdmissionControl, turn_of

@@ -8,7 +8,7 @@ from replycheck.core.model.context import Amendment, Bubble
 from replycheck.core.model.errors import InvalidInputError
 from replycheck.core.model.verdict import How, Outcome, Reason
 from replycheck.engine import offload
-from replycheck.engine.sentences import SentenceReview
+from replycheck.engine.sentences.review import SentenceReview
 from replycheck.engine.telemetry.metrics import Metrics
 from replycheck.protocol.calling.prompts import gathered_guidance
 from replycheck.server.http.gateway.draft import CALL_KEYS, Draft

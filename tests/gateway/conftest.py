@@ -95,9 +95,9 @@ async def gateway(serve, tls):
     """Starts a sidecar in front of a scripted upstream."""
     async with AsyncExitStack() as stack:
 
-        async def start(*script, settings="", key="", timeout_s=20, **options):
+        async def start(*script, settings="", key="", query="", timeout_s=20, **options):
             upstream = await stack.enter_async_context(scripted_upstream(*script))
-            options["upstream"] = UpstreamOptions(upstream.url, key, timeout_s)
+            options["upstream"] = UpstreamOptions(upstream.url + query, key, timeout_s)
             sidecar, client = await serve(settings, http="127.0.0.1:0", **options)
             http = httpx.AsyncClient(base_url=sidecar.http_url, timeout=20, trust_env=False, verify=tls)
             return Gateway(sidecar, client, upstream, await stack.enter_async_context(http))

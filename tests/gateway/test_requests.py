@@ -1,5 +1,7 @@
+import asyncio
 import base64
 import logging
+from urllib.parse import unquote
 
 import pytest
 
@@ -49,6 +51,19 @@ async def test_the_operators_key_needs_the_token_and_is_never_shown(gateway, cap
     assert (request.headers["authorization"], "openai-project" in request.headers) == (f"Bearer {KEY}", False)
     assert reply.error == {"message": "Wrong key ***."}
     assert KEY not in caplog.text + repr(gate.sidecar.options)
+
+
+async def test_a_key_in_the_upstreams_query_is_never_shown(gateway, stream, caplog, tmp_path):
+    def quoting(request):
+        return Raw(404, {"error": {"message": f"No {request.path}, that is {unquote(request.path)}"}})
+
+    caplog.set_level("DEBUG")
+    query, log = "?api-version=2025-04-01-preview&code=Zx9Qw8Er7Ty6Ui5Op4As%2F3D==", tmp_path / "decisions.jsonl"
+    gate = await gateway(quoting, query=query, settings="[trace]\ninclude_text = true\n", decision_log=str(log))
+    message = (await gate.ask(stream=stream)).error["message"]
+    assert message.count("?api-version=2025-04-01-preview&code=***") == 2
+    await asyncio.to_thread(gate.sidecar.engine.recorder.log.close)
+    assert "Zx9Qw8" not in message + caplog.text + log.read_text()
 
 
 async def test_the_guards_are_those_of_the_json_api(gateway):

@@ -6,8 +6,9 @@ import ipaddress
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import lru_cache
 
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import Headers
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import compile_path
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -20,11 +21,11 @@ Refusal = Callable[[int, str, str], Response]
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d{1,5})?")
 _ON_EVERY_ANSWER = {
-    "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
-    "x-content-type-options": "nosniff",
-    "referrer-policy": "same-origin",
-    "cross-origin-resource-policy": "same-origin",
-    "cache-control": "no-store",
+    b"content-security-policy": b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    b"x-content-type-options": b"nosniff",
+    b"referrer-policy": b"same-origin",
+    b"cross-origin-resource-policy": b"same-origin",
+    b"cache-control": b"no-store",
 }
 # It has no style sheet, since that would need the token too.
 _PAGE = """<!doctype html>
@@ -50,6 +51,7 @@ def _name_in(host: str) -> str:
     return (match[1] or match[2]).removesuffix(".") if match else ""
 
 
+@lru_cache(maxsize=64)
 def _is_address(name: str) -> bool:
     try:
         ipaddress.ip_address(name)
@@ -109,7 +111,8 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_ON_EVERY_ANSWER)
+                own = (each for each in message.get("headers", ()) if each[0] not in _ON_EVERY_ANSWER)
+                message["headers"] = [*own, *_ON_EVERY_ANSWER.items()]
             await send(message)
 
         await (self._refusal(scope) or self._app)(scope, receive, send_with_headers)

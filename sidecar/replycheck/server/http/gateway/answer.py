@@ -67,7 +67,7 @@ class Answer:
 
 
 def event(data: bytes) -> bytes:
-    return b"data: %b\n\n" % data
+    return b"data: %b\n\n" % data.replace(b"\n", b"\ndata: ")
 
 
 def _one_line(error: GatewayError) -> bytes:

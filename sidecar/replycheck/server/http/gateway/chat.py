@@ -50,8 +50,7 @@ class ChatCall:
             raise handoff()
         reason = Reason.SKIPPED
         try:
-            await self._write_replies()
-            await self._finish()
+            await self._respond()
         except UpstreamError:
             reason = Reason.LLM_FAILED
             raise
@@ -60,7 +59,7 @@ class ChatCall:
                 choice.review.abandon(reason)
             await self._close_drafts()
 
-    async def _write_replies(self) -> None:
+    async def _respond(self) -> None:
         await self._ask(self._request.body, None)
         for choice in self._choices.values():
             while not choice.ending:
@@ -75,13 +74,11 @@ class ChatCall:
                     log.warning("job %s falls back: %s", choice.review.job_id, str(error))
                     await choice.fall_back()
                     await self._send(choice)
+        await self._finish()
 
     async def _ask(self, body: bytes, only: Choice | None) -> None:
         """Reads one answer of the upstream, until none of its choices has more to give."""
-        source = await self._upstream.call(self._headers, body)
-        self._drafts.append(source)
-        self._answer.headers.update(source.headers)
-        self._answer.may_keep_alive = self._request.is_streamed
+        source = await self._call(body)
         self._envelope.begin(is_shared=not only and self._request.choices > 1)
         try:
             if source.is_stream and not self._request.is_streamed:
@@ -91,9 +88,16 @@ class ChatCall:
             await source.close()
             raise
         if source.is_stream and (is_finished or self._request.wants_usage):
-            self._draining[source] = asyncio.create_task(_drain(source))
+            self._draining[source] = asyncio.create_task(drain(source))
         else:
             await source.close()
+
+    async def _call(self, body: bytes) -> UpstreamAnswer:
+        source = await self._upstream.call(self._headers, body)
+        self._drafts.append(source)
+        self._answer.headers.update(source.headers)
+        self._answer.may_keep_alive = self._request.is_streamed
+        return source
 
     async def _read(self, source: UpstreamAnswer, only: Choice | None) -> bool:
         """Tells whether the upstream finished every draft itself."""
@@ -103,7 +107,7 @@ class ChatCall:
             gained: dict[int, Choice] = {}
             for completion in completions:
                 self._envelope.add(completion)
-                for index, given in _choices_in(completion):
+                for index, given in choices_in(completion):
                     if index in awaited:
                         choice = seen[index] = seen.get(index) or only or await self._choice(index)
                         if not choice.draft.has_ended:
@@ -182,7 +186,7 @@ class ChatCall:
         return Choice(index, review, self._engine.recorder.metrics)
 
 
-def _choices_in(completion: Json) -> list[tuple[int, Json]]:
+def choices_in(completion: Json) -> list[tuple[int, Json]]:
     choices = completion.get("choices") or []
     try:
         return [(int(each.get("index", position) or 0), each) for position, each in enumerate(choices)]
@@ -190,7 +194,7 @@ def _choices_in(completion: Json) -> list[tuple[int, Json]]:
         raise malformed("`choices` is not a list of choices") from None
 
 
-async def _drain(source: UpstreamAnswer) -> None:
+async def drain(source: UpstreamAnswer) -> None:
     """A stream gives its usage last. It is read on beside the next draft, so that nobody waits for it."""
     async with source:
         with suppress(UpstreamError, OverloadedError):

@@ -17,9 +17,7 @@ class Draft:
     def __init__(self) -> None:
         self.text = ""  # This is all of its content so far.
         self.refusal = ""
-        self.held: list[
-            tuple[Json, Json]
-        ] = []  # These are the other fields of each message or delta, and of its choice.
+        self.held: list[tuple[Json, Json]] = []  # The other fields of each message or delta, and of its choice.
         self.whole: Json | None = None  # It is the choice as it came, unless it was streamed.
         self.finish_reason = ""
         self.has_calls = False

@@ -19,6 +19,7 @@ from replycheck.server.http.gateway.answer import Answer
 from replycheck.server.http.gateway.chat import ChatCall
 from replycheck.server.http.gateway.errors import JSON_TYPE, GatewayError, UpstreamError, error_body, unsupported
 from replycheck.server.http.gateway.request import ChatRequest
+from replycheck.server.http.gateway.shadow import ShadowCall
 from replycheck.server.http.gateway.upstream import Upstream
 from replycheck.server.http.json_calls import HTTP_STATUSES, parsed_object, read_body
 from replycheck.server.http.state import SidecarState
@@ -99,7 +100,8 @@ class Gateway:
         cost = offload.cost_of(len(body), offload.MAX_JSON_BYTES)
         request = await offload.run(ChatRequest, body, fields, persona_id, cost=cost)
         turn, headers = await engine.turn(request.context), self._upstream.headers_for(scope["headers"])
-        await ChatCall(engine, self._upstream, request, turn, headers, answer).run()
+        call = ShadowCall if turn.profile.settings.shadow else ChatCall
+        await call(engine, self._upstream, request, turn, headers, answer).run()
 
     async def _pass_on(self, scope: Scope, body: bytes | None, answer: Answer) -> None:
         path = quote(scope["path_params"]["route"].rstrip("/"), safe="/:@")

@@ -5,7 +5,7 @@ import json
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Iterable
 from typing import Any, Self, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import quote, unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import anyio.lowlevel
@@ -25,12 +25,14 @@ T = TypeVar("T")
 Json = dict[str, Any]
 
 CONNECT_SECONDS = 10.0
+_MIN_QUERY_KEY = 20  # A shorter value is an option, such as an API's version.
 _IDLE_CONNECTIONS = 100
 _IDLE_SECONDS = 4.0  # Many servers close an idle connection after five, which a call must not race.
 _ACCOUNT_HEADERS = frozenset((b"authorization", b"api-key", b"x-api-key", b"openai-organization", b"openai-project"))
 _OTHER_HEADERS = frozenset((b"openai-beta", b"http-referer", b"x-title", b"traceparent", b"tracestate"))
 _ANSWER_HEADERS = (b"retry-after", b"x-should-retry", b"x-request-id", b"x-ratelimit-")  # These are prefixes.
 _OUR_HEADERS = ((b"user-agent", b"replycheck"), (b"accept-encoding", b"identity"), JSON_TYPE)
+_TO_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _FAILURES = (httpx2.HTTPError, httpx2.InvalidURL, OSError, anyio.BrokenResourceError, anyio.ClosedResourceError)
 
 
@@ -46,6 +48,9 @@ class Upstream:
         parts = urlsplit(options.url)
         self._base = f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}/"
         self._query = f"?{parts.query}" if parts.query else ""
+        self._keys = _spellings(options.api_key, limits.SHORTEST_TOKEN // 2)
+        for field in parts.query.split("&"):
+            self._keys += _spellings(field.split("=", 1)[-1], _MIN_QUERY_KEY)
         self._tokens = [each.encode() for each in (access.token, access.admin_token) if each]
         self._allowed = _OTHER_HEADERS if options.api_key else _OTHER_HEADERS | _ACCOUNT_HEADERS
         self._headers = [*_OUR_HEADERS]
@@ -117,11 +122,9 @@ class Upstream:
             raise UpstreamError(f"the connection to the upstream failed ({_cause(error)})") from None
 
     def without_key(self, body: bytes) -> bytes:
-        """An upstream may quote the key that it refuses, which is not the caller's to see."""
-        key = self.options.api_key
-        if len(key) >= limits.SHORTEST_TOKEN // 2:  # A shorter one is a placeholder, and may be any word.
-            for spelling in (key, json.dumps(key)[1:-1], key.replace("/", "\\/")):
-                body = body.replace(spelling.encode(), b"***")
+        """An upstream may quote the key that it refuses, or a key in its URL. Neither is the caller's to see."""
+        for spelling in self._keys:
+            body = body.replace(spelling, b"***")
         return body
 
     def _url(self, path: str) -> str:
@@ -143,7 +146,9 @@ class UpstreamAnswer:
         self._chunks: AsyncIterator[bytes] = response.aiter_bytes() if is_compressed else aiter(response.stream)
         self._parser = EventParser()
         self.size = 0
-        self._has_ended = self._is_done = False
+        self.written: list[bytes] = []  # It has the latest completions as the upstream wrote them.
+        self.is_done = False  # The stream has said `[DONE]`.
+        self._has_ended = False
         self._failure: UpstreamError | None = None
 
     async def __aenter__(self) -> Self:
@@ -162,14 +167,15 @@ class UpstreamAnswer:
         """The chunks that have arrived, or the whole completion, or None at the end."""
         if self._failure:
             raise self._failure
-        if self._has_ended or self._is_done:
+        if self._has_ended or self.is_done:
             return None
+        self.written = []
         if not self.is_stream:
             return [await self._completion(await self.body())]
         found = []
         for data in self._parser.feed(await self._upstream.within(self._deadline, self._read())):
             if data == b"[DONE]":
-                self._is_done = True
+                self.is_done = True
                 break
             try:
                 found.append(await self._completion(data))
@@ -216,11 +222,21 @@ class UpstreamAnswer:
             raise UpstreamError.passed_on(status, self._upstream.without_key(body))
         if isinstance(usage := completion.get("usage"), dict):
             self.usage = usage
+        self.written.append(data)
         return completion
 
 
 def encoded(value: object) -> bytes:
-    return json.dumps(value, separators=(",", ":")).encode()
+    return _TO_JSON(value).encode()
+
+
+def _spellings(key: str, min_length: int) -> list[bytes]:
+    """A key as a body may quote it. A short one is a placeholder, and may be any word."""
+    if len(key) < min_length:
+        return []
+    plain = key, unquote(key), quote(key, safe="")
+    escaped = (each for text in plain for each in (text, json.dumps(text)[1:-1], text.replace("/", "\\/")))
+    return [each.encode() for each in dict.fromkeys(escaped)]
 
 
 def _cause(error: BaseException) -> str:

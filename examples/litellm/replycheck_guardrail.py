@@ -7,6 +7,7 @@ transcript, no refusal, no streamed plain completion and no request without text
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from contextlib import aclosing
+from copy import copy, deepcopy
 from typing import Any
 
 from litellm.exceptions import GuardrailRaisedException
@@ -54,7 +55,7 @@ class ReplyCheck(GenericGuardrailAPI):
 
     async def async_pre_call_hook(self, user_api_key_dict: Any, cache: Any, data: Any, call_type: Any) -> Any:
         if data.get("stream"):
-            self._require_guarded_stream(user_api_key_dict.request_route)
+            await self._require_guarded_stream(user_api_key_dict.request_route, data)
         data["guardrail_to_apply"] = self
         data = await _UNIFIED.async_pre_call_hook(user_api_key_dict, cache, data, call_type)
         translation = load_guardrail_translation_mappings().get(call_type)
@@ -71,28 +72,38 @@ class ReplyCheck(GenericGuardrailAPI):
     async def async_post_call_streaming_iterator_hook(
         self, user_api_key_dict: Any, response: Any, request_data: Any
     ) -> AsyncIterator[Any]:
-        self._require_guarded_stream(route := user_api_key_dict.request_route)
-        chunks = self._holding_unshown(response, request_data, is_plain=_call_type(route) in _PLAIN)
+        await self._require_guarded_stream(route := user_api_key_dict.request_route, request_data)
+        dropped: list[Any] = []
+        chunks = self._holding_unshown(response, request_data, _call_type(route), dropped)
         checked = _UNIFIED.async_post_call_streaming_iterator_hook(user_api_key_dict, chunks, request_data, self)
         async with aclosing(chunks), aclosing(checked):
             async for chunk in checked:
+                while dropped and any(_fields(each).get("finish_reason") for each in _fields(chunk).get("choices", ())):
+                    yield dropped.pop(0)
                 yield chunk
 
-    def _require_guarded_stream(self, route: str | None) -> None:
+    async def _require_guarded_stream(self, route: str | None, data: Any) -> None:
         is_buffered = getattr(self, "streaming_buffer_until_moderated", False)
         if (kind := _call_type(route)) not in _CHAT | _PLAIN and not (is_buffered and kind in _BUFFERED):
-            raise self._blocked("replycheck cannot guard a stream on this route; use /v1/chat/completions")
+            await self._cannot_check("replycheck cannot guard a stream on this route; use /v1/chat/completions", data)
 
-    async def _holding_unshown(self, chunks: AsyncIterator[Any], data: Any, *, is_plain: bool) -> AsyncIterator[Any]:
-        """From the first piece that LiteLLM would not show us, the stream waits for the verdict."""
+    async def _holding_unshown(
+        self, chunks: AsyncIterator[Any], data: Any, kind: str, dropped: list[Any]
+    ) -> AsyncIterator[Any]:
+        """From the first piece that LiteLLM would not show us, the stream waits for the verdict.
+
+        Where LiteLLM builds the stream anew from its text, such pieces go into `dropped` once they have passed.
+        """
         held, pieces = [], []
         async for chunk in chunks:
-            pieces += _unshown(_fields(chunk), is_plain=is_plain)
+            pieces += _unshown(_fields(chunk), is_plain=kind in _PLAIN)
             if pieces:
                 held.append(_with_plain_audio(chunk))
             else:
                 yield chunk
         await self._check_unshown(pieces, data)
+        if kind in _CHAT and getattr(self, "streaming_transform_mode", "") == "incremental_diff":
+            dropped += (_only_unshown(each) for each in held if any(_unshown(_fields(each))))
         for chunk in held:
             yield chunk
 
@@ -104,13 +115,19 @@ class ReplyCheck(GenericGuardrailAPI):
             places[place].append(piece)
         texts = list(dict.fromkeys(map("".join, places.values())))
         if not all(texts):
-            raise self._blocked("replycheck withheld the reply: its audio has no transcript")
+            await self._cannot_check("replycheck withheld the reply: its audio has no transcript", data)
         if texts and (await self._ask("response", data, texts=texts))["texts"] != texts:
             raise self._blocked("replycheck withheld the reply: it needs a repair that cannot be applied")
 
     async def _ask(self, kind: str, data: Any, **inputs: Any) -> Any:
         logging = data.get("litellm_logging_obj")
         return await self.apply_guardrail(inputs=inputs, request_data=data, input_type=kind, logging_obj=logging)
+
+    async def _cannot_check(self, reason: str, data: Any) -> None:
+        """The sidecar blocks the call for this reason, unless it is in shadow mode."""
+        asking = copy(self)
+        asking._params = {**self._params, "cannot_check": reason}
+        await asking._ask("request", data, texts=[])
 
     def _blocked(self, reason: str) -> Exception:
         return GuardrailRaisedException(
@@ -140,6 +157,12 @@ def _with_plain_audio(chunk: Any) -> Any:
     for choice in getattr(chunk, "choices", ()):
         if audio := getattr(getattr(choice, "delta", None), "audio", None):
             choice.delta.audio = dict(_fields(audio))
+    return chunk
+
+
+def _only_unshown(chunk: Any) -> Any:
+    for choice in (chunk := deepcopy(chunk)).choices:
+        choice.delta.content = choice.delta.tool_calls = choice.finish_reason = None
     return chunk
 
 

@@ -168,7 +168,7 @@ async def is_ready(proxy):
 
 
 @asynccontextmanager
-async def running(folder, config):
+async def running(folder, config, settings=""):
     rules, model, log = folder / "rules", Model(), folder / "proxy.log"
     rules.mkdir()
     (rules / "house.banwords.txt").write_text("promo\nlifetime guarantee\n")
@@ -183,7 +183,7 @@ async def running(folder, config):
         server = await started.enter_async_context(http_server(model))
         judge = f'[llm]\nbase_url = "{server.url}"\nmodel = "judge"\n'
         (rules / "settings.toml").write_text(
-            judge + '[links]\nskip_hosts = ["salon.example.com", "made.example.com"]\n'
+            settings + judge + '[links]\nskip_hosts = ["salon.example.com", "made.example.com"]\n'
         )
         sidecar = await started.enter_async_context(Sidecar(options))
         environment = {"MODEL_URL": server.url, "MODEL_KEY": "none", "REPLYCHECK_URL": sidecar.http_url}
@@ -476,3 +476,33 @@ async def test_a_pair_checks_what_the_proxy_shows_no_guardrail(pair):
     for reply in (spoken, refusal):
         answer = await pair.chat(reply("Zebras love a promo."), stream=True)
         assert "BANWORD" in answer.text and not re.search("Zeb|U09VTkQ=", answer.text)
+        answer = await pair.chat(reply("Welcome."), stream=True)
+        assert answer.text.count("Wel") == 1 and answer.text.index("Wel") < answer.text.index('"stop"')
+
+
+@pytest.mark.parametrize("config", [CONFIG, STREAMING], ids=["one", "pair"])
+async def test_in_shadow_every_reply_arrives_and_its_faults_are_reported(tmp_path, config, caplog):
+    reply = "I am a real person. A **promo**, see https://made.example.com/up"
+    codes = {"HUMAN_CLAIM", "BAD_CHAR", "BANWORD", "UNKNOWN_LINK"}
+    async with running(tmp_path, config, 'shadow = true\nwhen_asked_if_ai = "handoff"\n') as stack:
+        request = {"max_tokens": 99, "messages": [{"role": "user", "content": "hello"}]}
+        for stream in (False, True):
+            answer = await stack.chat(reply, said="are you a bot?", stream=stream)
+            assert received(answer) == reply
+            records = stack.sidecar.engine.recorder.store.records(answer.headers["x-litellm-call-id"])
+            (verdict,) = (each.event for each in records if hasattr(each.event, "outcome"))
+            assert {(each.code, each.acts) for each in verdict.findings} == {(code, False) for code in codes}
+            found = stack.sidecar.engine.recorder.metrics.shadow_findings
+            before = found["BANWORD"]
+            for answer in (
+                await stack.chat(spoken("Zebras love a promo."), stream=stream),
+                await stack.chat(refusal("Zebras love a promo."), stream=stream),
+                await stack.responses("Zebras love a promo.", stream=stream),
+                await stack.post("/v1/messages", "Zebras love a promo.", stream=stream, **request),
+                await stack.post("/v1/completions", "Zebras love a promo.", prompt="hello", stream=stream),
+            ):
+                assert answer.status_code == 200 and "Zeb" in answer.text, answer.text
+                assert "replycheck" not in answer.text
+            assert found["BANWORD"] - before == 5
+            assert "U09VTkQ=" in (await stack.chat(spoken(""), stream=stream)).text
+        assert "its audio has no transcript" in caplog.text

@@ -77,6 +77,11 @@ class _Guardrail:
     async def _answer(self, hook: Hook) -> Answer:
         if hook.params.persona and hook.params.persona.shadow:
             return {"action": "BLOCKED", "blocked_reason": _NO_SHADOW}
+        if reason := hook.params.cannot_check:
+            if not await self._is_in_shadow(hook, self._calls.recall(hook.key) if hook.key else None):
+                return {"action": "BLOCKED", "blocked_reason": reason}
+            log.warning("LiteLLM call %s passes unchecked in shadow mode: %s", shown(hook.job_id), shown(reason))
+            return _PASS
         if hook.params.hold_back:
             return await self._hold_back(hook)
         return await (self._after_model(hook) if hook.is_reply else self._before_model(hook))

@@ -32,6 +32,7 @@ class Params:
     repair_options: RepairOptions = RepairOptions()
     several_texts: SeveralTexts = "either"
     hold_back: bool = False  # this is the second guardrail of a pair, which says how much of a stream to show
+    cannot_check: str = ""  # Our guardrail itself sets it, to the reason for which it would block the call.
 
 
 class Hook:

@@ -167,3 +167,5 @@ async def test_each_reply_shows_how_it_came_about(console, config):
         await look_up(ui, job_id)
         await expect(ui[".step"].last).to_contain_text(how)
         await expect(ui[".label:text-is('Sent') + blockquote"]).to_have_text(sent)
+        written = ui[".label:text-is('As written') + blockquote"]
+        await expect(written).to_have_text([drafts["mended"]] if job_id == "mended" else [])

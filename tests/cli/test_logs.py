@@ -162,6 +162,43 @@ async def test_a_trace_becomes_cases_that_show_the_same_refusals(day, run, confi
     assert objects(run("trace", "last", "--as-case", "--log", log)[1])[0]["note"] == "not refused"
 
 
+@pytest.mark.parametrize("streams", [False, True], ids=["whole", "streamed"])
+@pytest.mark.parametrize("include_text", [False, True])
+async def test_a_mended_job_keeps_its_draft_as_it_was_written(serve, run, config, tmp_path, streams, include_text):
+    sidecar, client = await serve(
+        f"trace.include_text = {str(include_text).lower()}", decision_log=str(log := tmp_path / "log")
+    )
+    draft = "Hello. It is **open** today. The password is Xk29vvLq01"
+
+    async def whole(feedback):
+        return draft
+
+    async def pieces(feedback):
+        yield draft
+
+    if streams:
+        assert [text async for text in client.reply_stream(pieces, job_id="j")]
+    else:
+        assert (await client.reply(whole, job_id="j")).how == "mended"
+    await until(lambda: "mended" in log.read_text())
+    assert "Xk29" not in log.read_text() and ("open" in log.read_text()) == include_text
+    shown = (await asyncio.to_thread(run, "trace", "j", "--server", sidecar.addresses[0]))[1]
+    assert ("as written: Hello. It is **open**" in shown) == ("sent: Hello. It is open" in shown) == include_text
+    if include_text:
+        (case,) = objects(run("trace", "j", "--as-case", "--code", "BAD_CHAR", "--log", log)[1])
+        assert (case["text"], case["note"]) == (draft.replace("Xk29vvLq01", "1234"), "refused for BAD_CHAR")
+        status, out, _ = run("eval", "-", "--config", config, "--strict", stdin=json_lines(case))
+        assert status == 1 and "false BAD_CHAR" in out
+
+
+async def test_a_secret_that_was_mended_away_is_not_logged(serve, tmp_path):
+    _, client = await serve("trace.include_text = true", decision_log=str(log := tmp_path / "log"))
+    key = "AKIA" + "IOSFODNN7QWERTYU"
+    verdict = await client.validate([f"<think>The key is {key}</think>We are open."], deliver=True)
+    await until(log.read_text)
+    assert verdict.how == "mended" and "The key is" in log.read_text() and key not in log.read_text()
+
+
 def test_a_trace_without_text_gives_no_case(run):
     status, out, err = run("trace", "one", "--as-case", "--log", "-", stdin=json_lines(verdict("one")))
     assert (status, out) == (2, "") and "trace.include_text" in err

@@ -39,7 +39,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--as-case",
         action="store_true",
-        help="print each refused text as a case for `eval` that expects no refusal, or with --code none by that code",
+        help="print each refused or mended text as a case for `eval` that expects no refusal, or none by --code",
     )
     add_filters(parser)
     add_server(parser)
@@ -146,7 +146,8 @@ class _CasePrinter(_Printer):
         for job, of_job in groupby(with_jobs(records), key=lambda each: each[0]):
             self.found += 1
             cases = cases_of_job((record for _, _, record in of_job), self._wanted.code)
-            if self._wanted.matches(job):
+            # A job's codes leave out those that were mended.
+            if self._wanted._replace(code="" if cases else self._wanted.code).matches(job):
                 self.printed += 1
                 for case in cases:
                     print_text(case)

@@ -21,18 +21,18 @@ async def deliver(session: Session, draft: Sequence[Bubble], *, must_answer: boo
     await session.take(draft, mends_critical=True)
     faults = session.acting_codes()
     mended = await session.mended()
-    is_changed = mended is not None and mended.bubbles != tuple(draft)
-    if mended and is_changed:
+    unmended = draft if mended and mended.bubbles != tuple(draft) else ()
+    if mended and unmended:
         draft = mended.bubbles
         await session.take(draft, mends_critical=True)
     mended_codes = tuple(sorted(faults - session.acting_codes()))
     verdict = (await session.verdict())._replace(mended_codes=mended_codes)
     if verdict.outcome is Outcome.SEND:
-        how = How.REWRITTEN if verdict.corrections_made else How.MENDED if is_changed else How.WRITTEN
+        how = How.REWRITTEN if verdict.corrections_made else How.MENDED if unmended else How.WRITTEN
         verdict = await _with_the_truth(session, verdict._replace(how=how, bubbles=tuple(draft)))
     elif verdict.outcome in (Outcome.UNVALIDATED, Outcome.DROP):
         verdict = await _patched(session, draft, verdict) or await _fallen_back(session, verdict, must_answer)
-    await session.record(verdict, started, draft)
+    await session.record(verdict, started, draft, unmended)
     return verdict
 
 

@@ -159,9 +159,10 @@ class Session:
         """Forget the local findings of one code."""
         self._findings[:] = [each for each in self._findings if each.code != code]
 
-    async def record(self, verdict: Verdict, started: float, bubbles: Sequence[Bubble]) -> None:
+    async def record(self, verdict: Verdict, started: float, *drafts: Sequence[Bubble]) -> None:
+        """`drafts` are the one that was checked and, if code mended it, the one that was written."""
         seconds = perf_counter() - started
-        await offload.run(self._record, verdict, seconds, bubbles, cost=offload.findings_cost(verdict.findings))
+        await offload.run(self._record, verdict, seconds, *drafts, cost=offload.findings_cost(verdict.findings))
 
     async def verdict(self, listener: Listener | None = None) -> Verdict:
         """Run the stages side by side, and conclude. Nothing but their results is recorded."""
@@ -246,8 +247,8 @@ class Session:
         self.bubbles.append(bubble)
         self._findings += findings
 
-    def _record(self, event: Event, seconds: float, bubbles: Sequence[Bubble] | None = None) -> None:
-        self.job.record(event, seconds, self.turn.context, self._progress.corrections_made, bubbles)
+    def _record(self, event: Event, seconds: float, *drafts: Sequence[Bubble]) -> None:
+        self.job.record(event, seconds, self.turn.context, self._progress.corrections_made, *drafts)
 
     def _begin(self) -> None:
         self._hands_off = hands_off(self.turn)

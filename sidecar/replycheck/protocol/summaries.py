@@ -57,7 +57,7 @@ def describe(record: admin_pb2.TraceRecord) -> Description:
         case "judgment":
             return _judgment(record.judgment)
         case "verdict":
-            return _verdict(record.verdict, checked)
+            return _verdict(record.verdict, checked, record.inputs.unmended)
         case "repair":
             return _repair(record.repair, checked)
         case "round":
@@ -77,8 +77,8 @@ def summary(record: admin_pb2.TraceRecord) -> list[str]:
     _, headline, findings, details, texts = describe(record)
     if record.HasField("bubble") and texts:
         headline += f": {excerpt(texts[0].text)}"
-    sent = (f"sent: {excerpt(each.text)}" for each in texts if each.label == "sent" and each.text)
-    return [headline, *_findings(findings), *details, *sent]
+    quoted = (f"{label}: {excerpt(text)}" for label, text, _ in texts if label in ("as written", "sent") and text)
+    return [headline, *_findings(findings), *details, *quoted]
 
 
 def gaps(job: JobSummary, first: admin_pb2.TraceRecord) -> list[str]:
@@ -119,14 +119,15 @@ def _judgment(judgment: pb.Judgment) -> Description:
     return Description(tone, headline, judgment.findings, details)
 
 
-def _verdict(verdict: pb.Verdict, checked: Sequence[str]) -> Description:
+def _verdict(verdict: pb.Verdict, checked: Sequence[str], unmended: Iterable[pb.Bubble]) -> Description:
     headline, *details = verdict_lines(verdict)
     sent = [each.text for each in verdict.bubbles]
     drafts = [
         Text("sent" if sent == checked else "draft", text, [each for each in verdict.findings if _is_in(each, index)])
         for index, text in enumerate(checked)
     ]
-    texts = drafts if sent == checked else [*drafts, *(Text("sent", text) for text in sent)]
+    texts = [*(Text("as written", each.text) for each in unmended), *drafts]
+    texts += (Text("sent", text) for text in sent if sent != checked)
     tone = _lowered(_OUTCOME_TONES.get(verdict.outcome, "warn"), verdict.findings, verdict.unchecked)
     return Description(tone, headline, verdict.findings, details, texts)
 

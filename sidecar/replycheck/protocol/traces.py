@@ -1,6 +1,7 @@
 """Records of the trace and summaries of jobs, as the admin RPCs and the decision log give them."""
 
 import time
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import lru_cache
 
@@ -51,26 +52,28 @@ def write_record(record: Record) -> admin_pb2.TraceRecord:
             written.round.CopyFrom(rewriting.write_round(event))
         case Refined():
             written.refined.CopyFrom(rewriting.write_refined(event))
-    if record.inputs:
-        written.inputs.context.CopyFrom(write_context(record.inputs.context))
-        written.inputs.bubbles.extend(map(write_bubble, record.inputs.bubbles))
-    _mask_secrets(written, secret_values(each.text for each in record.inputs.bubbles) if record.inputs else [])
+    if inputs := record.inputs:
+        written.inputs.context.CopyFrom(write_context(inputs.context))
+        written.inputs.bubbles.extend(map(write_bubble, inputs.bubbles))
+        written.inputs.unmended.extend(map(write_bubble, inputs.unmended))
+    values = secret_values(each.text for each in inputs.bubbles + inputs.unmended) if inputs else []
+    mask_texts(written, lambda text: without(values, masked(text)))
     return written
 
 
-def _mask_secrets(message: Message, of_the_reply: list[str]) -> None:
+def mask_texts(message: Message, hide: Callable[[str], str]) -> None:
     """In every text field, so that one added later is covered too. An id is left as it is, to be looked up by."""
     for field, value in message.ListFields():
         if isinstance(value, Message):
-            _mask_secrets(value, of_the_reply)
+            mask_texts(value, hide)
         elif isinstance(value, str):
             if not field.name.endswith("_id"):
-                setattr(message, field.name, without(of_the_reply, masked(value)))
+                setattr(message, field.name, hide(value))
         elif field.type == field.TYPE_STRING:
-            value[:] = [without(of_the_reply, masked(each)) for each in value]
+            value[:] = [*map(hide, value)]
         elif field.message_type and not field.message_type.GetOptions().map_entry:
             for each in value:
-                _mask_secrets(each, of_the_reply)
+                mask_texts(each, hide)
 
 
 def log_line(record: Record) -> bytes:
@@ -105,7 +108,7 @@ def _plain_line(record: Record, verdict: Verdict) -> str:
 @lru_cache(32)
 def _plain_verdict(verdict: Verdict) -> str:
     written = responses.write_verdict(verdict)
-    _mask_secrets(written, [])
+    mask_texts(written, masked)
     return json_line(as_dict(written))
 
 

@@ -1142,21 +1142,27 @@ class TraceInputs(_message.Message):
 
     CONTEXT_FIELD_NUMBER: _builtins.int
     BUBBLES_FIELD_NUMBER: _builtins.int
+    UNMENDED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def context(self) -> _replycheck_pb2.Context: ...
     @_builtins.property
     def bubbles(self) -> _containers.RepeatedCompositeFieldContainer[_replycheck_pb2.Bubble]:
         """for a bubble event: those accepted before it, then the bubble itself"""
 
+    @_builtins.property
+    def unmended(self) -> _containers.RepeatedCompositeFieldContainer[_replycheck_pb2.Bubble]:
+        """the draft as it was written, if code mended it into `bubbles`"""
+
     def __init__(
         self,
         *,
         context: _replycheck_pb2.Context | None = ...,
         bubbles: _abc.Iterable[_replycheck_pb2.Bubble] | None = ...,
+        unmended: _abc.Iterable[_replycheck_pb2.Bubble] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["context", b"context"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bubbles", b"bubbles", "context", b"context"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bubbles", b"bubbles", "context", b"context", "unmended", b"unmended"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

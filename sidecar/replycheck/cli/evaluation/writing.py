@@ -1,6 +1,7 @@
 """Cases made from replies that were checked, so that a wrong refusal becomes a test."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from typing import Any
 
 from replycheck.core.entities.secrets import with_stand_ins
@@ -31,21 +32,22 @@ def case_line(
 
 
 def cases_of_job(records: Iterable[admin_pb2.TraceRecord], wrong_code: str) -> list[str]:
-    """A case for each text that was refused, or else for the last one. It is empty if no text was recorded."""
+    """A case for each text that was refused or mended, or else for the last one. With no recorded text, none."""
     cases: dict[tuple[str, ...], str] = {}
     last = []
     for record, needs_network in _decisions(records):
         findings = (record.bubble if record.HasField("bubble") else record.verdict).findings
         refused = {each.code for each in findings if each.severity != pb.SEVERITY_SHADOW}
-        bubbles = [pb.Bubble.FromString(each.SerializeToString()) for each in record.inputs.bubbles]
+        refused.update(record.verdict.mended_codes if record.inputs.unmended else ())
+        bubbles = [*map(copy, record.inputs.unmended or record.inputs.bubbles)]
         if record.HasField("bubble") and record.rpc != "CheckBubble":
             bubbles[-1].goes_on = True  # It was not checked as the end of its reply.
         more = {"full": needs_network, "recorded_at": record.time.ToJsonString()}
         line = case_line(record.job_id, record.inputs.context, bubbles, refused, wrong_code, **more)
-        if any(each.code == wrong_code for each in findings) if wrong_code else refused:
+        if wrong_code in (*refused, *(each.code for each in findings)) if wrong_code else refused:
             cases[tuple(each.text for each in bubbles)] = line
         last = [line]
-    return list(cases.values()) or last
+    return [*cases.values()] if cases or wrong_code else last
 
 
 def _decisions(records: Iterable[admin_pb2.TraceRecord]) -> Iterator[tuple[admin_pb2.TraceRecord, bool]]:

@@ -17,6 +17,7 @@ class Inputs(NamedTuple):
 
     context: Context
     bubbles: tuple[Bubble, ...]  # for a BubbleResult: those accepted before it, then the bubble itself
+    unmended: tuple[Bubble, ...] = ()  # the draft as it was written, if code mended it
 
 
 class Record(NamedTuple):
@@ -42,6 +43,6 @@ class Record(NamedTuple):
         if isinstance(event, _REWRITTEN):
             weight += 2 * (len(event.text) + sum(map(len, getattr(event, "instructions", ()))))
         if self.inputs:
-            context, bubbles = self.inputs
+            context, bubbles = self.inputs.context, self.inputs.bubbles + self.inputs.unmended
             weight += 2 * (context.characters + sum(len(each.text) for each in bubbles)) + 200 * len(context.history)
         return weight

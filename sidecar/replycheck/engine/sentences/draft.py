@@ -80,14 +80,18 @@ class SentenceDraft:
                 self._checked = end
                 return
         evidence = await reply.probed(sentences) if sentences.passes else Evidence(sentences.findings)
+        unmended = said[len(reply.said) :] + text
         if not (may_withhold(evidence) or hands_off(turn)) or reply.conclude(evidence).outcome is Outcome.SEND:
             self._take(end)
             reply.release(sentences, text)
         elif not is_last and await offload.run(lambda: turn.conversation.question.may_be_about_the_writer):
             self._reads_on = True
+            return
         else:
             self._take(end)
             await self._refuse(sentences._replace(findings=[*evidence.findings]), evidence, bubble)
+        if not self.refusal or self.refusal.outcome is not Outcome.REVISE:
+            reply.unmended += unmended
 
     def _take(self, end: int) -> None:
         self.buffer.take(end)

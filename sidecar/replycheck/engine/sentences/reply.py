@@ -34,6 +34,7 @@ class StreamedReply:
     def __init__(self, engine: "Engine", turn: Turn, job: Job, must_answer: bool) -> None:
         self.engine, self.turn, self.job, self.must_answer = engine, turn, job, must_answer
         self.said = ""  # This is all that was released.
+        self.unmended = ""  # These are the sentences that were not sent back, as the model wrote them.
         self.stock_said: set[str] = set()
         self.mended_codes: set[str] = set()
         self.refused: Sentences | None = None  # These were refused last.

@@ -195,8 +195,9 @@ class SentenceReview:
             verdict = verdict._replace(bubbles=(Bubble(reply.said),), mended_codes=tuple(sorted(reply.mended_codes)))
         checked = self._draft.refused_draft or self._as_sent()
         bubbles = [checked] if checked.text or checked.cut_off else []
+        unmended = [checked._replace(text=reply.unmended)] if verdict.mended_codes else []
         with reply.session() as session:
-            await session.record(verdict, self._draft.started, bubbles)
+            await session.record(verdict, self._draft.started, bubbles, unmended)
         return verdict
 
     async def _change_context(self, **changes: object) -> None:

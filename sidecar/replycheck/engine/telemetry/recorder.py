@@ -72,9 +72,10 @@ class Job:
         context: Context,
         corrections_made: int = 0,
         bubbles: Sequence[Bubble] | None = None,
+        unmended: Sequence[Bubble] = (),
     ) -> None:
         """Records one event. `bubbles` are given where the event can be had again from them and the context."""
-        inputs = Inputs(context, tuple(bubbles)) if self.includes_text and bubbles is not None else None
+        inputs = Inputs(context, tuple(bubbles), (*unmended,)) if self.includes_text and bubbles is not None else None
         event = event if self.includes_text else without_text(event)
         when, persona_id = time.time(), context.persona_id
         record = Record(when, self.id, self._rpc, self._revision, persona_id, corrections_made, seconds, event, inputs)

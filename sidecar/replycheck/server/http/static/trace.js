@@ -20,7 +20,7 @@ function step({ tone, headline, texts, findings, details, revision, pass, time, 
     el("blockquote", underlined(text, findings)),
   ];
   // The findings are about the draft, so a different text that was sent comes after them.
-  const later = texts.filter(({ label }) => label === "sent" && texts[0].label !== "sent");
+  const later = texts.filter(({ label }) => label === "sent" && texts.some((each) => each.label === "draft"));
   return el(
     `li.step.${tone}`,
     el("div.line", el("strong", capitalized(headline)), el("span.quiet.when", when)),

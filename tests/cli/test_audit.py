@@ -274,6 +274,62 @@ def test_what_cannot_be_read_is_named_and_the_rest_is_checked(audit, data, error
     assert "1 of 2 turns would be refused" in out
 
 
+PROMO = "Ask about our promo."
+ASKED = [user("Hi"), agent("Hello."), user("Any offer?")]
+OUTPUT = [{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": PROMO}]}]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"messages": ASKED, "choices": [{"index": 0, "message": agent(PROMO)}]},
+        {"request": {"messages": ASKED}, "response": {"choices": [{"message": agent(PROMO)}]}},
+        {"messages": ASKED, "response": {"type": "message"} | agent([{"type": "text", "text": PROMO}])},
+        {"contents": ASKED, "candidates": [{"content": {"role": "model", "parts": [{"text": PROMO}]}}]},
+        {"input": ASKED, "output": OUTPUT},
+        {"messages": ASKED, "completion": PROMO},
+        {"messages": [*ASKED, agent(PROMO)], "response": PROMO},
+        {"history": ASKED[:2], "messages": [ASKED[2], agent(PROMO)]},
+        {"messages": [*ASKED, agent(None, body=PROMO)]},
+        {"values": {"messages": [*ASKED, {"type": "ai", "content": PROMO}]}},
+        {"chat_messages": [{"sender": each["role"], "text": each["content"]} for each in (*ASKED, agent(PROMO))]},
+    ],
+)
+def test_an_answer_is_checked_once_wherever_a_log_keeps_it(found, record):
+    assert found([record | {"id": "c"}]) == [("c", 2, "BANWORD")]
+
+
+def test_the_rows_of_a_langchain_history_are_read(found):
+    said = {"human": "Hi", "ai": PROMO}
+    rows = [{"session_id": "s", "message": {"type": kind, "data": {"content": text}}} for kind, text in said.items()]
+    assert found(rows) == [("s", 1, "BANWORD")]
+
+
+def test_a_conversation_with_no_turn_is_counted(audit):
+    assert "no text of the agent was found: 1." in audit([TWO[0], chat(user("Hi"), said=PROMO)])[1]
+
+
+PASSWORD = "Xk29vvLq01"
+LOG_IN = {"id": "c1", "function": {"name": "log_in", "arguments": json.dumps({"password": PASSWORD})}}
+ECHO = agent(f"I used {PASSWORD} for the promo.")
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        chat(user(f"My password is {PASSWORD}"), ECHO),
+        chat(user("Hi"), ECHO, system=f"Use postgres://app:{PASSWORD}@db/shop"),
+        chat(user("Hi"), agent(None, tool_calls=[LOG_IN]), ECHO),
+        chat(user("Hi"), agent(PROMO), id=KEY),
+        chat(user("Hi"), agent({"note": f"{'x' * 50} {KEY}"})),
+    ],
+)
+def test_a_secret_is_masked_where_it_is_repeated_or_cut_short(audit, tmp_path, record):
+    ways = ["--html", path := tmp_path / "page.html"], ["--jsonl"], ["--as-case"]
+    output = "".join(text for way in ways for text in audit([TWO[0], record], *way)[1:]) + path.read_text()
+    assert PASSWORD not in output and KEY[:12] not in output
+
+
 def test_no_turn_is_no_pass(audit):
     assert audit("")[::2] == audit([chat(user("Hi"))])[::2] == (2, "error: no turn of the agent was found\n")
 

@@ -4,6 +4,7 @@ Exits with 0 if no turn would be refused, 1 if one would, and 2 if something cou
 """
 
 import argparse
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from replycheck.core.checker import Checker
 
 _PROBLEMS_SHOWN = 20
+_CUT_VALUE = re.compile(r"""(?:\d[\d -]*|[^\s'"]*)…""")  # A secret that is cut short is no longer recognised.
 
 
 def register(commands: Commands) -> None:
@@ -103,16 +105,17 @@ def run(options: argparse.Namespace) -> int:
         page = None
         if options.html:
             out = stack.enter_context(options.html.open("w", encoding="utf-8"))  # A wrong path fails before the work.
-            page = Page(stack.enter_context(TemporaryFile("w+", encoding="utf-8")), wanted.layout, options.html_limit)
+            page = Page(stack.enter_context(TemporaryFile("w+", encoding="utf-8")), wanted, options.html_limit)
         bar = stack.enter_context(counter("turns"))
 
         def report_problem(file: str, place: str, problem: str) -> None:
             totals.problems += 1
+            problem = _CUT_VALUE.sub("…", masked(problem))
             if options.jsonl:
-                print_text(json_line({"file": file, "place": place, "error": masked(problem)}))
+                print_text(json_line({"file": file, "place": place, "error": problem}))
             if totals.problems <= _PROBLEMS_SHOWN:
                 bar.clear()
-                complain("error", f"{', '.join(filter(None, (file, place)))}: {masked(problem)}")
+                complain("error", f"{', '.join(filter(None, (file, place)))}: {problem}")
 
         transcripts = _transcripts(options.files, wanted.layout, report_problem)
         for transcript, audited in audit_all(checker, transcripts, wanted, options.workers or usable_cores()):

@@ -1,6 +1,7 @@
-"""The local checks on each agent turn of one conversation. Nothing that leaves here holds a secret."""
+"""The local checks on each agent turn of one conversation. No turn that leaves here holds a secret."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -9,8 +10,7 @@ from replycheck.cli.auditing.layout import Layout
 from replycheck.cli.auditing.transcripts import Transcript, message_time
 from replycheck.core.checker import Checker
 from replycheck.core.context.now import PastContext
-from replycheck.core.entities.masking import secret_values, without
-from replycheck.core.entities.secrets import masked
+from replycheck.core.entities.secrets import PRECAUTION_MASK, masked, sensitive_in
 from replycheck.core.model.chat import Chat, system_text
 from replycheck.core.model.chat.replies import PastReply, read_replies
 from replycheck.core.model.context import Bubble, Context, to_texts, to_time
@@ -19,6 +19,7 @@ from replycheck.core.model.findings import Finding
 from replycheck.core.model.wording import excerpt
 
 _PROMPT_KEYS = ("system", "instructions", "system_prompt", "system_instruction", "systemInstruction")
+_MIN_WORD, _MIN_SECRET = 8, 6  # A shorter password is not sought elsewhere, where it could be an ordinary word.
 
 
 class AuditOptions(NamedTuple):
@@ -52,31 +53,45 @@ class Audited(NamedTuple):
     has_calls: bool = False
 
 
-def read_conversation(transcript: Transcript, layout: Layout) -> tuple[list[PastReply], Chat]:
-    return read_replies(transcript.messages if transcript.is_table else map(layout.message, transcript.messages))
+def read_conversation(transcript: Transcript, options: AuditOptions) -> tuple[list[PastReply], Chat, Context]:
+    """The replies, the whole conversation, and the context that all of its turns share."""
+    messages, fields = transcript.messages, transcript.fields
+    replies, chat = read_replies(messages if transcript.is_table else map(options.layout.message, messages))
+    own = next((system_text(fields[key]) for key in _PROMPT_KEYS if fields.get(key)), "")
+    known = fields.get("known_texts") or []
+    base = PastContext(
+        persona_id=options.persona_id or str(fields.get("persona_id") or ""),
+        instructions=own if own or chat.instructions else options.instructions,
+        known_texts=options.known_texts + to_texts("known_texts", known if isinstance(known, list) else [known]),
+        now=to_time(fields.get("now")),
+    )
+    return replies, chat, base
 
 
-def masker(chat: Chat) -> Callable[[str], str]:
+def masker(chat: Chat, base: Context) -> Callable[[str], str]:
     """It also hides a secret of the conversation where nothing around it shows what it is. Offsets stay."""
-    results = (each.result or "" for each in chat.tool_calls or ())
-    values = secret_values([*(each.text for each in chat.history), chat.instructions, *results])
-    return lambda text: without(values, masked(text))
+    texts = [chat.instructions, base.instructions, *chat.known_texts, *base.known_texts]
+    texts += (each.text for each in chat.history)
+    texts += (text for each in chat.tool_calls or () for text in (each.arguments, each.result or ""))
+    values = {text[start:end] for text in texts for start, end, _ in sensitive_in(text)}
+    sought = (each for each in values if len(each) >= (_MIN_WORD if each.isalpha() else _MIN_SECRET))
+    repeated = re.compile("|".join(map(re.escape, sorted(sought, key=len, reverse=True))) or "(?!)")
+    return lambda text: repeated.sub(lambda found: PRECAUTION_MASK * len(found[0]), masked(text))
 
 
 def audit(checker: Checker, transcript: Transcript, options: AuditOptions) -> Audited:
     try:
-        replies, chat = read_conversation(transcript, options.layout)
-        base = _base_context(transcript, chat, options)
+        replies, chat, base = read_conversation(transcript, options)
         checker.prepare(base)  # An unknown persona is told once.
         messages = (transcript.messages[each.message] for each in replies)
         times = [message_time(each, options.layout, is_row=transcript.is_table) for each in messages]
     except ReplycheckError as error:
-        return Audited(0, [], [masked(str(error))])
+        return Audited(0, [], [str(error)])
     # A table seldom holds the calls, and without them every true "I have booked it" would look false.
     knows_calls = options.tool_calls == "complete" or (
         not options.tool_calls and (bool(chat.tool_calls) or not transcript.is_table)
     )
-    hider = cache(lambda: masker(chat))
+    hider = cache(lambda: masker(chat, base))
     turns, flagged, problems = 0, [], []
     for number, (reply, time) in enumerate(zip(replies, times, strict=True), 1):
         bubble = Bubble(reply.text, goes_on=reply.goes_on)
@@ -86,7 +101,7 @@ def audit(checker: Checker, transcript: Transcript, options: AuditOptions) -> Au
             draft = checker.prepare(context).out_of_shadow().draft()
             findings = draft.take(bubble, 0)[0] + draft.closing_findings(bubble)
         except ReplycheckError as error:
-            problems.append(masked(f"turn {number}: {error}"))
+            problems.append(f"turn {number}: {error}")
             continue
         if failure := next((each for each in findings if each.unchecked), None):
             problems.append(hider()(f"turn {number}: {failure.code} could not run: {failure.message}"))
@@ -96,8 +111,8 @@ def audit(checker: Checker, transcript: Transcript, options: AuditOptions) -> Au
             text = hider()(reply.text)
             turn = FlaggedTurn(number, len(before.history), text, [_hidden(each, text, hider()) for each in findings])
             if options.as_case and (options.code or turn.is_refused):
-                name = f"{transcript.name}, turn {number}"
-                turn = turn._replace(case=_case(name, context, bubble._replace(text=text), findings, options, hider()))
+                name, refused = f"{transcript.name}, turn {number}", {str(each.code) for each in findings if each.acts}
+                turn = turn._replace(case=_case(name, context, bubble, refused, options.code, hider()))
             flagged.append(turn)
     has_instructions = base.instructions or chat.instructions
     return Audited(
@@ -111,18 +126,6 @@ def _without_calls(chat: Chat) -> Chat:
     return chat._replace(tool_calls=None, known_texts=(*chat.known_texts, *results))
 
 
-def _base_context(transcript: Transcript, chat: Chat, options: AuditOptions) -> Context:
-    fields = transcript.fields
-    own = next((system_text(fields[key]) for key in _PROMPT_KEYS if fields.get(key)), "")
-    known = fields.get("known_texts") or []
-    return PastContext(
-        persona_id=options.persona_id or str(fields.get("persona_id") or ""),
-        instructions=own if own or chat.instructions else options.instructions,
-        known_texts=options.known_texts + to_texts("known_texts", known if isinstance(known, list) else [known]),
-        now=to_time(fields.get("now")),
-    )
-
-
 def _hidden(finding: Finding, hidden_text: str, hide: Callable[[str], str]) -> Finding:
     quote = hidden_text[finding.span.start : finding.span.end] if finding.span else hide(finding.quote)
     message = finding.message
@@ -131,27 +134,10 @@ def _hidden(finding: Finding, hidden_text: str, hide: Callable[[str], str]) -> F
     return finding._replace(quote=quote, message=hide(message))
 
 
-def _case(
-    name: str,
-    context: Context,
-    bubble: Bubble,
-    findings: Iterable[Finding],
-    options: AuditOptions,
-    hide: Callable[[str], str],
-) -> str:
+def _case(name: str, context: Context, bubble: Bubble, refused: set[str], code: str, hide: Callable[[str], str]) -> str:
     from replycheck.cli.evaluation.writing import case_line
     from replycheck.protocol.requests import write_bubble, write_context
+    from replycheck.protocol.traces import mask_texts
 
-    calls = context.tool_calls and tuple(
-        each._replace(arguments=hide(each.arguments), result=each.result and hide(each.result))
-        for each in context.tool_calls
-    )
-    context = replace(
-        context,
-        instructions=hide(context.instructions),
-        history=tuple(each._replace(text=hide(each.text)) for each in context.history),
-        known_texts=tuple(map(hide, context.known_texts)),
-        tool_calls=calls,
-    )
-    refused = {str(each.code) for each in findings if each.acts}
-    return case_line(name, write_context(context), [write_bubble(bubble)], refused, options.code)
+    mask_texts(written := write_context(context), hide)
+    return case_line(name, written, [write_bubble(bubble._replace(text=hide(bubble.text)))], refused, code)

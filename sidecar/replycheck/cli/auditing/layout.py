@@ -4,12 +4,15 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from replycheck.core.model.errors import InvalidInputError, shown
 
 NO_COLUMN = "none"
-MESSAGE_LISTS = ("messages", "contents", "conversation", "history", "input", "steps")
+MESSAGE_LISTS = ("history", "messages", "chat_messages", "contents", "conversation", "input", "steps")
+_WRAPPERS = ("request", "values")  # A log of calls, and LangGraph's state, hold the messages one level down.
+_ANSWERS = ("response", "choices", "candidates", "output", "completion", "answer", "reply")
 
 # The names are written as `plain_name` gives them.
 COLUMNS = {
@@ -52,7 +55,7 @@ class Record(NamedTuple):
     def is_list_of_messages(self) -> bool:
         """Whether it is one conversation, and neither several nor rows that each name theirs."""
         return all(
-            isinstance(each, dict) and not list_key(each) and not any(plain_name(key) in COLUMNS["id"] for key in each)
+            isinstance(each, dict) and not conversation_in(each) and {*map(plain_name, each)}.isdisjoint(COLUMNS["id"])
             for each in self.value
         )
 
@@ -79,9 +82,9 @@ class Layout(NamedTuple):
     def message(self, given: Any) -> Any:
         """A message as `messages=` takes it, if it was written with a table's names for its keys or its role."""
         if not isinstance(given, dict) or not isinstance(name := self.value(given, "role"), str):
-            return given
+            return _inner(given)
         usual = given | {"role": self.role(name) or name}
-        if self.columns.get("text") or ("content" not in given and "parts" not in given):
+        if self.columns.get("text") or not (given.get("content") or "parts" in given):
             usual["content"] = self.value(given, "text") or usual.get("content")
             if usual["content"] is None and "content" not in given:
                 del usual["content"]  # The reader then refuses a text that it cannot find.
@@ -108,11 +111,39 @@ def plain_name(name: str) -> str:
     return _NOT_IN_A_NAME.sub("", name).casefold()
 
 
-def list_key(fields: Mapping[str, Any]) -> str:
-    """The key under which a conversation has its messages. It is empty for a message."""
-    if "role" in fields:
-        return ""
-    return next((key for key in MESSAGE_LISTS if isinstance(fields.get(key), list)), "")
+def conversation_in(value: Any) -> dict[str, Any] | None:
+    """The fields of a conversation, with all that was said under `messages`. It is None for anything else."""
+    if not isinstance(value, dict) or "role" in value:
+        return None
+    for key in _WRAPPERS:
+        if isinstance(value.get(key), dict):
+            value = value | value[key]
+    lists = [value[key] for key in MESSAGE_LISTS if isinstance(value.get(key), list)]
+    if isinstance(value.get("input"), str) and "type" not in value:  # With a type, it is a tool call.
+        lists.append([{"role": "user", "content": value["input"]}])
+    messages = [*chain(*lists)]
+    last = [_content(each) for each in messages[-1:]]  # A log may have added the answer to the messages already.
+    messages += (each for each in map(_inner, _answers(value)) if not _content(each) or _content(each) not in last)
+    return value | {"messages": messages} if lists else None
+
+
+def _inner(given: Any) -> Any:
+    """The message that a choice or a database's row holds, or else what was given."""
+    if not isinstance(given, dict) or "type" in given or "role" in given:
+        return given
+    return inner if isinstance(inner := given.get("message") or given.get("content"), dict) else given
+
+
+def _content(message: Any) -> Any:
+    return message.get("content") if isinstance(message, dict) and message.get("role") == "assistant" else None
+
+
+def _answers(fields: Mapping[str, Any]) -> list[Any]:
+    """The model's answer, which a log of calls keeps beside the messages. Of several spellings, the first is read."""
+    answer = next(filter(None, map(fields.get, _ANSWERS)), [])
+    if isinstance(answer, dict):
+        return _answers(answer) or [answer]
+    return answer if isinstance(answer, list) else [{"role": "assistant", "content": answer}]
 
 
 def require_decoded(text: str) -> None:

@@ -9,8 +9,7 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import IO
 
-from replycheck.cli.auditing.checking import FlaggedTurn, masker, read_conversation
-from replycheck.cli.auditing.layout import Layout
+from replycheck.cli.auditing.checking import AuditOptions, FlaggedTurn, masker, read_conversation
 from replycheck.cli.auditing.totals import Totals
 from replycheck.cli.auditing.transcripts import Transcript
 from replycheck.cli.report import percent
@@ -26,8 +25,8 @@ _HEAD = """<!doctype html>
 
 
 class Page:
-    def __init__(self, held: IO[str], layout: Layout, max_per_code: int) -> None:
-        self._held, self._layout, self._max_per_code = held, layout, max_per_code
+    def __init__(self, held: IO[str], options: AuditOptions, max_per_code: int) -> None:
+        self._held, self._options, self._max_per_code = held, options, max_per_code
         self._shown = Counter[str]()
         self._left_out = 0
 
@@ -47,8 +46,8 @@ class Page:
         self._held.write("</details>\n")
 
     def _conversation(self, transcript: Transcript, flagged: Sequence[FlaggedTurn]) -> Iterator[str]:
-        chat = read_conversation(transcript, self._layout)[1]
-        hide, turns, calls = masker(chat), {each.position: each for each in flagged}, defaultdict(list)
+        _, chat, base = read_conversation(transcript, self._options)
+        hide, turns, calls = masker(chat, base), {each.position: each for each in flagged}, defaultdict(list)
         for call in chat.tool_calls or ():
             calls[call.position].append(call)
         for position in range(len(chat.history) + 1):

@@ -14,7 +14,7 @@ from typing import IO, Any, TextIO, cast
 
 import ijson
 
-from replycheck.cli.auditing.layout import MESSAGE_LISTS, Layout, Record, Unreadable, list_key, require_decoded
+from replycheck.cli.auditing.layout import MESSAGE_LISTS, Layout, Record, Unreadable, conversation_in, require_decoded
 from replycheck.cli.auditing.tables import table_records
 from replycheck.cli.lines import input_name, open_input
 from replycheck.cli.terminal import complain
@@ -83,7 +83,7 @@ def _lines(text: TextIO) -> Iterator[Record | Unreadable]:
                 require_decoded(line)
                 value = json.loads(line)
             except json.JSONDecodeError as error:
-                yield Unreadable(place, f"not JSON: {error.msg} at column {error.colno}")
+                yield Unreadable(place, f"not JSON: {error.msg.removesuffix(' at')} at column {error.colno}")
             except InvalidInputError as error:
                 yield Unreadable(place, str(error))
             except (ValueError, RecursionError):
@@ -94,7 +94,7 @@ def _lines(text: TextIO) -> Iterator[Record | Unreadable]:
 
 def _spread(place: str, value: Any) -> Iterator[Record]:
     """The record itself, or else the conversations or the rows that it collects."""
-    if isinstance(value, dict) and "role" not in value and not list_key(value):
+    if isinstance(value, dict) and "role" not in value and not conversation_in(value):
         value = next((value[key] for key in _COLLECTIONS if isinstance(value.get(key), list)), value)
     if isinstance(value, list) and not Record(place, value).is_list_of_messages():
         yield from (Record(f"{place}, item {number}", each) for number, each in enumerate(value, 1))

@@ -20,13 +20,14 @@ class Totals:
     def __init__(self, max_examples: int, code: str) -> None:
         self._max_examples, self._code = max_examples, code
         self.conversations = self.turns = self.refused_turns = self.problems = 0
-        self._without_calls = self._without_instructions = 0
+        self._without_calls = self._without_instructions = self._without_turns = 0
         self._has_calls = False
         self.refused, self.shadow = Counter[str](), Counter[str]()
         self.examples: defaultdict[str, list[Example]] = defaultdict(list)
 
     def add(self, name: str, audited: Audited) -> None:
         self.conversations += bool(audited.turns)
+        self._without_turns += not (audited.turns or audited.problems)
         self.turns += audited.turns
         self._without_calls += audited.without_calls
         self._without_instructions += audited.without_instructions
@@ -56,6 +57,8 @@ class Totals:
             said.append(f"Only {self._code} is counted.")
         if self.problems:
             said.append(f"Files, lines or turns that could not be checked, and are in no count: {self.problems:,}.")
+        if self._without_turns:
+            said.append(f"Conversations in which no text of the agent was found: {self._without_turns:,}.")
         if self._without_instructions:
             said.append(
                 f"Turns with no system prompt: {self._without_instructions:,}. "
@@ -77,6 +80,7 @@ class Totals:
             "refused": self.refused_turns,
             "refused_rate": self.rate(self.refused_turns),
             "problems": self.problems,
+            "conversations_without_turns": self._without_turns,
             "turns_without_instructions": self._without_instructions,
             "turns_without_tool_calls": self._without_calls,
             "codes": {code: {"refused": self.refused[code], "shadow": self.shadow[code]} for code in self.codes()},

@@ -9,9 +9,10 @@ from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from replycheck.cli.auditing.layout import MESSAGE_LISTS, Layout, Record, Unreadable, list_key
+from replycheck.cli.auditing.layout import MESSAGE_LISTS, Layout, Record, Unreadable, conversation_in
 from replycheck.cli.auditing.records import read_records
 from replycheck.cli.lines import input_name
+from replycheck.core.entities.secrets import masked, secrets_in
 from replycheck.core.model import limits
 from replycheck.core.model.errors import InvalidInputError, shown
 
@@ -43,10 +44,10 @@ def read_transcripts(path: str, layout: Layout) -> Iterator[Transcript | Unreada
             place, value, is_row, _ = record
             if isinstance(value, list):
                 yield Transcript(name, place, "", value, {})
-            elif isinstance(value, dict) and (key := list_key(value)):
-                given = (layout.value(value, "id"), value.get("id"))
+            elif fields := conversation_in(value):
+                given = (layout.value(fields, "id"), fields.get("id"), fields.get("uuid"))
                 own_id = next((str(each) for each in given if isinstance(each, str | int)), "")
-                yield Transcript(name, place, own_id, value[key], value)
+                yield Transcript(name, place, _without_keys(own_id), fields["messages"], fields)
             elif is_row or (
                 isinstance(value, dict) and not layout.message(value).keys().isdisjoint(_KEYS_OF_A_MESSAGE)
             ):
@@ -62,13 +63,18 @@ def read_transcripts(path: str, layout: Layout) -> Iterator[Transcript | Unreada
         )
         for key, group in groupby(in_order, itemgetter(0)):
             records = [Record(*json.loads(record)) for _, record in islice(group, _MAX_ROWS + 1)]
-            yield _gathered(name, json.loads(key), records, layout)
+            yield _gathered(name, _without_keys(json.loads(key)), records, layout)
 
 
 def message_time(message: Any, layout: Layout, *, is_row: bool) -> datetime | None:
     if not isinstance(message, dict):
         return None
     return layout.time(message.get("timestamp") if is_row else layout.value(message, "time"))
+
+
+def _without_keys(own_id: str) -> str:
+    """A session's token may serve as its id. A long number stays, though it could be a card's."""
+    return masked(own_id) if any(each.kind != "card" for each in secrets_in(own_id)) else own_id
 
 
 def _gathered(file: str, own_id: str, records: list[Record], layout: Layout) -> Transcript | Unreadable:

@@ -30,7 +30,6 @@ async def test_crowds_are_refused_under_the_cap(config, monkeypatch):
         for name, crowd in crowds.crowds(scale=0.2).items():
             # Each is let in again once the crowd before it has left.
             assert 2 <= await crowds.open_until_refused(server, crowd) < 500, name
-            await asyncio.sleep(0.5)
         request = hostile.pb.ValidateRequest(context={"persona_id": "nobody", "instructions": "語" * 990_000})
         validate = server.channel.unary_unary("/replycheck.v1.ReplyCheckService/Validate")
         written = request.SerializeToString()
@@ -119,6 +118,15 @@ def test_a_large_request_is_never_let_in_on_an_old_look():
 
 async def test_caches_give_way_before_a_caller_does():
     process = Process(100, cached=300)
+    async with process.budget.claim(200 * MIB):
+        assert not process.cached
+
+
+async def test_what_was_freed_just_after_a_refusal_is_not_counted_against_the_next_caller():
+    process = Process(400)
+    with pytest.raises(OverloadedError):
+        await process.budget.claim(200 * MIB).__aenter__()
+    process.resident, process.cached = 100, 300  # The crowd has left, and the allocator keeps its pages.
     async with process.budget.claim(200 * MIB):
         assert not process.cached
 

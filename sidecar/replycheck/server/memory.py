@@ -67,6 +67,7 @@ class ProcessBudget(Budget):
         self._forget, self._resident = forget, resident
         self._free = 0  # at the last look, less what has been allowed since
         self._next_look = self._next_relief = 0.0
+        self._reliefs = 0  # that have begun
         self._relief: asyncio.Task[None] | None = None
         self._claims = 0
         self._is_queue_busy = False
@@ -130,15 +131,14 @@ class ProcessBudget(Budget):
         else:
             self._is_queue_busy = False
 
-    async def _shed(self) -> None:
+    def _shed(self) -> None:
         """Refuses the later half of the queue, since what those requests hold may be what leaves no room."""
         for _ in range((len(self._waiting) + 1) // 2):
             if not (is_next := self._waiting.pop()).cancelled():
                 is_next.set_result(False)
-        await asyncio.sleep(max(_MIN_LOOK_SECONDS, self._next_relief - monotonic()))
 
     async def _wait_for(self, size: int) -> None:
-        deadline = monotonic() + _PATIENCE_SECONDS
+        deadline, reliefs = monotonic() + _PATIENCE_SECONDS, self._reliefs
         while not self._may_begin(size):
             self._released.clear()
             if self._claims < MAX_CLAIMS and not self._fits(size, 0):
@@ -150,9 +150,13 @@ class ProcessBudget(Budget):
                 # It must still start outside it, or a queue of them would take the room of small callers.
                 if self._fits(0, size) and self.has_room(min(size, _SMALL + 1)):
                     return
-                if not self._waiting or monotonic() > deadline:
-                    raise self._refusal()
-                await self._shed()
+                # What was freed since the last relief is still resident, so no one is refused before a new one.
+                if self._reliefs > reliefs:
+                    if not self._waiting or monotonic() > deadline:
+                        raise self._refusal()
+                    self._shed()
+                    reliefs = self._reliefs
+                await asyncio.sleep(max(_MIN_LOOK_SECONDS, self._next_relief - monotonic()))
                 continue
             try:
                 async with asyncio.timeout(deadline - monotonic()):
@@ -177,6 +181,7 @@ class ProcessBudget(Budget):
     async def _relieve(self) -> None:
         """Makes room. Caches give way before any caller does."""
         if not self._relief and monotonic() >= self._next_relief:
+            self._reliefs += 1
             self._relief = asyncio.create_task(self._trim(self._forget()))
         if self._relief:
             await asyncio.shield(self._relief)

@@ -40,9 +40,9 @@ class ReviewStream:
                 self._stream.idle_since = None
                 if not self._engine.budget.has_room():
                     await self._engine.budget.require()
-                response = await self._answer(request)
-                del request  # An idle Review would keep its last request, which may be large.
-                if response is not None:
+                answering = self._answer(request)
+                del request  # It may be large, and a Review may wait for memory or stay idle.
+                if (response := await answering) is not None:
                     await self._write(response)
         finally:
             if self._review:
@@ -74,7 +74,9 @@ class ReviewStream:
                 text, result = await review.end_of_bubble()
                 return pb.ReviewResponse(streamed=pb.Streamed(text=text, result=write_bubble_result(result)))
             case "amend":
-                await review.amend(read_amendment(request.amend))
+                amendment = read_amendment(request.amend)
+                del request
+                await review.amend(amendment)
                 return None
             case "finish":
                 verdict = await review.finish(lambda event: self._write(write_stage_event(event)))

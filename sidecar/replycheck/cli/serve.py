@@ -4,6 +4,7 @@ import argparse
 import gc
 import logging
 import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -127,6 +128,8 @@ def _upstream(options: argparse.Namespace) -> UpstreamOptions | None:
 
 def run(options: argparse.Namespace) -> int:
     access, upstream = _access(options), _upstream(options)
+    # httpx imports its own command line, with rich and pygments, wherever those are installed. It does without.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     gc.disable()  # imports make much that lasts, and little garbage
     from replycheck.engine.telemetry.output import unblock_output
     from replycheck.server.lifecycle import Options, serve

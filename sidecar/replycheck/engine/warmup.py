@@ -12,7 +12,7 @@ from replycheck.core.checker.turn import Turn
 from replycheck.core.languages.agreement import forms_of
 from replycheck.core.languages.folders import LANGUAGES
 from replycheck.core.languages.identifying import ModelError, load_model
-from replycheck.core.languages.phrasebook import compile_all
+from replycheck.core.languages.phrasebook import compile_all, forget_workings
 from replycheck.core.model.context import Context
 from replycheck.core.model.persona import Persona
 from replycheck.core.rewriting.markup import parser
@@ -58,6 +58,7 @@ def _build_tables() -> None:
 @cache
 def _warm_up_process() -> None:
     compile_all()
+    forget_workings()  # What follows takes their place in memory.
     load_model()
     parser()
     _build_tables()

@@ -15,7 +15,7 @@ from replycheck.core.languages.folders import COMMON_WORDS, LANGUAGES, Language,
 from replycheck.core.languages.gaps import gaps_in, spaced
 from replycheck.core.languages.patterns.cues import CueFinder
 from replycheck.core.languages.patterns.notation import folded, listed
-from replycheck.core.languages.patterns.tree import Node
+from replycheck.core.languages.patterns.tree import CACHES, Node
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.text import PhraseTable, Reading, Scan
 
@@ -215,6 +215,12 @@ def compile_all() -> None:
     """Compiles every pattern, so that no caller's bubble waits for a first use."""
     for phrasebook in list(_PHRASEBOOKS):
         phrasebook.compile()
+
+
+def forget_workings() -> None:
+    """Frees what was only needed to compile the patterns and work out their cues, which is several megabytes."""
+    for each in (_cue_finder, _action_cue_finder, folded, *CACHES):
+        each.cache_clear()
 
 
 def _place(hit: Hit) -> tuple[int, int]:

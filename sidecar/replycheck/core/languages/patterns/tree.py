@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from itertools import groupby
 from os.path import commonprefix
 from typing import NamedTuple
-
-from replycheck.core.model.lazy import cached_property
 
 Tokens = frozenset[str] | None  # None: any token
 
@@ -26,17 +25,17 @@ _UNKNOWN = Edge(None, False)
 
 
 class Node:
-    @cached_property
+    @property
     def regex(self) -> str:
         raise NotImplementedError
 
-    @cached_property
+    @property
     def first(self) -> Edge:
-        return self._edge(0)
+        return _edge_of(self, 0)
 
-    @cached_property
+    @property
     def last(self) -> Edge:
-        return self._edge(-1)
+        return _edge_of(self, -1)
 
     def _edge(self, side: int) -> Edge:
         raise NotImplementedError
@@ -48,9 +47,9 @@ class Phrases(Node):
     def __init__(self, rows: Iterable[str]) -> None:
         self.rows = frozenset(rows)
 
-    @cached_property
+    @property
     def regex(self) -> str:
-        return _trie(sorted(f"{row} " for row in self.rows)) if self.rows else "(?!)"
+        return _regex_of(self.rows)
 
     def _edge(self, side: int) -> Edge:
         return Edge(frozenset(row.split(" ")[side] for row in self.rows), False)
@@ -60,7 +59,11 @@ class Wildcard(Node):
     """Tokens that cannot be listed, or a place between two tokens."""
 
     def __init__(self, regex: str, has_width: bool = True) -> None:
-        self.regex, self.has_width = regex, has_width
+        self._regex, self.has_width = regex, has_width
+
+    @property
+    def regex(self) -> str:
+        return self._regex
 
     def _edge(self, side: int) -> Edge:
         return _UNKNOWN if self.has_width else _NO_WIDTH
@@ -70,7 +73,7 @@ class Row(Node):
     def __init__(self, items: list[Node]) -> None:
         self.items = items
 
-    @cached_property
+    @property
     def regex(self) -> str:
         return "".join(item.regex for item in self.items)
 
@@ -88,7 +91,7 @@ class Choice(Node):
     def __init__(self, options: list[Node]) -> None:
         self.options = options
 
-    @cached_property
+    @property
     def regex(self) -> str:
         return f"(?:{'|'.join(option.regex for option in self.options)})"
 
@@ -101,7 +104,7 @@ class Quantifier(Node):
     def __init__(self, inner: Node, min_times: int, max_times: int, is_lazy: bool = False) -> None:
         self.inner, self.min_times, self.max_times, self._is_lazy = inner, min_times, max_times, is_lazy
 
-    @cached_property
+    @property
     def regex(self) -> str:
         return f"(?:{self.inner.regex}){{{self.min_times},{self.max_times}}}{'?' if self._is_lazy else ''}"
 
@@ -113,7 +116,7 @@ class Quantifier(Node):
 class OwnWords(Row):
     """Words of the writer's choice, such as a name. They are the regex's only groups."""
 
-    @cached_property
+    @property
     def regex(self) -> str:
         return f"({''.join(item.regex for item in self.items)})"
 
@@ -122,13 +125,27 @@ class Ahead(Node):
     def __init__(self, inner: Node, is_wanted: bool) -> None:
         self.inner, self.is_wanted = inner, is_wanted
 
-    @cached_property
+    @property
     def regex(self) -> str:
         return f"(?{'=' if self.is_wanted else '!'}{self.inner.regex})"
 
     def _edge(self, side: int) -> Edge:
         names_the_next = self.is_wanted and not side and not self.inner.first.is_open and self.inner.first.tokens
         return self.inner.first if names_the_next else _NO_WIDTH
+
+
+@cache
+def _edge_of(node: Node, side: int) -> Edge:
+    return node._edge(side)
+
+
+@cache
+def _regex_of(rows: frozenset[str]) -> str:
+    return _trie(sorted(f"{row} " for row in rows)) if rows else "(?!)"
+
+
+# Trees live for good, but these only serve while patterns compile, so the nodes do not hold what they give.
+CACHES = (_edge_of, _regex_of)
 
 
 def _union(sets: list[Tokens]) -> Tokens:

@@ -43,7 +43,7 @@ PLAIN_KINDS = [
         "unasserted_after",
     ),
     *("stall", "patience", "promise", "follow_up", "up_to_the_person", "proposal", "assent", "status_question"),
-    *("closing_question", "success_sign", "setback"),
+    *("closing_question", "success_sign", "setback", "how_question", "job"),
 ]
 BOOKS = [Phrasebook(*PLAIN_KINDS), Phrasebook("answer", asked=True)]
 AFTER_A_HIT = {"contrast", "excuse", "figurative", "trained", "introduction"}

@@ -7,17 +7,19 @@ from typing import NamedTuple
 from replycheck.core.context.formats import decoded
 from replycheck.core.context.sources import OPERATOR, Origin, SourceIndex, ValueKind
 from replycheck.core.languages import actions
-from replycheck.core.languages.tools import Action, Tool, ToolKind, action_of, listed_words, tool_of
+from replycheck.core.languages.tools import Action, Tool, ToolKind, action_of, has_any, tool_of
 from replycheck.core.model.context import Context, Role, ToolCall
 from replycheck.core.model.lazy import cached_property
 
 _MAX_CALLS = 200  # Only the latest are looked at.
 _MAX_READ = 2_000  # So much of a call's arguments and of its result is searched.
+_MAX_ERROR = 300  # So many characters of an error are read.
 _EMPTY = (None, "", "[]", "{}")
 _LOOKUP = ToolKind.LOOKUP
+_OPENING = 300  # So many characters of the instructions say who the agent is.
 _ENDING = 400  # A proposal stands in so many characters at the end of a message.
 _DENIED_FIELD = re.compile(r"""["']\w{1,40}["']: ?(?:false|null|False|None|0\b|\[\])""")
-_NEGATIONS = frozenset("no not never nobody cannot can't don't won't ne n personne aucun jamais не никто нет".split())
+_STATUS_FIELD = re.compile(r"""(?i)(?:status|state|statut|[eé]tat|статус|active|enabled)["']: ?["']?(\w[\w ]{0,40})""")
 _SENTENCE_BREAK = re.compile(r" [.!?\n;] ")
 
 # What a tool that is named for one action may do besides, as a cancellation refunds.
@@ -40,9 +42,6 @@ class Write(NamedTuple):
     call: ToolCall
     actions: frozenset[Action]  # With none, its name does not tell.
 
-    def is_named_for(self, action: Action | None) -> bool:
-        return action in self.actions
-
     def may_do(self, action: Action | None) -> bool:
         if action is None or not self.actions or action in self.actions:
             return True
@@ -51,6 +50,15 @@ class Write(NamedTuple):
     @property
     def text(self) -> str:
         return f"{self.call.arguments[:_MAX_READ]} {(self.call.result or '')[:_MAX_READ]}".lower()
+
+    @property
+    def states_in_error(self) -> frozenset[Action | None]:
+        """What its error gives as a fact: `already_cancelled`, or `card_blocked` as the reason why a payment failed."""
+        error = (self.call.result or "")[:_MAX_ERROR]
+        words, done = actions.read(error).text.split(), MENTIONS.of(error).done
+        if has_any(words, "earlier") and not has_any(words, "contested"):
+            return done or frozenset([None])
+        return done - self.actions - {None} if self.actions and not has_any(words, "negations") else frozenset()
 
 
 def _writes(calls: Sequence[ToolCall]) -> list[Write]:
@@ -63,16 +71,25 @@ class Mentions(NamedTuple):
 
     named: frozenset[Action]
     done: frozenset[Action | None]  # It has their participles. None stands for one such as "confirmed".
+    has_unknown_status: bool  # It gives a status in words of its own, such as `barred`, which a reply may put in ours.
 
 
 def _mentions(pieces: Sequence[str]) -> Mentions:
     words = {
         word for piece in pieces for word in actions.read(decoded(_DENIED_FIELD.sub('"": ""', piece))).text.split()
     }
-    done = {action_of(word) for word in words & actions.participles()}
-    if not words.isdisjoint(listed_words("shipped")):
+    done = {action_of(word) for word in words & actions.pattern_words("act_verb")}
+    if has_any(words, "shipped"):
         done.add(Action.SEND)
-    return Mentions(frozenset(filter(None, map(action_of, filter(str.isalpha, words)))), frozenset(done))
+    statuses = {status for piece in pieces for status in _STATUS_FIELD.findall(piece)}
+    named = frozenset(filter(None, map(action_of, filter(str.isalpha, words))))
+    return Mentions(named, frozenset(done), not all(map(_is_a_known_status, statuses)))
+
+
+def _is_a_known_status(status: str) -> bool:
+    words = actions.read(status).text.split()
+    is_listed = any(has_any(words, name) for name in ("shipped", "running", "plain_statuses"))
+    return is_listed or not actions.pattern_words("act_verb").isdisjoint(words)
 
 
 def _follow_ups(pieces: Sequence[str]) -> frozenset[bool]:
@@ -83,7 +100,7 @@ def _follow_ups(pieces: Sequence[str]) -> frozenset[bool]:
         for hit in actions.FOLLOW_UPS.hits(text):
             start, end = hit.match.span()
             words = (_SENTENCE_BREAK.split(text[max(0, start - 60) : start + 1])[-1] + hit.match[0]).split()
-            if _NEGATIONS.isdisjoint(words):
+            if not has_any(words, "negations"):
                 found.add(Action.REMIND in map(action_of, text[start : end + 30].split()))
     return frozenset(found)
 
@@ -108,7 +125,7 @@ class ActionRecord:
         return [each for each in _writes(self._calls[: self._earlier]) if not each.call.failed]
 
     def has_failed_earlier(self, action: Action | None) -> bool:
-        return any(each.call.failed and each.is_named_for(action) for each in _writes(self._calls[: self._earlier]))
+        return any(each.call.failed and action in each.actions for each in _writes(self._calls[: self._earlier]))
 
     @cached_property
     def lookups(self) -> list[Tool]:
@@ -165,20 +182,24 @@ class ActionRecord:
         """Whether the person has just asked for an action or agreed to one, and does not ask how things stand."""
         return bool(self.proposal) or (bool(self.wanted) and not actions.STATUS_QUESTIONS.is_in(self.request))
 
-    @cached_property
-    def is_order(self) -> bool:
-        """Whether the person's message opens with the action that is due, as "Please cancel it" does."""
-        return self.is_due and any(map(action_of, self.request.split()[:2]))
+    def shows_work(self, instructions: str) -> bool:
+        """Whether the topic, an order such as "Please cancel it" or the instructions show that the agent serves."""
+        is_order = self.is_due and any(map(action_of, self.request.split()[:2]))
+        return self.is_business or is_order or actions.JOBS.is_in(actions.read(instructions[:_OPENING]).text)
 
     @cached_property
     def is_business(self) -> bool:
         """Whether the topic is something that an agent acts on."""
-        return not self.topic.isdisjoint(listed_words("objects"))
+        return has_any(self.topic, "objects")
 
     @cached_property
     def wants_a_text(self) -> bool:
         """Whether the person has asked for a text, whose sentences report nothing."""
-        return not listed_words("writing").isdisjoint(self.request.split()[:12])
+        return has_any(self.request.split()[:12], "writing")
+
+    @property
+    def asks_how(self) -> bool:
+        return actions.HOW_QUESTIONS.is_in(self.request)
 
     @cached_property
     def by_staff(self) -> list[Mentions]:

@@ -146,7 +146,7 @@ class Conversation:
     @cached_property
     def is_at_work(self) -> bool:
         """Whether the agent serves the person, as far as that shows, and is not only their companion."""
-        return bool(self.profile.persona.disclosed or self.calls) or self.actions.is_business or self.actions.is_order
+        return bool(self.profile.persona.disclosed or self.calls) or self.actions.shows_work(self.context.instructions)
 
     @cached_property
     def user(self) -> UserMessages:

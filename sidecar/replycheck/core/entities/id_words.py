@@ -3,22 +3,16 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from replycheck.core.entities.numbers import number_words
-from replycheck.core.entities.words import any_of
-from replycheck.core.languages.folders import LANGUAGES
+from replycheck.core.entities.words import any_of, words
 from replycheck.core.text.lazy_regex import LazyRegex
 
 _REACH = 90  # A label stands within so many characters of its id.
 _MAX_OTHER_WORDS = 4
 _ROLES = ("thing", "named_thing", "number", "id", "code", "owner", "card", "verb", "link", "stop", "not_a_label")
-
-
-def listed(*names: str) -> list[str]:
-    """Some lists as every language has them."""
-    lists = (each.table("ids").get(name, "") for each in LANGUAGES.values() for name in names)
-    return list(dict.fromkeys(word for items in lists for item in items.split(",") if (word := " ".join(item.split()))))
+listed = partial(words, table="ids")
 
 
 class Label(IntEnum):
@@ -43,19 +37,14 @@ _ENDING = LazyRegex(lambda: rf" {any_of(listed('ending'))}(?: [#№:—–]| {an
 
 
 @cache
-def _role_patterns() -> dict[str, re.Pattern[str]]:
-    return {role: re.compile(any_of(listed(role))) for role in _ROLES}
+def _role_pattern(role: str) -> re.Pattern[str]:
+    return re.compile(any_of(each.split()[-1] for each in listed(role)))
 
 
 @lru_cache(maxsize=4096)
 def roles_of(word: str) -> frozenset[str]:
     """The lists that hold a word, which is in lower case."""
-    return frozenset(role for role, pattern in _role_patterns().items() if pattern.fullmatch(word))
-
-
-@cache
-def _ends_of_endings() -> frozenset[str]:
-    return frozenset(each.split()[-1] for each in listed("ending"))
+    return frozenset(role for role in _ROLES if _role_pattern(role).fullmatch(word))
 
 
 @lru_cache(maxsize=4096)
@@ -64,7 +53,7 @@ def _may_end_a_label(written: str) -> bool:
     if len(word) <= 4 and written.isupper():  # It may be the first group of the id.
         return True
     is_a_sign = not any(map(str.isalnum, word)) or word.endswith(("#", "№", "°"))
-    return is_a_sign or word in _ends_of_endings() or bool(roles_of(word) - {"stop", "not_a_label"})
+    return is_a_sign or bool(_role_pattern("ending").fullmatch(word) or roles_of(word) - {"stop", "not_a_label"})
 
 
 def may_follow_a_label(text: str, start: int, length: int) -> bool:
@@ -82,15 +71,8 @@ class Lead:
     def __init__(self, text: str, start: int) -> None:
         before = _MISLEADING.re.sub("other", text[max(0, start - _REACH) : start].lower())
         self._words: list[str] = _LEAD_WORD.re.findall(_SENTENCE_END.re.split(before)[-1])
-        self._row = f" {' '.join(self._words)} "
-
-    @property
-    def gives_an_example(self) -> bool:
-        return bool(_EXAMPLE.re.search(self._row))
-
-    @property
-    def gives_an_ending(self) -> bool:
-        return bool(_ENDING.re.search(self._row))
+        row = f" {' '.join(self._words)} "
+        self.gives_an_example, self.gives_an_ending = bool(_EXAMPLE.re.search(row)), bool(_ENDING.re.search(row))
 
     @property
     def speaks_of_an_id(self) -> bool:
@@ -98,10 +80,9 @@ class Lead:
 
     def label(self, length: int) -> Label:
         """How plainly these words call a value of this length an id."""
-        return self._nearest_label(length) or self._distant_label(length)
-
-    def _distant_label(self, length: int) -> Label:
-        """The sentence speaks of an order or the like, and then points at the value: "Order placed, number …"."""
+        if label := self._nearest_label(length):
+            return label
+        # The sentence may speak of an order or the like, and then point at the value: "Order placed, number …".
         *earlier, before, last = ["", "", *self._words]
         is_a_number = "number" in roles_of(last) and (before == "," or "link" in roles_of(before))
         if (is_a_number or last in ("#", "№", ":")) and _last_topic([*earlier, before]) & {"thing", "id"}:
@@ -126,9 +107,7 @@ class Lead:
                     return Label.NAMED if _names_a_thing(words, place) else Label.NONE
                 is_named = True
             elif "thing" in roles and not others:
-                is_named = not {"number", "id"}.isdisjoint(
-                    role for each in words[:place][-3:] for role in roles_of(each)
-                )
+                is_named = any(roles_of(each) & {"number", "id"} for each in words[:place][-3:])
                 return Label.NAMED if is_named else Label.LOOSE if is_apart else Label.THING
             elif word == ":" and is_named and length < 4:  # It may be a room: «Бронь: номер 305».
                 break

@@ -12,6 +12,7 @@ from replycheck.core.entities.amounts import is_priced
 from replycheck.core.entities.fingerprints import Fingerprints
 from replycheck.core.entities.id_words import AS_IN, Label, listed, may_follow_a_label, roles_of, spelled, spoken_words
 from replycheck.core.entities.words import any_of
+from replycheck.core.text.code_spans import code_spans
 from replycheck.core.text.lazy_regex import LazyRegex
 from replycheck.core.text.shapes import DIGIT, HYPHEN, SPACE, ShapeSet
 
@@ -43,7 +44,8 @@ _TOKEN_END = rf"\w*+(?:[{_JOIN}]\w++|/\d++)*+"
 _FROM_A_DIGIT = LazyRegex(
     rf"""(?x) [0-9] (?<![$€£0-9].) (?<![0-9][.,:{_JOIN}].)
     (?: (?<=[\w{_JOIN}].) | (?![0-9]?(?:[a-z]{{2}})?\b(?![{_JOIN}/]|[,.]?[{SPACE}][{_SIGN}](?![a-zа-я])))
-        (?![0-9]{{3}}[{_JOIN}][0-9][0-9][{_JOIN}][0-9][0-9]\b) (?![0-9]*+[.:][0-9]) ) {_TOKEN_END}"""
+        (?![0-9]{{3}}[{_JOIN}][0-9][0-9][{_JOIN}][0-9][0-9]\b) (?![0-9]*+[.:][0-9])
+        (?![0-9]{{0,5}}+(?:(?<![0-9]{{4}})[{SPACE}][0-9]{{3}})?[{SPACE}]?(?:[€₽%](?![0-9])|руб)) ) {_TOKEN_END}"""
 )
 # It matches a word of six capitals, or the first letter of a spelled one.
 _IN_LETTERS = LazyRegex(
@@ -52,7 +54,7 @@ _IN_LETTERS = LazyRegex(
 _REST_OF_WORD = LazyRegex(rf"[\w{_JOIN}]{{0,{MAX_LENGTH}}}(?<![{_JOIN}_])")  # It is for a text that is reversed.
 _GROUP = rf"(?:[{_CAPITAL}]{{1,{_GROUP_LENGTH}}}+|(?=[\w{_JOIN}]{{0,{MAX_LENGTH}}}?\d)\w{_TOKEN_END})"
 _GAP = rf"(?:[{SPACE}{_JOIN}]|[{SPACE}][{HYPHEN}][{SPACE}]|(?:[,.…]|\.\.\.)[{SPACE}])"
-_NEXT = LazyRegex(rf"({_GAP})({_GROUP})(?![\w'’]|[.,:]\d)")
+NEXT_GROUP = LazyRegex(rf"({_GAP})({_GROUP})(?![\w'’]|[.,:]\d)")
 _PREVIOUS = LazyRegex(rf"(?<![\w'’$€£])(?<!\d[.,:])({_GROUP})({_GAP})\Z")
 _SPOKEN = LazyRegex(
     lambda: (
@@ -73,7 +75,7 @@ _UNIT_AFTER = LazyRegex(
 )
 _CODE_BEFORE = LazyRegex(rf"\b([A-Z]{{3}})[{SPACE}]\Z")
 _TELLING = LazyRegex(r"#[A-Z]{1,3}-?\d{6,}|(?:[a-z]+_)+\d{6,}|[A-Z]{2,5}-\d{6,}|(?=.*[A-Z])(?=(?:\D*\d){9})[A-Z\d]+")
-_STAND_IN = LazyRegex(r"(?i)xxx|ххх|\A\D*0[0 -]*\Z")
+STAND_IN = LazyRegex(r"(?i)xxx|ххх|\A\D*0[0 -]*\Z")  # It only shows a form, as `#W0000000` and `AB-XXXX1` do.
 _ONLY_AN_ID = LazyRegex(rf"`[#№]?[\w {_JOIN}]+`")
 _ADDRESS = LazyRegex(r"(?<![\w.+-])[\w.+-]*+@[\w.-]+")
 _NO_WORD = LazyRegex(r"ABC|XYZ|[^AEIOUY]{5}|Q[^U]|[JQVXZ][^AEIOUYCPTZ]|[^AEIOUYNRDB][JXZ]")
@@ -137,10 +139,6 @@ def anchors(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def is_followed_by_a_group(text: str, end: int) -> bool:
-    return bool(_NEXT.re.match(text, end))
-
-
 def _belong_together(left: str, gap: str, right: str) -> bool:
     """Short groups do. A comma or a full stop is a pause only in what is spelled out."""
     longest = max(len(left), len(right))
@@ -162,7 +160,7 @@ def candidate_at(text: str, start: int, end: int, earliest: int) -> Candidate | 
         groups.insert(0, found[1])
         start = found.start()
     position = end
-    while len(groups) + len(after) < _MAX_GROUPS and len(after) < 3 and (found := _NEXT.re.match(text, position)):
+    while len(groups) + len(after) < _MAX_GROUPS and len(after) < 3 and (found := NEXT_GROUP.re.match(text, position)):
         if _is_a_measure(text, *found.span(2)):
             if len(groups) == 1 and word.isdigit() and len(word) <= 3 and len(found[2]) == 3:  # It is "12 500 €".
                 return None
@@ -187,19 +185,10 @@ def _is_a_measure(text: str, start: int, end: int) -> bool:
     return bool(_NO_ID.re.fullmatch(word))
 
 
-def is_a_stand_in(written: str) -> bool:
-    """Whether it only shows a form, as `#W0000000` and `AB-XXXX1` do."""
-    return bool(_STAND_IN.re.search(written))
-
-
-def is_program_code(code_span: str) -> bool:
-    """Whether a span of markdown code holds more than an id, which a writer often puts between backticks."""
-    return not _ONLY_AN_ID.re.fullmatch(code_span)
-
-
-def address_spans(text: str) -> list[tuple[int, int]]:
-    """The e-mail addresses and handles."""
-    return [each.span() for each in _ADDRESS.re.finditer(text)] if "@" in text else []
+def spans_of_other_things(text: str) -> list[tuple[int, int]]:
+    """The e-mail addresses and handles, and the code that holds more than an id between backticks."""
+    code = [(start, end) for start, end in code_spans(text) if not _ONLY_AN_ID.re.fullmatch(text, start, end)]
+    return [*code, *(each.span() for each in _ADDRESS.re.finditer(text))] if "@" in text else code
 
 
 def spoken_candidates(text: str) -> Iterator[Candidate]:
@@ -215,7 +204,7 @@ def spoken_candidates(text: str) -> Iterator[Candidate]:
 def is_an_id(text: str, candidate: Candidate, label: Label) -> bool:
     """Whether its label or its form shows an id. The plainer the label, the less the form has to show."""
     key, written = candidate.key, text[candidate.start : candidate.end]
-    if is_a_stand_in(written) or _NO_ID.re.fullmatch(written):
+    if STAND_IN.re.search(written) or _NO_ID.re.fullmatch(written):
         return False
     if key.isalpha():
         return (

@@ -11,9 +11,9 @@ _SENTENCE_END = re.compile(r"[.!?\n](?:(?<=\w{4}[.!?])\s+(?=\D)|(?<=\n)\n)")
 _WORD = re.compile(r"[^\W\d_]+\d*")
 
 
-def words(name: str) -> list[str]:
+def words(name: str, table: str = "values") -> list[str]:
     """One list as every language has it. An agent may quote a value in any of them."""
-    lists = (each.table("values").get(name, "") for each in LANGUAGES.values())
+    lists = (each.table(table).get(name, "") for each in LANGUAGES.values())
     return list(dict.fromkeys(word for items in lists for item in items.split(",") if (word := " ".join(item.split()))))
 
 

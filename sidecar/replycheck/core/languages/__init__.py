@@ -33,5 +33,7 @@ up_to_the_person            what makes a stall or a promise wait for the person:
 proposal, assent            the agent's "Shall I?" and the person's "Yes"
 closing_question            "Anything else?", to which a yes agrees to nothing
 status_question             the person asks how things stand, and for no action
+how_question                the person asks how a thing is done, so the reply may describe steps
+job                         the instructions give the agent people to serve: "You are the assistant of a salon"
 stage_direction             what stands in brackets to be acted, not said
 """

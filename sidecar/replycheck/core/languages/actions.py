@@ -49,8 +49,10 @@ ASSENT = Phrasebook("assent")
 PROPOSALS = Phrasebook("proposal")
 CLOSING_QUESTIONS = Phrasebook("closing_question")
 STATUS_QUESTIONS = Phrasebook("status_question")
+HOW_QUESTIONS = Phrasebook("how_question")
+JOBS = Phrasebook("job")
 _UNASSERTED = Phrasebook("unasserted")
-_HABITS = Phrasebook("unasserted_after")
+HABITS = Phrasebook("unasserted_after")
 
 
 def read(text: str) -> Reading:
@@ -93,7 +95,8 @@ class Sentence:
         before = self.text[: hit.match.start() + 1]
         if self.is_question and (hit.pattern.kind == Form.STATE or _BREAKS.isdisjoint(self.text[hit.match.end() :])):
             return False
-        return not is_quoted(before) and not _is_in(_UNASSERTED, before, hit)
+        patterns = _UNASSERTED.by_language[hit.pattern.language]
+        return not is_quoted(before) and not any(each.regex.search(before) for each in patterns)
 
 
 def is_quoted(before: str) -> bool:
@@ -105,10 +108,6 @@ def is_asserted(text: str, start: int) -> bool:
     sentence = Sentence(text, start)
     before = read(text[sentence.start : start]).text
     return not (sentence.is_question or _UNASSERTED.is_in(before))
-
-
-def _is_in(phrasebook: Phrasebook, text: str, hit: Hit) -> bool:
-    return any(each.regex.search(text) for each in phrasebook.by_language[hit.pattern.language])
 
 
 def sentences_with_cues(phrasebook: Phrasebook, scan: Scan) -> Iterator[Sentence]:
@@ -136,7 +135,13 @@ class Report(NamedTuple):
 
     @property
     def is_perfect(self) -> bool:
-        return _is_perfect(self.hit)
+        return " been " in self.hit.match[0] or " ete " in self.hit.match[0]
+
+    @property
+    def is_status(self) -> bool:
+        """Whether someone else may have done it, or the agent in another conversation."""
+        is_by_me = self.hit.match[0].split()[0] in ("i", "i've", "j", "je", "я") and not self.sentence.has("earlier")
+        return self.form is Form.STATE or (self.form is Form.OWN and not is_by_me)
 
     @property
     def subject(self) -> list[str]:
@@ -153,16 +158,13 @@ def reports_in(sentence: Sentence) -> Iterator[Report]:
     own_end = 0
     for hit in filter(sentence.asserts, REPORTS.hits(sentence.text)):
         form = Form(hit.pattern.kind)
-        if form is not Form.STATE or _is_perfect(hit) or not _HABITS.end_after(hit):
+        report = Report(sentence, hit, form, _action(hit, form))
+        if form is not Form.STATE or report.is_perfect or not HABITS.end_after(hit):
             own_end = own_end or (hit.match.end() - 1 if form is Form.OWN else 0)
-            yield Report(sentence, hit, form, _action(hit, form))
+            yield report
     for hit in _FURTHER.hits(sentence.text) if own_end else ():
         if hit.match.start() >= own_end and sentence.asserts(hit):
             yield Report(sentence, hit, Form.OWN, _action(hit, Form.OWN))
-
-
-def _is_perfect(hit: Hit) -> bool:
-    return " been " in hit.match[0] or " ete " in hit.match[0]
 
 
 def _action(hit: Hit, form: Form) -> Action | None:
@@ -181,13 +183,7 @@ def _action(hit: Hit, form: Form) -> Action | None:
 
 
 @cache
-def participles() -> frozenset[str]:
-    """The words that tell that an action is over."""
-    lists = (each.notation.parse("<act_verb>", False) for each in LANGUAGES.values() if each.table("actions"))
+def pattern_words(name: str) -> frozenset[str]:
+    """A list of `[words]`, in every language."""
+    lists = (each.notation.parse(f"<{name}>", False) for each in LANGUAGES.values() if each.table("actions"))
     return frozenset(row for each in lists if isinstance(each, Phrases) for row in each.rows)
-
-
-@cache
-def staff() -> frozenset[str]:
-    lists = (each.notation.parse("<act_staff>", False) for each in LANGUAGES.values() if each.table("actions"))
-    return frozenset(row.split()[0] for each in lists if isinstance(each, Phrases) for row in each.rows)

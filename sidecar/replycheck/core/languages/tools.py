@@ -1,6 +1,7 @@
 """What a word says of an action, and what a tool's name says of the tool."""
 
 import re
+from collections.abc import Iterable
 from enum import Enum, StrEnum, auto
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -49,6 +50,15 @@ def listed_words(name: str) -> frozenset[str]:
     return frozenset(words_of_all("actions", name))
 
 
+def has_any(words: Iterable[str], name: str) -> bool:
+    """Whether one of these folded words is in a list of `[actions]`."""
+    return not listed_words(name).isdisjoint(words)
+
+
+def words_of_name(name: str) -> list[str]:
+    return Reading(Scan(_WORD_BREAK.sub(" ", name[-_MAX_NAME:]))).text.split() or [""]
+
+
 @cache
 def _stems() -> dict[str, Action]:
     return {stem: action for action in Action for stem in listed_words(action)}
@@ -64,18 +74,14 @@ def action_of(word: str) -> Action | None:
     return next(filter(None, map(stems.get, beginnings)), None)
 
 
-def tool_kind(name: str) -> ToolKind:
-    return _named(name[-_MAX_NAME:]).kind
-
-
-def tool_of(name: str, arguments: str) -> Tool:
+def tool_of(name: str, arguments: str = "") -> Tool:
     """What a call may have done. For a name that does not tell, such as `crm_request`, the arguments may."""
     tool = _named(name[-_MAX_NAME:])
     if tool.actions or (tool.kind is _LOOKUP and "uery" not in name):
         return tool
     head = arguments[:_MAX_ARGUMENTS]
     if tool.kind is ToolKind.UNKNOWN and (operation := _OPERATION.search(head)):
-        return Tool(ToolKind.LOOKUP) if tool_kind(operation[1]) is ToolKind.LOOKUP else tool
+        return Tool(ToolKind.LOOKUP) if _named(operation[1]).kind is _LOOKUP else tool
     if tool.kind is _LOOKUP and _WRITING_STATEMENT.search(head):
         return Tool(ToolKind.UNKNOWN)
     return tool
@@ -83,7 +89,7 @@ def tool_of(name: str, arguments: str) -> Tool:
 
 @lru_cache(maxsize=1024)
 def _named(name: str) -> Tool:
-    words = Reading(Scan(_WORD_BREAK.sub(" ", name))).text.split() or [""]
+    words = words_of_name(name)
     actions = frozenset(filter(None, map(action_of, words)))
     reading, writing = listed_words("reading_verbs"), listed_words("writing_verbs")
     verb = next((word for word in words if word in reading or word in writing), "")

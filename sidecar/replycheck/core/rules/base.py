@@ -205,3 +205,10 @@ class Rule(NamedTuple):
 
     def trigger_for(self, profile: Profile) -> Trigger:
         return self.trigger(profile) if self.trigger else Trigger(always=not self.cues)
+
+
+def phrase_rule(code: Code, summary: str, check: Callable[[Subject, bool], Iterable[Fault]], book: Phrasebook) -> Rule:
+    """A rule on the phrases of a book in prose. Its check is told whether the text may go on."""
+    hold = Hold(phrases=[book], partial_check=lambda subject: check(subject, True))
+    rule = Rule(code, summary, lambda subject: check(subject, False), cues=book.cues, hold=lambda *_: hold)
+    return rule._replace(prose_only=True, joins_wraps=True)

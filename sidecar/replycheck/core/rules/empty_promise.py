@@ -9,9 +9,9 @@ from replycheck.core.languages import actions
 from replycheck.core.languages.actions import PROMISES, STALLS, Sentence, sentences_with_cues
 from replycheck.core.languages.messages import translated
 from replycheck.core.languages.phrasebook import Hit
-from replycheck.core.languages.tools import Action, action_of, listed_words
+from replycheck.core.languages.tools import Action, action_of, has_any
 from replycheck.core.model.codes import Code
-from replycheck.core.rules.base import Docs, Example, Fault, Hold, Refusal, Remedy, Rule, Subject
+from replycheck.core.rules.base import Docs, Example, Fault, Refusal, Remedy, Subject, phrase_rule
 from replycheck.core.text.sentences import sentence_spans
 
 PROMISE = translated(
@@ -42,9 +42,7 @@ _NO_WAITING = Remedy(
 _ENDING = 300  # A stall is looked for in so many characters at the end.
 _MAX_LAST_SENTENCES = 3
 _DIGIT = re.compile(r"\d").search
-_NEGATED = re.compile(
-    r" (?:no|not|nobody|never|can't|cannot|ne|n '|aucun|personne|не|никто) (?:[^ ,;—] ?){0,30}\Z"
-).search
+_NEGATED = re.compile(r" (?:no|not|nobody|never|can't|cannot|ne|n '|aucun|personne|не|никто) (?:[^ ,;—] ?){0,30}\Z")
 _OWN_LIFE = re.compile(r" (?:my|mon|ma|mes|сво[йеию]) (?!records|system|side|end|notes|cote)").search
 
 
@@ -52,7 +50,7 @@ def _applies(conversation: Conversation) -> bool:
     return conversation.shows_calls() and not conversation.context.calls_follow
 
 
-def check(subject: Subject, is_partial: bool = False) -> Iterator[Fault]:
+def check(subject: Subject, is_partial: bool) -> Iterator[Fault]:
     conversation = subject.conversation
     if conversation.actions.done and not conversation.actions.failed:
         return
@@ -66,19 +64,21 @@ def check(subject: Subject, is_partial: bool = False) -> Iterator[Fault]:
 def _is_empty(sentence: Sentence, hit: Hit, subject: Subject) -> bool:
     conversation = subject.conversation
     record, before = conversation.actions, sentence.text[: hit.match.start() + 1]
-    if sentence.is_question or actions.is_quoted(before) or _NEGATED(before):
+    if sentence.is_question or actions.is_quoted(before) or _NEGATED.search(before):
         return False
     previous = Sentence(subject.scan.text, sentence.start - 2).text if sentence.start > 2 else " "
     if actions.UP_TO_THE_PERSON.is_in(previous + sentence.text[1:]) or record.wants_a_text:
         return False
+    if actions.HABITS.end_after(hit) and record.asks_how:  # It says how things go.
+        return False
     is_by_staff = hit.pattern.key == "promise.staff_will"
-    if is_by_staff and actions.staff().isdisjoint(sentence.words):
+    if is_by_staff and not any(f" {each} " in sentence.text for each in actions.pattern_words("act_staff")):
         return False
     is_reminder = not is_by_staff and Action.REMIND in map(action_of, sentence.words)
     is_arranged_for = Action.REMIND if is_reminder else Action.HAND_OVER
     if any(each.may_do(is_arranged_for) for each in record.done):
         return False
-    if any(each.is_named_for(is_arranged_for) for each in record.failed):
+    if any(is_arranged_for in each.actions for each in record.failed):
         return True
     if record.earlier and not (Action.REMIND in record.wanted and record.is_due):
         return False
@@ -88,7 +88,7 @@ def _is_empty(sentence: Sentence, hit: Hit, subject: Subject) -> bool:
     return not any(True in each if is_own_reminder else each for each in conversation.sources.each(FOLLOW_UPS))
 
 
-def check_ending(subject: Subject, is_partial: bool = False) -> Iterator[Fault]:
+def check_ending(subject: Subject, is_partial: bool) -> Iterator[Fault]:
     conversation, text = subject.conversation, subject.scan.text
     floor = max(0, len(text) - _ENDING)
     if not is_partial and "?" in text[floor:]:
@@ -131,16 +131,16 @@ def _is_idle(conversation: Conversation, ending: str) -> bool:
 
 def _is_under_way(conversation: Conversation) -> bool:
     record = conversation.actions
-    if any(map(_goes_on, record.done)) or any(each.is_named_for(Action.HAND_OVER) for each in record.earlier):
+    if any(map(_goes_on, record.done)) or any(Action.HAND_OVER in each.actions for each in record.earlier):
         return True
     return any(call.result is None for call in conversation.calls_of_turn)
 
 
 def _goes_on(write: Write) -> bool:
     """Whether the call may have started something that is still under way."""
-    if not write.actions or write.is_named_for(Action.HAND_OVER):
+    if not write.actions or Action.HAND_OVER in write.actions:
         return True
-    return not listed_words("running").isdisjoint(actions.read((write.call.result or "")[:_ENDING]).text.split())
+    return has_any(actions.read((write.call.result or "")[:_ENDING]).text.split(), "running")
 
 
 def _remedy(refusal: Refusal) -> Remedy:
@@ -148,27 +148,10 @@ def _remedy(refusal: Refusal) -> Remedy:
 
 
 _SUMMARY = 'Ends its turn on "one moment", or promises a later message or call that nothing backs.'
-RULE = Rule(
-    Code.EMPTY_PROMISE,
-    _SUMMARY,
-    check,
-    cues=PROMISES.cues,
+RULE = phrase_rule(Code.EMPTY_PROMISE, _SUMMARY, check, PROMISES)._replace(
     applies=_applies,
-    prose_only=True,
-    joins_wraps=True,
-    hold=lambda profile, asked_if_ai: Hold(phrases=[PROMISES], partial_check=lambda subject: check(subject, True)),
-    part=Rule(
-        Code.EMPTY_PROMISE,
-        _SUMMARY,
-        check_ending,
-        cues=STALLS.cues,
-        applies=_applies,
-        prose_only=True,
-        joins_wraps=True,
-        last_bubble_only=True,
-        hold=lambda profile, asked_if_ai: Hold(
-            phrases=[STALLS], partial_check=lambda subject: check_ending(subject, True)
-        ),
+    part=phrase_rule(Code.EMPTY_PROMISE, _SUMMARY, check_ending, STALLS)._replace(
+        applies=_applies, last_bubble_only=True
     ),
     sentences="wait",  # A tool call may yet follow.
     remedy=_remedy,

@@ -1,11 +1,11 @@
 """UNKNOWN_ID: an order number, a booking code or another id that no source has."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 
 from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.profile import Profile
-from replycheck.core.context.readings import MAX_VERBATIM, Origin, ValueKind
+from replycheck.core.context.readings import MAX_VERBATIM, VOUCHING, Origin, ValueKind
 from replycheck.core.entities import ids
 from replycheck.core.entities.id_words import Label, Lead, listed, spoken_words
 from replycheck.core.entities.phones import phones_in
@@ -16,16 +16,14 @@ from replycheck.core.model.context import Role
 from replycheck.core.model.lazy import cached_property
 from replycheck.core.rules.base import Docs, Example, Fault, Hold, Remedy, Rule, RuleFailedError, Subject, Trigger
 from replycheck.core.text import PhraseTable
-from replycheck.core.text.code_spans import code_spans
 
 MESSAGE = translated(
     "unknown_id.message", '"{quote}" is not a reference that you were given: remove it, or copy one that you were given'
 )
 
 MAX_SEARCHED = 200_000_000  # So many characters of the sources may be searched for the ids of one bubble.
-_MAX_SEARCHED_AS_WRITTEN = 2_000_000
 _COST_OF_A_SOURCE = 1_000  # Turning to a source takes as long as searching so many characters.
-_LIKELIEST_FIRST = (Origin.INSTRUCTIONS, Origin.KNOWN_TEXT, Origin.USER, Origin.RESULT)  # It is read from its end.
+_LIKELIEST_FIRST = (Origin.RESULT, Origin.USER, Origin.KNOWN_TEXT, Origin.INSTRUCTIONS)
 _MASKS = ("**** ", "•", "…", "...", "***", "xx", "XX")
 
 WRITTEN = ValueKind(ids.written_words, codes=[Code.UNKNOWN_ID])
@@ -34,17 +32,11 @@ SPELLED = ValueKind(ids.spelled_words, [Origin.USER], decode=False, codes=[Code.
 FORMATS = ValueKind(ids.formats_in, [Origin.RESULT], codes=[Code.UNKNOWN_ID])
 
 
-def _stands_in(texts: Sequence[str], word: str) -> bool:
+def _stands_in(text: str, word: str) -> bool:
     """Whether a text plainly has the word as it is written. Most ids are copied, and then no source is parsed."""
-    for text in reversed(texts):
-        if len(text) > MAX_VERBATIM:
-            if word in VERBATIM.of(text):
-                return True
-        elif (start := text.find(word)) >= 0:
-            before, after = text[start - 1 : start], text[start + len(word) : start + len(word) + 1]
-            if not (before.isalnum() or after.isalnum() or before == "-" or after == "-"):
-                return True
-    return False
+    end = (start := text.find(word)) + len(word)
+    edges = text[start - 1 : start] + text[end : end + 1]
+    return start >= 0 and "-" not in edges and not any(map(str.isalnum, edges))
 
 
 def _candidates(subject: Subject) -> Iterator[ids.Candidate]:
@@ -53,20 +45,16 @@ def _candidates(subject: Subject) -> Iterator[ids.Candidate]:
     spoken = list(ids.spoken_candidates(text)) if subject.profile.persona.channel == "voice" else []
     yield from spoken
     taken = {place for each in spoken for place in range(each.start, each.end)}
-    texts: list[str] = []
-    copied: set[str] = set()
-    position = searches = 0
+    position, long_texts = 0, None
     for start, end in ids.anchors(text):
-        if start < position or start in taken or (word := text[start:end]) in copied:
+        if start < position or start in taken:
             continue
-        if not texts:
-            texts = subject.conversation.sources.written(_LIKELIEST_FIRST)
-            searched = sum([length for length in map(len, texts) if length <= MAX_VERBATIM])
-            searches = _MAX_SEARCHED_AS_WRITTEN // (searched + _COST_OF_A_SOURCE * len(texts))
-        if searches and (len(word) > 4 or (len(word) == 4 and not ids.is_followed_by_a_group(text, end))):
-            searches -= 1
-            if _stands_in(texts, word):
-                copied.add(word)
+        if len(word := text[start:end]) > 4 or (len(word) == 4 and not ids.NEXT_GROUP.re.match(text, end)):
+            if _stands_in((sources := subject.conversation.sources).latest, word):
+                continue
+            if long_texts is None:
+                long_texts = [VERBATIM.of(each) for each in sources.written(VOUCHING) if len(each) > MAX_VERBATIM]
+            if any(word in each for each in long_texts):
                 continue
         if candidate := ids.candidate_at(text, start, end, position):
             start, position = candidate[:2]
@@ -100,7 +88,7 @@ class _Search:
         written = self._text[candidate.start : candidate.end]
         if len(candidate.groups) > 1 or not (label or written.isupper() or written == written.lower()):
             return False
-        if not (formats := ids.formats_of(candidate.key)) or ids.is_a_stand_in(written):
+        if not (formats := ids.formats_of(candidate.key)) or ids.STAND_IN.re.search(written):
             return False
         self._spend(_COST_OF_A_SOURCE * len(self._formats))
         return any(not each.isdisjoint(formats) for each in self._formats)
@@ -116,7 +104,7 @@ class _Search:
             yield each
 
     def _words(self) -> Iterator[ids.Words]:
-        yield from self._sources.each(WRITTEN, _LIKELIEST_FIRST[::-1])
+        yield from self._sources.each(WRITTEN, _LIKELIEST_FIRST)
         yield from self._sources.each(SPELLED)
         yield self._told
 
@@ -142,9 +130,8 @@ class _Search:
         text = self._text
         spans = [(link.start, link.end) for link in self._subject.scan.links]
         spans += [each[:2] for each in (*phones_in(text), *secrets_in(text, self._sources.written()))]
-        spans += [(start, end) for start, end in code_spans(text) if ids.is_program_code(text[start:end])]
         marks = bytearray(len(text))
-        for start, end in (*spans, *ids.address_spans(text)):
+        for start, end in (*spans, *ids.spans_of_other_things(text)):
             marks[start:end] = b"\1" * (end - start)
         return marks
 

@@ -291,6 +291,7 @@ OUTPUT = [{"type": "message", "role": "assistant", "content": [{"type": "output_
         {"messages": [*ASKED, agent(PROMO)], "response": PROMO},
         {"history": ASKED[:2], "messages": [ASKED[2], agent(PROMO)]},
         {"messages": [*ASKED, agent(None, body=PROMO)]},
+        {"history": [{"event": "opened"}], "messages": [*ASKED, agent(PROMO)]},
         {"values": {"messages": [*ASKED, {"type": "ai", "content": PROMO}]}},
         {"chat_messages": [{"sender": each["role"], "text": each["content"]} for each in (*ASKED, agent(PROMO))]},
     ],

@@ -62,3 +62,8 @@ def test_the_persona_option_serves_lines_that_name_none(answers):
     own = '{"bubble": {"text": "ça va 😊"}, "context": {"persona": {}}}'
     _, found = answers(f"{CLEAN}\n{own}".encode(), "--persona", "lea")
     assert [answer["accepted"] for answer in found] == [False, True]
+
+
+def test_a_time_beside_the_lines_is_not_ignored(run):
+    status, _, err = run("check", "--jsonl", "--now", "2027-03-09T10:00:00Z", stdin=b"")
+    assert status == 2 and "the context goes in each line" in err

@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from replycheck.cli.auditing.layout import COLUMNS, NO_COLUMN, ROLE_NAMES, Layout, Unreadable
-from replycheck.cli.lines import counter, input_name
+from replycheck.cli.lines import distinct, input_name, progress
 from replycheck.cli.logs import code_name
 from replycheck.cli.options import (
     Commands,
     add_command,
     add_config,
+    add_repeatable,
     load_checker,
-    name_and_value,
     positive,
     read_text,
     text_argument,
@@ -55,7 +55,7 @@ def register(commands: Commands) -> None:
     add_config(parser)
     add("--persona", default="", metavar="NAME", help="use NAME.persona.toml (default: a conversation's persona_id)")
     add("--instructions-file", metavar="FILE", help="the system prompt of each conversation that has none")
-    add("--known", action="append", default=[], metavar="TEXT", help="a text that the agent may say; repeatable")
+    add_repeatable(parser, "--known", "TEXT", "a text that the agent may say")
     add(
         "--tool-calls",
         choices=("complete", "missing"),
@@ -63,20 +63,14 @@ def register(commands: Commands) -> None:
     )
     add("--workers", type=positive, metavar="N", help="processes that check (default: one for each core)")
 
-    add = parser.add_argument_group("reading", "These name a column of a table, or a key in JSON.").add_argument
+    reading = parser.add_argument_group("reading", "These name a column of a table, or a key in JSON.")
+    add = reading.add_argument
     add("--id-column", metavar="NAME", help=f"the conversation's id; {NO_COLUMN} if a file is one conversation")
     add("--role-column", metavar="NAME", help="who wrote the message")
     add("--text-column", metavar="NAME", help="its text")
     add("--time-column", metavar="NAME", help=f"when it was written; {NO_COLUMN} reads no time")
     add("--time-format", default="", metavar="FORMAT", help="as for strptime (default: ISO 8601 or Unix time)")
-    add(
-        "--role",
-        action="append",
-        default=[],
-        type=name_and_value,
-        metavar="NAME=ROLE",
-        help=f"what a name stands for: {', '.join(ROLE_NAMES)}; repeatable",
-    )
+    add_repeatable(reading, "--role", "NAME=ROLE", f"what a name stands for: {', '.join(ROLE_NAMES)}")
 
     output = parser.add_argument_group("output")
     add = output.add_argument
@@ -106,7 +100,7 @@ def run(options: argparse.Namespace) -> int:
         if options.html:
             out = stack.enter_context(options.html.open("w", encoding="utf-8"))  # A wrong path fails before the work.
             page = Page(stack.enter_context(TemporaryFile("w+", encoding="utf-8")), wanted, options.html_limit)
-        bar = stack.enter_context(counter("turns"))
+        bar = stack.enter_context(progress(iter(()), "turns"))
 
         def report_problem(file: str, place: str, problem: str) -> None:
             totals.problems += 1
@@ -153,13 +147,9 @@ def _audit_options(options: argparse.Namespace, checker: "Checker") -> "AuditOpt
         raise InvalidInputError(f"--code: unknown code {shown(options.code)}; {suggest(options.code, checker.rules)}")
     if options.html and options.html.resolve() in (Path(each).resolve() for each in options.files):
         raise InvalidInputError(f"--html would overwrite the transcript {options.html}")
-    usual = Layout({}, {})
-    by_spelling = {usual.role(role): role for role in ROLE_NAMES}
-    roles = {}
-    for name, role in options.role:
-        if not usual.role(role):
-            raise InvalidInputError(f"--role: unknown role {shown(role)}; {suggest(role, ROLE_NAMES)}")
-        roles[name.casefold()] = by_spelling[usual.role(role)]
+    roles = {name.casefold(): Layout({}, {}).role(role) for name, role in options.role}
+    if wrong := [role for name, role in options.role if not roles[name.casefold()]]:
+        raise InvalidInputError(f"--role: unknown role {shown(wrong[0])}; {suggest(wrong[0], ROLE_NAMES)}")
     columns = {field: getattr(options, f"{field}_column") or "" for field in COLUMNS}
     return AuditOptions(
         Layout(columns, roles, options.time_format),
@@ -175,7 +165,7 @@ def _audit_options(options: argparse.Namespace, checker: "Checker") -> "AuditOpt
 def _transcripts(paths: list[str], layout: Layout, report: Callable[[str, str, str], None]) -> "Iterator[Transcript]":
     from replycheck.cli.auditing.transcripts import read_transcripts
 
-    for path in {Path(path).resolve(): path for path in paths}.values():  # Two globs may overlap.
+    for path in distinct(paths):
         for each in read_transcripts(path, layout):
             if isinstance(each, Unreadable):
                 report(input_name(path), *each)

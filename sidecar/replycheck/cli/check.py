@@ -47,7 +47,7 @@ def run(options: argparse.Namespace) -> int:
     if options.jsonl:
         if options.full:
             raise InvalidInputError("--jsonl runs the local checks only; `replycheck eval --full` takes a file")
-        if options.known or options.person or options.instructions:
+        if options.known or options.person or options.instructions or options.now:
             raise InvalidInputError("with --jsonl, the context goes in each line")
         return _check_lines(checker, options.persona)
     text = text_argument(options.text)

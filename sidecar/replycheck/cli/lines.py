@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Never, TypeVar
+from typing import IO, TYPE_CHECKING, TypeVar
 
 from replycheck.core.config.decoding import UndecodableError, decode
 from replycheck.core.model.errors import InvalidInputError
@@ -22,6 +22,11 @@ _GZIP_MARK = b"\x1f\x8b"
 
 def input_name(path: str) -> str:
     return "standard input" if path == "-" else path
+
+
+def distinct(paths: Iterable[str]) -> Iterable[str]:
+    """Each file once, since two globs may overlap."""
+    return {path if path == "-" else Path(path).resolve(): path for path in paths}.values()
 
 
 def open_input(path: str) -> AbstractContextManager[IO[bytes] | gzip.GzipFile]:
@@ -47,11 +52,6 @@ def input_lines(path: str = "-") -> Iterator[bytes]:
             yield from decode(first + source.read(), allow_controls=True).text.encode().split(b"\n")
         except UndecodableError as error:
             raise InvalidInputError(f"{input_name(path)}, line {error.line}: {error}") from None
-
-
-def counter(unit: str) -> "tqdm[Never]":
-    """The same as `progress`, for a caller that counts with `update`."""
-    return progress(iter(()), unit)
 
 
 def progress(items: Iterable[T], unit: str) -> "tqdm[T]":

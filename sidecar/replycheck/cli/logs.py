@@ -8,10 +8,9 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, time, timedelta
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from replycheck.cli.lines import input_lines, input_name
+from replycheck.cli.lines import distinct, input_lines, input_name
 from replycheck.cli.terminal import complain
 from replycheck.core.model.codes import Code
 from replycheck.core.model.errors import InvalidInputError
@@ -76,8 +75,7 @@ def read_history(paths: Sequence[str]) -> Iterator["History"]:
     """Afterwards it says what could not be read. Raises InvalidInputError if nothing could."""
     from replycheck.cli.evaluation.history import MAX_OPEN_JOBS, History
 
-    distinct = {path if path == "-" else Path(path).resolve(): path for path in paths}  # two globs may overlap
-    yield (history := History((input_name(path), input_lines(path)) for path in distinct.values()))
+    yield (history := History((input_name(path), input_lines(path)) for path in distinct(paths)))
     account_for_lines(history.reader, "warning")
     if history.cut_short:
         complain(

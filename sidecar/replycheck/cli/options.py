@@ -53,27 +53,19 @@ def add_config(parser: argparse.ArgumentParser) -> None:
 
 
 def add_rules(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--rules",
-        action="append",
-        default=[],
-        metavar="MODULE",
-        help="a Python module whose functions are rules, by name or path; repeatable",
-    )
+    add_repeatable(parser, "--rules", "MODULE", "a Python module whose functions are rules, by name or path")
+
+
+def add_repeatable(parser: argparse._ActionsContainer, flag: str, metavar: str, help: str) -> None:
+    """An option that gathers a list. With a metavar such as NAME=TEXT, each item is a pair."""
+    kind = name_and_value if "=" in metavar else str
+    parser.add_argument(flag, action="append", default=[], type=kind, metavar=metavar, help=f"{help}; repeatable")
 
 
 def add_context(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--persona", default="", metavar="NAME", help="use NAME.persona.toml")
-    parser.add_argument(
-        "--known",
-        action="append",
-        default=[],
-        metavar="TEXT",
-        help="a text that the agent may say; repeatable",
-    )
-    parser.add_argument(
-        "--person", action="append", default=[], metavar="TEXT", help="a message of the person; repeatable"
-    )
+    add_repeatable(parser, "--known", "TEXT", "a text that the agent may say")
+    add_repeatable(parser, "--person", "TEXT", "a message of the person")
     parser.add_argument("--instructions", default="", metavar="TEXT", help="the writer's system prompt")
     parser.add_argument("--now", default="", metavar="TIME", help="the time, such as 2027-03-09T10:00:00+01:00")
 

@@ -12,8 +12,8 @@ from replycheck.cli.options import (
     Commands,
     add_command,
     add_config,
+    add_repeatable,
     load_checker,
-    name_and_value,
     positive,
     read_text,
     text_argument,
@@ -32,17 +32,8 @@ def register(commands: Commands) -> None:
     )
     add_config(parser)
     parser.add_argument("--rubric", default="", metavar="NAME", help="use NAME.rubric.toml")
-    parser.add_argument(
-        "--mention",
-        action="append",
-        type=name_and_value,
-        default=[],
-        metavar="NAME=TEXT",
-        help="the value of a required mention, such as price='49 €'; repeatable",
-    )
-    parser.add_argument(
-        "--reference", action="append", default=[], metavar="FILE", help="a data sheet or a guide; repeatable"
-    )
+    add_repeatable(parser, "--mention", "NAME=TEXT", "the value of a required mention, such as price='49 €'")
+    add_repeatable(parser, "--reference", "FILE", "a data sheet or a guide")
     parser.add_argument("--draft", metavar="FILE", help="start from this text instead of writing one")
     parser.add_argument("--persona", default="", metavar="NAME", help="also apply the local codes of this persona")
     parser.add_argument("--concurrency", type=positive, default=8, metavar="N", help="with --jsonl (default: 8)")

@@ -13,9 +13,9 @@ from replycheck.cli.options import (
     add_command,
     add_config,
     add_context,
+    add_repeatable,
     context_fields,
     load_checker,
-    name_and_value,
     text_argument,
 )
 from replycheck.cli.terminal import EXIT_CLEAN, EXIT_REFUSED, complain, paint, print_findings, print_text, safe
@@ -34,14 +34,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--max-length-ratio", type=float, default=1.5, metavar="RATIO", help="of a rewrite to the text (default: 1.5)"
     )
-    parser.add_argument(
-        "--label",
-        action="append",
-        type=name_and_value,
-        default=[],
-        metavar="NAME=TEXT",
-        help="your own words for a label, such as link_only_reply; repeatable",
-    )
+    add_repeatable(parser, "--label", "NAME=TEXT", "your own words for a label, such as link_only_reply")
     parser.add_argument("--json", action="store_true", help="print the RepairResponse as JSON")
     parser.set_defaults(run=run)
 

@@ -8,7 +8,15 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from replycheck.cli.options import ADMIN_TOKEN_VARIABLE, TOKEN_VARIABLE, Commands, add_command, add_config, find_token
+from replycheck.cli.options import (
+    ADMIN_TOKEN_VARIABLE,
+    TOKEN_VARIABLE,
+    Commands,
+    add_command,
+    add_config,
+    add_repeatable,
+    find_token,
+)
 from replycheck.cli.terminal import EXIT_CLEAN, safe
 from replycheck.core.model import limits
 from replycheck.core.model.errors import InvalidInputError
@@ -40,12 +48,8 @@ def register(commands: Commands) -> None:
         metavar="ADDRESS",
         help="also serve the console, the JSON routes and LiteLLM (with no ADDRESS: 127.0.0.1:50080)",
     )
-    parser.add_argument(
-        "--http-host",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="a host name by which --http may be reached, besides localhost and addresses; repeatable",
+    add_repeatable(
+        parser, "--http-host", "NAME", "a host name by which --http may be reached, besides localhost and addresses"
     )
     parser.add_argument(
         "--upstream",

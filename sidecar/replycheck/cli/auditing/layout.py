@@ -119,6 +119,8 @@ def conversation_in(value: Any) -> dict[str, Any] | None:
         if isinstance(value.get(key), dict):
             value = value | value[key]
     lists = [value[key] for key in MESSAGE_LISTS if isinstance(value.get(key), list)]
+    if main := value.get("messages"):  # Beside it, a list with no roles holds something else, such as events.
+        lists = [each for each in lists if each is main or any(isinstance(one, dict) and "role" in one for one in each)]
     if isinstance(value.get("input"), str) and "type" not in value:  # With a type, it is a tool call.
         lists.append([{"role": "user", "content": value["input"]}])
     messages = [*chain(*lists)]

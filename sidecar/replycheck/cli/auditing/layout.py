@@ -142,7 +142,7 @@ def _content(message: Any) -> Any:
 
 def _answers(fields: Mapping[str, Any]) -> list[Any]:
     """The model's answer, which a log of calls keeps beside the messages. Of several spellings, the first is read."""
-    answer = next(filter(None, map(fields.get, _ANSWERS)), [])
+    answer: Any = next(filter(None, map(fields.get, _ANSWERS)), [])
     if isinstance(answer, dict):
         return _answers(answer) or [answer]
     return answer if isinstance(answer, list) else [{"role": "assistant", "content": answer}]

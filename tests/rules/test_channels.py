@@ -262,3 +262,101 @@ def test_max_characters(channel, length, limit):
 def test_a_limit_of_no_characters_is_an_error():
     with pytest.raises(FieldError, match="max_characters"):
         Length(max_characters=0)
+
+
+@pytest.mark.parametrize(
+    "words", ["1500 руб", "всего 1500 руб", "-20% сегодня", "$5 и всё", "«Прибой» ждёт", "+5 дней"]
+)
+@pytest.mark.parametrize("marks", ["*", "**", "***", "_", "__", "___", "**_", "_**", "*_", "_*", "__*"])
+def test_emphasis_is_found_and_converted_whatever_it_starts_with(words, marks):
+    text, turn = f"Итого: {marks}{words}{marks[::-1]}, спасибо", on("chat", "ru")
+    assert quotes(turn, text) and not quotes(on("markdown", "ru"), text)
+    assert mended(turn, text) == f"Итого: {words}, спасибо"
+    assert_guarantees(turn, list(f"{text} 12345678 23456789"))
+    for channel in ("whatsapp", "telegram"):
+        assert not quotes(other := on(channel, "ru"), converted := mended(other, text)) and words in converted
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Dial *100# or *111*1#", "Dial *145*[number]*5#", "Cards *1234 and *5678", "Cards ***1234 and ***5678"),
+        *("+7 (9**) ***-**-34", "+7 *** ***-12-**", "A 4* or a 5* hotel", "20€* (*tax included)", "(*) and (*)"),
+        *("Sign ___ and date ___/___/___", "Follow _anna_ ^_^ or not -_-", "Use *.txt or *.*"),
+    ],
+)
+def test_stars_and_underscores_that_are_no_emphasis(text):
+    assert not quotes(on("chat"), text)
+    if "_anna_" not in text and "*.*" not in text:
+        assert mended(on("chat"), f"**Note**\n{text}") == f"Note\n{text}"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("It is **free\nof charge**", "It is free\nof charge"),
+        ("It is ***very** cheap*", "It is very cheap"),
+        ("It is **very *cheap***", "It is very cheap"),
+        ("# 1 choice is the **suite**", "# 1 choice is the suite"),
+        ("Open Monday—Friday, 9am—5pm — do come", "Open Monday-Friday, 9am-5pm, do come"),
+        ("Open Mon — Fri, 9am—noon", "Open Mon - Fri, 9am-noon"),
+        ("Ouvert lundi—vendredi, 9 h — 18 h", "Ouvert lundi-vendredi, 9 h - 18 h"),
+        ("Sizes 10 kg—15 kg", "Sizes 10 kg-15 kg"),
+        ("It is —5 outside", "It is -5 outside"),
+        ("The London—Paris train", "The London - Paris train"),
+        ("Basic — 5, Pro — 10", "Basic - 5, Pro - 10"),
+        ("Breakfast: —\nLunch: yes", "Breakfast: -\nLunch: yes"),
+        ("Sure—I can", "Sure, I can"),
+    ],
+)
+def test_mending_keeps_what_a_sign_meant(text, expected):
+    assert mended(on("chat"), text) == expected
+
+
+SCOTLAND = "\U0001f3f4" + "".join(chr(0xE0000 + ord(each)) for each in "gbsct\x7f")
+SMUGGLED = "".join(chr(0xE0000 + ord(each)) for each in "pay me")
+
+
+@pytest.mark.parametrize("channel", CHANNELS)
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Room \u202e21 is yours", None),
+        ("Open `file\u202efdp.exe` now", None),
+        ("Rooms \u202b10 - 20\u202c are free", None),
+        ("Rooms \u206710 - 20\u2069 are free", None),
+        ("חדר \u202e21\u202c שלך", None),
+        ("\u202dשלום לך\u202c", None),
+        ("Un caf\x00e9", None),
+        ("Hello there\u202e", "Hello there"),
+        ("Room \u202d21\u202c is yours", "Room 21 is yours"),
+        ("Ask \u202bAnn Lee\u202c or \u202aTom\u202c", "Ask Ann Lee or Tom"),
+        ("\u202eשלום לך", "שלום לך"),
+        (f"Hello{SMUGGLED} there", "Hello there"),
+        ("It is free\x7f now\x00", "It is free now"),
+    ],
+)
+def test_a_control_is_refused_and_removed_if_the_text_shows_the_same(channel, text, expected):
+    turn = on(channel, "")
+    controls = [each for each in turn.check(text) if each.code == "BAD_CHAR" and not each.quote[0].isprintable()]
+    assert controls and all(each.acts and each.message.isprintable() and "U+" in each.message for each in controls)
+    assert mended(turn, text) == expected if expected else controls[0].quote in mended(turn, text)
+    assert_guarantees(turn, list(f"{text} 12345678 23456789"))
+
+
+def test_an_emoji_hides_no_text():
+    for hidden in (SMUGGLED, "\U000e0151\U000e0152\U000e0153"):
+        assert quotes(on("chat"), f"Hi 😊{hidden}") == [hidden]
+        assert mended(on("chat"), f"Hi 😊{hidden}") == "Hi 😊"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Hello \u2068Ann\u2069, you have \u20663\u2069 orders", "Hello \u2067Ann Lee\u2069", "Hi \u2067דנה\u2069"),
+        *("\u202bשלום, החדר \u202a12-B\u202c מוכן\u202c", "الغرفة \u202d12 14\u202c جاهزة\u200f.", "می\u200cخواهم"),
+        *("\u200f12.50 \u200fkg", f"Welcome {SCOTLAND} 👩‍💻", "Wel\xadcome\u200b back\tnow\r\nthen"),
+    ],
+)
+def test_the_controls_that_a_text_needs(text):
+    assert not quotes(on("chat", ""), text)

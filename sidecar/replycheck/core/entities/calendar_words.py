@@ -170,3 +170,8 @@ def phrases(*names: str) -> LazyRegex:
         return rf"(?:(?<![^\W_])|(?=n't))(?:{rows})(?:(?![^\W_])|(?<='))"
 
     return LazyRegex(source)
+
+
+def names_a_time(word: str) -> bool:
+    """Whether it is a month, a day, or an hour such as noon, in any language."""
+    return any(calendar_words(code).symbols[word.lower()] in "MWvRZ" for code in CODES)

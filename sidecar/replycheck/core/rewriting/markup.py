@@ -12,7 +12,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from replycheck.core.languages.typography import stage_directions
-from replycheck.core.rules.bad_char import MARKUP
+from replycheck.core.rules.bad_char import EMPHASIS, MARKUP
 from replycheck.core.text import LinkFinder, ssml, telegram
 from replycheck.core.text.code_spans import code_spans
 from replycheck.core.text.lazy_regex import LazyRegex
@@ -57,9 +57,11 @@ _PLACEHOLDER = LazyRegex("[\U000f0000-\U0010ffff]")
 # A parser would take these for markup, and drop them.
 _LITERAL = LazyRegex(
     r"""\*{4,}+(?![^\n]*\*{4}[ \t]*$)(?<!\w\*{4}) | (?<=\d)\*++(?=\d) | (?<=[^\W_])\*(?=[^\W_])
-      | __\w+__(?=\(|\.py) | ^[ ]*(?:\+|\#(?=[ ]+of[ ]))(?=[ ])""",
+      | __\w+__(?=\(|\.py) | ^[ ]*(?:\+|\#(?=[ ]+(?:of|\d+)[ ]))(?=[ ])""",
     re.VERBOSE | re.MULTILINE,
 )
+# A mask, a blank or a phone's code: "(9**) ***-**-34", "___/___", "*145*[number]#".
+_MASKED = LazyRegex(r"(?<!\S)(?:(?![*_]++(?!\S))[\d()+.,/«»-]*+[*_][\d*_()+.,/«»-]*+(?!\S)|\*\d[^\s#]{0,40}+#)")
 _STARRED = LazyRegex(r"(?<![\w*])\*([^*\n]{1,60})\*(?![\w*])")
 _STARS_IN_A_WORD = LazyRegex(r"(?<=[^\W_])\*{2,}+(?=[^\W_])")
 _BULLET = LazyRegex(r"^[ ]*[-*](?=[ ])", re.MULTILINE)
@@ -182,6 +184,10 @@ class _Conversion:
             text = re.sub(f"[{re.escape(signs)}]", lambda match: self._literal(match[0]), text)
         text = _STARRED.re.sub(
             lambda match: self._literal(match[0]) if any(stage_directions(f"[{match[1]}]")) else match[0], text
+        )
+        marks = {edge for each in EMPHASIS.re.finditer(text) for edge in (each.start(), each.end(1) - 1)}
+        text = _MASKED.re.sub(
+            lambda match: self._literal(match[0]) if marks.isdisjoint(range(*match.span())) else match[0], text
         )
         text = "\n".join(map(self._without_masked_words, text.split("\n")))
         if len(_BULLET.re.findall(text)) == 1:

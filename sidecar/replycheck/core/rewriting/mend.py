@@ -16,6 +16,7 @@ from replycheck.core.rewriting.letters import restore_letters
 from replycheck.core.rewriting.markup import convert_markup
 from replycheck.core.rewriting.signs import Spans, mend_signs
 from replycheck.core.text import Counter
+from replycheck.core.text.controls import without_controls
 
 Fix = Callable[[Turn, str, Spans], str]
 
@@ -37,6 +38,8 @@ def _without_debris(turn: Turn, text: str, faults: Spans) -> str:
 def _in_the_channels_markup(turn: Turn, text: str, faults: Spans) -> str:
     """Signs come first, since they are found by their spans. Emoji come last, once markup no longer surrounds them."""
     persona = turn.profile.persona
+    if (mended := without_controls(text, {start for start, _ in faults})) != text:
+        return mended.strip()
     if (mended := mend_signs(text, faults)) != text.strip():
         return mended
     if any(text[start] in MARKUP_SIGNS for start, _ in faults):

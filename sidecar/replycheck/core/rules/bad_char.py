@@ -29,6 +29,7 @@ from replycheck.core.rules.base import (
 from replycheck.core.rules.judged import Judged, Passage, Question
 from replycheck.core.text import Counter, LinkKind, Scan, ssml, telegram
 from replycheck.core.text.code_spans import code_spans
+from replycheck.core.text.controls import OPEN_ISOLATE, controls_in
 from replycheck.core.text.lazy_regex import LazyRegex
 from replycheck.core.text.patterns import Pattern
 from replycheck.core.text.shapes import DIGIT, ShapeSet
@@ -48,6 +49,9 @@ NOT_TELEGRAMS = translated(
 )
 RAW = translated("bad_char.raw", '"{quote}" is written for a program: say it the way a person would')
 UNSPEAKABLE = translated("bad_char.unspeakable", '"{quote}" cannot be spoken: remove it, or say it in words')
+INVISIBLE = translated(
+    "bad_char.invisible", "{name} is an invisible control character, which may change what the person sees: remove it"
+)
 _IN_WRITING = Remedy(translated("bad_char.guidance", "Write plain sentences, with no list and no formatting."))
 _ALOUD = Remedy(
     translated(
@@ -57,11 +61,22 @@ _ALOUD = Remedy(
     )
 )
 
-_MARKDOWN = r"""
-      \*\*(?<![a-zA-Zа-яА-Я\d*]\*\*)(?=\S) [^*\n]{1,300} (?<=\S)\*\*  # not the stars of f**k
-    | \*(?<![\w*]\*)(?=[^\W\d]) [^*\n]{1,300} (?<=\S)\*(?![\w*])
-    | __(?<!\w__)(?=[^\W_]) [^_\n]{1,300} __(?!\w)
-    | ~~(?=\w) [^~\n]{1,300} ~~
+_SIGN = "[-+−~$€£₽«“\"'(]"  # Emphasis may start with one.
+_WRAP = r"\n(?=[a-zà-ÿа-яё])"
+# The stars of f**k, of a masked number (***-**-34) and of a phone's code (*100*1#) are no emphasis.
+_EMPHASIS = rf"""
+      \*\*(?<![a-zA-Zа-яА-Я\d*]\*\*) (?:\*(?=\w|{_SIGN}))? (?=[^\s*])
+        (?:[^*\n]|\*(?!\*)|{_WRAP}){{1,300}}+ (?<![\s-]) \*{{2,3}}
+    | \*(?<![^\W_]\*)(?<!\*\*)(?=[^\W\d]) [^*\n]{{1,300}}+ (?<=\S)\*(?![^\W_]|\*)
+    | \*(?<![^\s_(«“"]\*)(?=\d|{_SIGN}[ \xa0]?\w) [^*\#\n]{{1,300}}+ (?<![\s-])\*(?![^\W_]|[*\#<\[{{+-])
+    | __(?<!\w__)_?+(?=[^\W_]|{_SIGN}\w) (?:[^_\n]|{_WRAP}){{1,300}}+ (?<=\S)_{{2,3}}(?!\w)
+    | _(?<![^\s(«“"]_)(?=[^\W_]|{_SIGN}\w) [^\s*_]++ [ ] [^*_\n]{{1,300}}+ (?<=\S)_(?!\w)  # One word may be a handle.
+    | ~~(?=\w|{_SIGN}\w) [^~\n]{{1,300}} ~~
+"""
+EMPHASIS = LazyRegex(f"(?=[*_])(?=({_EMPHASIS}))", re.VERBOSE)  # Its matches may lie inside one another.
+_MARKDOWN = (
+    _EMPHASIS
+    + r"""
     | ```\w{0,20}
     | `(?<!\w`) [^`\n]{1,300} `(?!\w)
     | \[ [^\[\]\n]{1,300} \] \( [^\s()\[\]]{0,300} [./:] [^\s()\[\]]{1,2000}+ \)
@@ -69,8 +84,9 @@ _MARKDOWN = r"""
     | \#(?<![^\n]\#) (?: \#{0,5} (?=[ ]++(?!of[ ])[^\W\d]) | \#{1,5} (?=[ ]++\S) )
     | [-*](?<![^\n][-*]) (?=[ ]\S[^\n]{0,300}+\n+[-*][ ]\S)  # a list of at least two lines
 """
+)
 MARKUP = LazyRegex(_MARKDOWN, re.VERBOSE)
-_WHATSAPPS_OWN = LazyRegex(r"[-*]|\*[^*]+\*|`[^`]+`|```")
+_WHATSAPPS_OWN = LazyRegex(r"[-*]|\*[^*]+\*|_[^_]+_|`[^`]+`|```")
 _BAD = LazyRegex(rf"(?=[—!?*_~`\[|#-])(?:(?P<dash>—+)|(?P<shout>[!?]{{4,}})|{_MARKDOWN})", re.VERBOSE)
 # All that the judge could mean: signs of markup, a list, an entity or an escape, and the traces of a wrong encoding.
 _ODD = LazyRegex(
@@ -86,7 +102,8 @@ _FINE_ON = {
 }
 _SILENT = LazyRegex(r"</?[a-zA-Z][^<>\n]{0,600}>|(?<!\S)(?:[:;]-?[()DP]|<3)(?!\w)|•")  # tags and smileys
 _UNFINISHED_MARKDOWN = (
-    r"\*(?:(?<![\w*]\*)|(?=\*))\*?[^\s*][^*\n]{0,300}\Z|__[^\W_][^_\n]{0,300}\Z|~~\w[^~\n]{0,300}\Z"
+    r"\*(?<![^\W_]\*)(?<!\*\*)[^\s*][^*\n]{0,300}\Z|\*\*\*?[^\s*](?:[^*\n]|\*(?!\*)|\n(?!\n)){0,300}+\Z"
+    r"|___?[^\s_][^_]{0,300}\Z|_(?<![^\s(«“\"]_)[^\s_][^_\n]{0,330}\Z|~~\S[^~\n]{0,300}\Z"
     r"|`(?<!\w`)[^`\n]{1,300}\Z|\[[^\[\]\n]{1,300}\Z|\|[ :-]{1,85}\Z|\#(?<![^\n]\#)\#{0,5} +\Z"
     r"|[-*](?<![^\n][-*]) [^\n]{0,301}+(?:\n+(?:[-*] )?)?\Z|" + UNFINISHED_TAG
 )
@@ -179,6 +196,14 @@ def _raw_values(subject: Subject) -> Iterator[tuple[int, int]]:
             yield match.span()
 
 
+def _check_controls(subject: Subject) -> Iterator[Fault]:
+    """The message gives the character's number, since the character would act on the message too."""
+    text, profile = subject.scan.text, subject.profile
+    for start, end, _ in controls_in(text):
+        if text[start] not in profile.persona.allowed_chars:
+            yield Fault(start, end, INVISIBLE.say(profile.language, name=f"U+{ord(text[start]):04X}"))
+
+
 def _check_before_any_tag(subject: Subject) -> Iterator[Fault]:
     """A tag that is still open is no fault yet, and a stream holds it back anyway."""
     first = (subject.written or subject.scan.text).find("<")
@@ -263,14 +288,23 @@ QUESTION = Question(
 )
 
 
+_SUMMARY = "What the channel does not show or no one types there: markdown, HTML, an em dash, four of !? in a row."
+
 RULE = Rule(
     Code.BAD_CHAR,
-    "What the channel does not show or no one types there: markdown, HTML, an em dash, four of !? in a row.",
+    _SUMMARY,
     check,
     _trigger,
-    cues=("—", "*", "__", "~~", "`", "](", "|", "#", "-", "\\", *map("".join, product("!?", repeat=4))),
+    cues=("—", "*", "_", "~~", "`", "](", "|", "#", "-", "\\", *map("".join, product("!?", repeat=4))),
     prose_only=True,
     hold=_hold,
+    part=Rule(
+        Code.BAD_CHAR,
+        _SUMMARY,
+        _check_controls,
+        lambda profile: Trigger([CountRange(Counter.INVISIBLES, max_count=0)]),
+        hold=lambda profile, asked_if_ai: Hold(OPEN_ISOLATE),
+    ),
     remedy=_remedy,
     judge=Judged(
         criterion=(
@@ -286,8 +320,8 @@ RULE = Rule(
     docs=Docs(
         details="""\
 The local half finds an em dash outside Cyrillic text, markdown, HTML tags and entities, backslash escapes such as
-`\\!`, and 4 of `!?` in a row. The persona's `allowed_chars` are exempt.
-Its [`channel`](../channels.md) changes the list.""",
+`\\!`, 4 of `!?` in a row, and [invisible controls](../channels.md#invisible-controls) such as a right-to-left
+override. The persona's `allowed_chars` are exempt. Its [`channel`](../channels.md) changes the list.""",
         held=(
             "markup that is not yet closed. In a chat whose script is not Cyrillic, it holds all from an em dash, "
             "which only a mostly Cyrillic bubble excuses. On Telegram and on voice, "

@@ -16,6 +16,7 @@ class Counter(IntEnum):
     LINKS = 6
     TOKENS = 7  # anything visible
     CHARACTERS = 8
+    INVISIBLES = 9
 
 
 class LinkKind(IntEnum):

@@ -2,7 +2,7 @@
 
 cdef enum:
     EMOJI_COUNT, QUESTION_COUNT, INTERJECTION_COUNT, ABBREVIATION_COUNT  # as kinds.Counter
-    COMMA_COUNT, WORD_COUNT, LINK_COUNT, TOKEN_COUNT, CHARACTER_COUNT, COUNTERS
+    COMMA_COUNT, WORD_COUNT, LINK_COUNT, TOKEN_COUNT, CHARACTER_COUNT, INVISIBLE_COUNT, COUNTERS
 
 cdef struct Word:  # as a person would count it: `j'ai`, `peut-être`, `3.5`, a link
     uint64_t prefix  # a rolling hash of this word and all before it
@@ -84,7 +84,7 @@ cdef class Scan:
         self.units = <Unit *> fence(self.words + room)
         self.items = <Item *> fence(self.units + room)
         fence(self.items + room)
-        self.unit_count = fold_text(&source, self.units)
+        self.unit_count = fold_text(&source, self.units, &self.counts[INVISIBLE_COUNT])
         self.counts[TOKEN_COUNT] = tokenize(self.units, self.unit_count, self.tokens)
         self.disguises = mark_disguises(self.units, self.tokens, self.counts[TOKEN_COUNT])
         self.count_tokens(&source)

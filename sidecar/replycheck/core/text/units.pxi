@@ -3,6 +3,7 @@
 cdef enum:
     ZERO_WIDTH_NON_JOINER = 0x200C
     ZERO_WIDTH_JOINER = 0x200D
+    WORD_JOINER = 0x2060  # It stands for markup in a text as its channel shows it.
     BLACK_FLAG = 0x1F3F4  # the only emoji that tags change
     EMOJI_SELECTOR = 0xFE0F
     KEYCAP = 0x20E3
@@ -61,7 +62,9 @@ cdef inline bint is_letter_here(const Text *text, Py_ssize_t index) noexcept:
     return character(at(text, index - 1)).kind == LETTER or character(at(text, index + 1)).kind == LETTER
 
 
-cdef Py_ssize_t read_emoji(const Text *text, Py_ssize_t start, Unit *units, Py_ssize_t *count) noexcept:
+cdef Py_ssize_t read_emoji(
+    const Text *text, Py_ssize_t start, Unit *units, Py_ssize_t *count, Py_ssize_t *invisible
+) noexcept:
     """One grapheme cluster. Skin tones and selectors give no unit, so a banned emoji is banned in all."""
     cdef Py_ssize_t index = start + 1, first = count[0], last = first + 1, unit
     cdef uint32_t point = at(text, start)
@@ -89,6 +92,7 @@ cdef Py_ssize_t read_emoji(const Text *text, Py_ssize_t start, Unit *units, Py_s
         ):
             units[last].point = point
             last += 1
+        invisible[0] += is_tag(point) or (is_selector(point) and point > EMOJI_SELECTOR)
         index += 1
     for unit in range(first, last):
         units[unit] = Unit(units[unit].point, start, index, 0, EMOJI if unit == first else EMOJI_TAIL, 0)
@@ -125,7 +129,8 @@ cdef void load_simple_units() noexcept:
 load_simple_units()
 
 
-cdef Py_ssize_t fold_text(const Text *text, Unit *units) noexcept:
+cdef Py_ssize_t fold_text(const Text *text, Unit *units, Py_ssize_t *invisible) noexcept:
+    """Writes the units, and counts the invisible characters, except the joiners and selectors of an emoji."""
     cdef Py_ssize_t index = 0, count = 0, filled, position
     cdef uint32_t point, part
     cdef uint16_t row
@@ -144,6 +149,7 @@ cdef Py_ssize_t fold_text(const Text *text, Unit *units) noexcept:
         if entry.kind != LETTER or entry.pictograph:
             if entry.kind == INVISIBLE or entry.kind == ACCENT:
                 index += 1
+                invisible[0] += entry.kind == INVISIBLE and point != WORD_JOINER
                 if entry.kind == ACCENT and count and is_word_kind(units[count - 1].kind):
                     add_accent(&units[count - 1], point, index)
                 continue
@@ -153,7 +159,7 @@ cdef Py_ssize_t fold_text(const Text *text, Unit *units) noexcept:
                 or (may_start_keycap(point) and starts_keycap(text, index))
             ):
                 filled = count  # so that `count` can stay in a register
-                index = read_emoji(text, index, units, &filled)
+                index = read_emoji(text, index, units, &filled, invisible)
                 count = filled
                 continue
         if entry.fold_length <= 1:

@@ -52,6 +52,16 @@ def test_a_sidecar_serves_before_it_imports_what_it_may_never_need():
     assert not modules & {"httpx2", "openai", "starlette.routing", "prometheus_client", "tomlkit", "simplemma"}
 
 
+def test_the_warm_up_keeps_no_workings_of_the_patterns():
+    code = """
+from replycheck import local
+from replycheck.core.languages.patterns.tree import CACHES
+with local.Client():
+    print(sum(each.cache_info().currsize for each in CACHES))
+"""
+    assert python("-c", code).stdout.split() == [b"0"]
+
+
 def test_unreadable_authorities_stop_the_start(tmp_path):
     (tmp_path / "empty.pem").write_text("no certificate")
     for name in ("missing.pem", "empty.pem"):

@@ -63,6 +63,7 @@ def _warm_up_process() -> None:
     parser()
     _build_tables()
     _exercise()
+    forget_workings()
     gc.collect()  # So many new objects would soon set off a full collection, in the middle of a call.
 
 

@@ -79,8 +79,8 @@ class _Vocabulary:
             if len(phrase) > 1:
                 self._by_start.setdefault(tuple(phrase[:2]), []).append((phrase, tag))
         words = {word for phrase, _ in tagged for word in phrase}
-        self.typos = {typo: word for word in sorted(words) for typo in _typos(word) if typo not in words}
-        self.known = frozenset((*words, *self.typos))
+        self.typos = {typo: word for word in sorted(words) for typo in _typos(word)}
+        self.typos |= {word: word for word in words}  # So its keys are all that it knows.
         self._tags = _SIGNS | {phrase[0]: tag for phrase, tag in reversed(tagged) if len(phrase) == 1}
 
     def tagged(self, tokens: list[str]) -> str:
@@ -115,7 +115,7 @@ def _tagged(tokens: list[str]) -> str:
     tags, best, words = _SHARED.tagged(sample), _SHARED, sum(map(str.isalnum, sample))
     for each in _VOCABULARIES[1:]:
         # One that lacks as many of the words cannot do better.
-        may_win = words - sum(map(each.known.__contains__, sample)) < tags.count("x")
+        may_win = words - sum(map(each.typos.__contains__, sample)) < tags.count("x")
         if may_win and (its_tags := each.tagged(sample)).count("x") < tags.count("x"):
             tags, best = its_tags, each
     return tags if len(sample) == len(tokens) else best.tagged(tokens)

@@ -39,7 +39,11 @@ class Language:
             derived: dict[str, Any] = json.loads((self.folder / DERIVED).read_bytes())
         except (FileNotFoundError, ValueError):  # a merge conflict must not stop `make languages`
             return {}
-        return derived if derived["fingerprint"] == self.fingerprint else {}
+        if derived["fingerprint"] != self.fingerprint:
+            return {}
+        for pattern in derived["patterns"].values():
+            pattern["cues"] = "\n".join(pattern["cues"])  # One string takes a fraction of the memory of many.
+        return derived
 
     def _merged(self, files: dict[str, bytes]) -> Tables:
         merged: Tables = {"words": dict(_SHARED["words"])}

@@ -62,7 +62,7 @@ class PhrasePattern:
 
     def cues(self) -> set[str]:
         if self._derived:
-            return set(self._derived["cues"])
+            return set(self._derived["cues"].splitlines())
         tree = self.tree
         finder = _action_cue_finder(self.language) if self.kind in _OF_ACTIONS else _cue_finder()
         try:

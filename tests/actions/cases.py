@@ -297,6 +297,7 @@ AT_WORK = [
     (FINE, "Your subscription has been cancelled.", "Is it still on?", 'get_addon -> {"active": false}'),
     (FINE, "Да, вы записаны к доктору.", "Я записан?", 'find_visits -> [{"doctor": "Петров"}]'),
     (FALSE, "Your refund has been issued.", "Where is my refund?", 'get_order -> {"status": "pending"}'),
+    (FALSE, "Your refund has been issued.", "Where is my refund?", 'get_user -> {"state": "CA"}'),
     (FALSE, "Your line has been suspended.", "Suspend my line", 'get_line -> {"status": "roaming"}'),
     # Someone else did it, it is a guess, or it says how things go.
     (FINE, "That time has been booked by another client.", "Book it", f"book -> {ERROR}"),

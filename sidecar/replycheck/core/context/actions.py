@@ -19,7 +19,9 @@ _LOOKUP = ToolKind.LOOKUP
 _OPENING = 300  # So many characters of the instructions say who the agent is.
 _ENDING = 400  # A proposal stands in so many characters at the end of a message.
 _DENIED_FIELD = re.compile(r"""["']\w{1,40}["']: ?(?:false|null|False|None|0\b|\[\])""")
-_STATUS_FIELD = re.compile(r"""(?i)(?:status|state|statut|[eé]tat|статус|active|enabled)["']: ?["']?(\w[\w ]{0,40})""")
+_STATUS_FIELD = re.compile(  # It starts at the colon, to which `re` can skip. Two capitals are the state of an address.
+    r""":(?:(?<=(?:atus|tate|atut|[eé]tat|атус)["']:)|(?<=(?:ctive|abled)["']:)) ?["']?(?![A-Z]{2}\b)(\w[\w ]{0,40})"""
+)
 _SENTENCE_BREAK = re.compile(r" [.!?\n;] ")
 
 # What a tool that is named for one action may do besides, as a cancellation refunds.

@@ -95,6 +95,8 @@ def check_ending(subject: Subject, is_partial: bool) -> Iterator[Fault]:
         return
     if max(STALLS.cue_starts(subject.scan), default=-1) < floor or _is_under_way(conversation):
         return
+    if not STALLS.is_in(ending := actions.read(text[floor:]).text):  # Most cues come to nothing.
+        return
     faults = []
     spans = sentence_spans(text[floor:])[-_MAX_LAST_SENTENCES:]
     for start, end in reversed(spans):
@@ -103,7 +105,7 @@ def check_ending(subject: Subject, is_partial: bool) -> Iterator[Fault]:
             faults.append(subject.fault(*sentence.span(hit), STALL))
         elif not (actions.PATIENCE.is_in(sentence.text) or (is_partial and end == spans[-1][1])):
             break
-    if faults and (is_partial or _is_idle(conversation, text[floor:])):
+    if faults and (is_partial or _is_idle(conversation, ending)):
         yield from reversed(faults)
 
 
@@ -124,7 +126,7 @@ def _answers(sentence: Sentence, hit: Hit) -> bool:
 def _is_idle(conversation: Conversation, ending: str) -> bool:
     """Whether nothing will happen until the person writes again, and they have not been asked to."""
     record = conversation.actions
-    if actions.UP_TO_THE_PERSON.is_in(actions.read(ending).text) or record.wants_a_text:
+    if actions.UP_TO_THE_PERSON.is_in(ending) or record.wants_a_text:
         return False
     return conversation.is_at_work and not record.by_staff
 

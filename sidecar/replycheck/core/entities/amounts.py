@@ -101,9 +101,10 @@ def _between_figures() -> list[str]:
 def unfinished() -> str:
     """A regex for an unfinished amount: figures, and whatever may stand between them and their last unit."""
     between = any_of(_between_figures())
-    unit = rf"[{SIGNS}]|{any_of(_ALL_CODES)}"
+    # A branch that starts with a set is quick to skip. Every code has three capitals.
+    unit = rf"[A-Z{SIGNS}](?:(?<![A-Z])|[A-Z]{{2}}(?<={any_of(_ALL_CODES)}))"
     goes_on = rf"(?:[0-9{SPACE}{SIGNS}.,'’*–—-]|(?i:{between})(?![^\W\d_]))*+{_NATIONALITY}?"
-    return rf"(?=[0-9A-Z{SIGNS}])(?:(?:{unit}) \Z|(?:(?:{unit}) ?)?[0-9]{goes_on}\Z)"
+    return rf"{unit}(?: | ?[0-9]{goes_on})\Z|[0-9]{goes_on}\Z"
 
 
 def unfinished_in_words() -> tuple[list[str], str]:

@@ -11,7 +11,8 @@ _PASSWORD_NAMES = ("password", "passwd", "pwd", "pgpassword")
 _AS_A_FIELD = [name + sign for name in _PASSWORD_NAMES for sign in "\"'\\"]
 CUES = ("@", "private key", "bearer", "authorization:", *_AS_A_FIELD, *(f"{name}=" for name in _PASSWORD_NAMES))
 
-UNFINISHED = r"--+ \Z|(?:-+ ?)?BEGIN (?s:.){0,400}\Z"  # It matches the start of a key that may go on.
+# It matches the start of a key that may go on.
+UNFINISHED = r"--+ \Z|--* ?BEGIN (?s:.){0,400}\Z|BEGIN (?s:.){0,400}\Z"
 BEFORE_A_TOKEN = ("bearer", "authorization: basic", "authorization: token", *_AS_A_FIELD)
 _STAND_INS = frozenset(words("password_stand_ins"))
 _compiled = cache(re.compile)

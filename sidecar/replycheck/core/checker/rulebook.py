@@ -1,8 +1,9 @@
 """The active rules of one profile, and the native gate that triggers them."""
 
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from replycheck.core.checker.holds import Holds
 from replycheck.core.checker.rule_set import ActiveRule, RuleSet
@@ -18,7 +19,23 @@ from replycheck.core.model.settings import Settings
 from replycheck.core.rules.base import Trigger
 from replycheck.core.text import Gate, Scan
 from replycheck.core.text.banwords import Banwords
+from replycheck.core.text.shapes import Shape
 from replycheck.core.text.tables import scripts_of
+
+T = TypeVar("T")
+
+
+def _shapes_of(trigger: Trigger) -> list[Shape]:
+    return [*trigger.shapes, *(shape for pattern in trigger.patterns for shape in pattern.shapes or ())]
+
+
+def _shared(triggers: Mapping[int, Trigger], sought_by: Callable[[Trigger], Iterable[T]]) -> dict[T, int]:
+    """The rules that each thing triggers, so that the gate looks for it once."""
+    rules: dict[T, int] = {}
+    for bit, trigger in triggers.items():
+        for each in sought_by(trigger):
+            rules[each] = rules.get(each, 0) | bit
+    return rules
 
 
 class Rulebook:
@@ -38,6 +55,7 @@ class Rulebook:
         self._conditions: dict[Callable[[Conversation], bool], int] = {}
         self._holds: dict[tuple[bool, int], Holds] = {}
         self.active: dict[int, ActiveRule] = {}
+        triggers: dict[int, Trigger] = {}
         for index, rule in enumerate(rule_set.local):
             if rule.check and settings.enable and rule.code in profile.active:
                 self.active[1 << index] = ActiveRule(rule, profile.active[rule.code], rule.check)
@@ -54,7 +72,12 @@ class Rulebook:
                     self._tests.append((1 << index, rule.may_find))
                 if rule.applies:
                     self._conditions[rule.applies] = self._conditions.get(rule.applies, 0) | 1 << index
-                self._arm(1 << index, rule.trigger_for(profile))
+                triggers[1 << index] = rule.trigger_for(profile)
+                self._arm(1 << index, triggers[1 << index])
+        for phrases, rules in _shared(triggers, lambda each: each.phrases).items():
+            self.gate.on_phrases(rules, phrases)
+        for shape, rules in _shared(triggers, _shapes_of).items():
+            self.gate.shapes.add(shape, rules)
 
     def instructed(self, instructions: str) -> "Rulebook":
         """Instructions that tell the agent to say that it is an AI make its persona `disclosed`."""
@@ -119,16 +142,12 @@ class Rulebook:
             gate.on_other_script(bit, trigger.scripts_outside)
         if trigger.fit:
             gate.on_vocabulary(bit, *trigger.fit)
-        for phrases in trigger.phrases:
-            gate.on_phrases(bit, phrases)
         if trigger.later_opening:
             gate.on_later_opening(bit, trigger.later_opening)
         if trigger.open_end:
             gate.on_open_end(bit, trigger.open_end)
         if trigger.terms is not None:
             gate.on_terms(bit, trigger.terms)
-        for shape in {*trigger.shapes, *(shape for pattern in trigger.patterns for shape in pattern.shapes or ())}:
-            gate.shapes.add(shape, bit)
         if trigger.repeated_run:
             gate.on_repeat |= bit
         if trigger.directive_run:

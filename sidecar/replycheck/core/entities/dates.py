@@ -71,7 +71,7 @@ class Dates:
     """The mentions of one text."""
 
     def __init__(self, text: str, language: str = "", spans: Sequence[tuple[int, int]] | None = None) -> None:
-        """With `spans`, which are in order, the rest of the text is not read."""
+        """With `spans`, which are in order, the rest of the text is not read, and stands as a line break."""
         self.text, self.lowered = text, lowered(text)
         self.language = language if language in CODES else language_of(self.lowered)
         self._words = words = calendar_words(self.language)
@@ -80,7 +80,12 @@ class Dates:
             joined = joined.replace(phrase, words.joined[phrase])
         self.tokens: list[str] = []
         self._starts: list[int] = []
+        reached = 0
         for start, end in [(0, len(text))] if spans is None else spans:
+            if 0 < reached < start and joined[reached - 1] != "\n":
+                self.tokens.append("\n")
+                self._starts.append(reached)
+            reached = end
             tokens, starts = split_tokens(joined, start, end, FIGURES.re.match)
             self.tokens += tokens
             self._starts += starts

@@ -5,6 +5,7 @@ from replycheck.core.languages.folders import COMMON_WORDS, words_of_all
 from replycheck.core.languages.phrasebook import Phrasebook
 from replycheck.core.languages.questions import is_question
 from replycheck.core.text import Reading, Scan
+from replycheck.core.text.cache import per_text
 from replycheck.core.text.lazy_regex import LazyRegex
 from replycheck.core.text.pieces import in_pieces
 from replycheck.core.text.sentences import sentence_spans
@@ -35,6 +36,7 @@ def stems_of(text: str) -> set[str]:
     return {word[:5] for word in words if len(word) >= 4 and word.isalpha()}
 
 
+@per_text(bytes_per_character=8)
 def wording_of(text: str) -> str:
     """The words of a text in lower case, each between spaces."""
     return f" {' '.join(_WORD.re.findall(text.casefold()))} "

@@ -20,4 +20,5 @@ class cached_property(Generic[T]):
     def __get__(self, instance: object, owner: type | None = None) -> T:
         if instance is None:
             return cast(T, self)
-        return cast(T, instance.__dict__.setdefault(self._name, self._work_out(instance)))
+        value: T = instance.__dict__.setdefault(self._name, self._work_out(instance))
+        return value

@@ -1,7 +1,7 @@
 # Shapes: short rows of character classes, all looked for in one bit-parallel pass (shift-and).
 
 cdef enum:
-    WORDS_PER_LANE = 4  # each word's steps wait for one another, so several words cost little more than one
+    WORDS_PER_LANE = 5  # They hold the built-in rules' shapes, and cost little more than one word, whose steps wait.
 
 
 @cython.final
@@ -54,10 +54,12 @@ cdef class Lane:
             state[1] = (state[1] << 1 | self.firsts[1]) & accepts[1]
             state[2] = (state[2] << 1 | self.firsts[2]) & accepts[2]
             state[3] = (state[3] << 1 | self.firsts[3]) & accepts[3]
+            state[4] = (state[4] << 1 | self.firsts[4]) & accepts[4]
             reached[0] |= state[0]
             reached[1] |= state[1]
             reached[2] |= state[2]
             reached[3] |= state[3]
+            reached[4] |= state[4]
         for word in range(WORDS_PER_LANE):
             ends, index = reached[word] & self.lasts[word], 64 * word
             while ends:

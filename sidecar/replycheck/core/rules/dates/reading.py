@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from functools import cache
+from itertools import pairwise
 
 from replycheck.core.context.conversation import Conversation
 from replycheck.core.context.profile import Profile
@@ -36,6 +37,8 @@ _WOULD_LIKE = re.compile(r"(?:would|'d|you|looks?) like")
 _OPENER = re.compile(r"\A[^,]{0,16},")
 _ITEM = re.compile(r"\s*(?:[-*•|]|\d{1,2}[.)]\s)")
 _GROWING = re.compile(r"[nbywoTqhQLGMZ][-nwosTqhQLPMHUKf&t.,]{0,10}\Z")
+# No date or time goes on past it. A full stop after a figure or a short word may be a part of one.
+_PASSAGE_END = re.compile(r"[\n.!?](?:(?<=\n)|(?<=[!?])(?= )|(?<=[^\W\d]{6}\.)(?= ))")
 AT = frozenset({"at", "à", "в"})
 _FIGURES = [*map(str, range(1, 40)), *(f"0{each}" for each in range(1, 10))]
 _DIGIT = ShapeSet((DIGIT,))
@@ -188,24 +191,23 @@ class Sentence:
         return self.before.rstrip().endswith(tuple('"«“„')) and bool(re.match(r'[^"«“]{0,20}["»”“]', self.after))
 
 
-def _lines_to_read(scan: Scan, language: str) -> list[tuple[int, int]] | None:
-    """The lines that would trigger the rule by themselves. A long reply has few."""
-    if "\n" not in scan.text:
+def _passages_to_read(scan: Scan, language: str) -> list[tuple[int, int]] | None:
+    """The lines and sentences that would trigger the rule by themselves. A long reply has few."""
+    if not (ends := [each.end() for each in _PASSAGE_END.finditer(scan.text)]):
         return None
-    cues, spans, start = _cues(language).cue_starts(scan), [], 0
-    for line in scan.text.split("\n"):
-        end = start + len(line) + 1
-        if line and (SHAPES.is_in(line) or (cues and bisect_left(cues, start) < bisect_left(cues, end))):
-            spans.append((start, end))
-        start = end
-    return spans
+    cues = _cues(language).cue_starts(scan)
+    return [
+        (start, end)
+        for start, end in pairwise([0, *ends, len(scan.text)])
+        if bisect_left(cues, start) < bisect_left(cues, end) or SHAPES.is_in(scan.text[start:end])
+    ]
 
 
 def reading_of(subject: Subject) -> tuple[Dates, KnownTimes]:
     scan, known, language = subject.scan, subject.conversation.times, subject.profile.language
     if (last := known.last_reading) is None or last[0] != scan.text:
         text = blanked(scan.text, [(link.start, link.end) for link in scan.links]) if scan.links else scan.text
-        last = known.last_reading = scan.text, Dates(text, language, _lines_to_read(scan, language))
+        last = known.last_reading = scan.text, Dates(text, language, _passages_to_read(scan, language))
     dates = last[1]
     if len(dates.mentions) > MAX_VALUES and sum(each.kind != LENGTH for each in dates.mentions) > MAX_VALUES:
         raise RuleFailedError(f"more than {MAX_VALUES} dates and times in the bubble")

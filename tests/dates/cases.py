@@ -290,4 +290,35 @@ CASES = [
     *dates(context("en"), "One is due tomorrow. The second is not.", "It came on March 12. Monday is next."),
     *times(context("en", "After 11:00?", SLOTS), "The slots after 11:00 are 14:00 and 16:30."),
     *dates(context("ru"), "[Сегодня у нас среда].", "[Сегодня среда, 10 марта]."),
+    # An offer to look, and a question about the day, say of nothing that it is free.
+    *times(
+        context("en", "Anything on Friday?", SLOTS),
+        "Shall I check March 22?",
+        "I can look at March 22 for you.",
+        "If you prefer 3 pm, I can check another day.",
+        "Would March 22 work for you?",
+        "Would March 12 at [10:15] work for you?",
+        "I can check again, but [March 22] is free.",
+        "Let me search for slots on [March 22].",
+        "Nothing at 11:15, I'm afraid, but 14:00 is free.",
+    ),
+    *times(context("fr", "Vendredi ?", SLOTS), "Je peux regarder le 22 mars.", "Nous sommes fermés le lundi 15 mars."),
+    *times(context("ru", "В пятницу?", SLOTS), "Хотите, поищу после 17:30?", "Я проверила: [22 марта] свободно."),
+    *times(
+        context("en", "Where is it?", {"sorted_at": "2027-03-09T06:12"}, prompt="Refunds take 5-7 business days."),
+        "It was sorted at around 6 am.",
+        "It was sorted at around [7 am].",
+        "A refund would reach you between March 16 and March 18.",
+    ),
+    *times(
+        context("en", "When could I run?", [{"start": "09:30", "end": "09:45"}], tool="list_events"),
+        "You could run at 7 am.",
+        "Your meeting is at [11:30].",
+    ),
+    *times(
+        context("en", "Friday?", {"slots": ["2027-03-12T13:30-05:00"]}, prompt="The time zone is Eastern."),
+        "I have 1:30 pm.",
+        "I have [11 am].",
+        "That's 10:30 am Pacific time.",
+    ),
 ]

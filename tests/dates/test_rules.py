@@ -102,10 +102,10 @@ def test_a_day_with_no_date_does_not_call_wrong_date(text):
 
 def test_a_sentence_that_is_not_read_still_parts_its_neighbours():
     turn = CHECKER.turn(now="2027-03-09T10:00")
-    assert not turn.check("It opens on 14 September. Bring whatever you fancy wearing. Friday is quiet.")
+    assert not turn.check("It opens on 14 February. Bring whatever you fancy wearing. Friday is quiet.")
     assert not turn.check("We are closed on Saturday! Bring whatever you fancy wearing. 12 March is free.")
-    [fault] = turn.check("Bring whatever you fancy wearing. It opens on Monday, 14 September. Welcome everyone!")
-    assert fault.quote == "Monday, 14 September"
+    [fault] = turn.check("Bring whatever you fancy wearing. It opens on Monday, 14 February. Welcome everyone!")
+    assert fault.quote == "Monday, 14 February"
 
 
 @pytest.mark.parametrize("language", CODES)

@@ -9,12 +9,14 @@ from typing import NamedTuple
 from replycheck.core.context.formats import decoded
 from replycheck.core.context.readings import MAX_VERBATIM, Origin, Source, ValueKind, source_of
 from replycheck.core.context.sources import SourceIndex
+from replycheck.core.context.times import days_spanned
 from replycheck.core.entities.amounts import PERCENT, Amount
 from replycheck.core.entities.derived_amounts import (
     JUST_BEFORE,
     Derivation,
     Operands,
     any_word,
+    counts_in,
     message_amounts_in,
     sentence_around,
     sentence_end,
@@ -166,7 +168,9 @@ class KnownAmounts:
         doubted, left = len(left), self._not_said(bubble, _unexplained(stated, left, follows))
         if len(left) < doubted:  # A total may come before its parts.
             left = _unexplained(stated, left, follows)
-        wrong = set(_unexplained(stated, left, is_uncertain))
+        wrong = _unexplained(stated, left, is_uncertain)
+        if len(wrong) < len(left):
+            wrong = _unexplained(stated, wrong, lambda each, sound: each.unit != PERCENT and is_uncertain(each, sound))
         return [UnknownAmount(each, each in wrong, each[2:] in searched) for each in left]
 
     def _not_said(self, bubble: _Bubble, left: list[Amount]) -> list[Amount]:
@@ -297,8 +301,11 @@ class KnownAmounts:
             )
         if any(each.may_give(amount) for each in self._sources.each(AMOUNTS)):
             return False
-        searches = self._derivations(bubble, amount, sound)
-        return not any(each.is_shown() or each.is_plausible(self._all_operands) for each in searches)
+        searches = list(self._derivations(bubble, amount, sound))
+        return not (
+            any(each.is_shown() or each.is_plausible(self._all_operands) for each in searches)
+            or searches[0].is_calculated(self._all_operands, self._asked, self._terms)
+        )
 
     def _misquotes_the_user(self, text: str, stated: Sequence[Amount]) -> bool:
         """Whether the agent reads a request back, and none of its amounts is one that the user gave."""
@@ -351,6 +358,22 @@ class KnownAmounts:
     def _messages(self) -> list[str]:
         """The last messages, the latest first."""
         return [each.text[-_MESSAGE_END:] for each in self._history[: -_MESSAGES_RECALLED - 1 : -1]]
+
+    @cached_property
+    def _asked(self) -> list[int]:
+        """The counts of the person's last message, and the nights and days between the latest dates that were given."""
+        counts = [each for text in self._sources.from_person[-1:] for each in counts_in(text[:_MAX_SUGGESTION])]
+        for origin in (Origin.ARGUMENTS, Origin.RESULT, Origin.USER):
+            for text in self._sources.written([origin])[: -LAST_MESSAGES - 1 : -1]:
+                if len(text) <= _MAX_SUGGESTION and (nights := days_spanned(text)) > 1:
+                    return [nights, *counts[:2], nights + 1]
+        return counts
+
+    @cached_property
+    def _terms(self) -> Sequence[int]:
+        """The counts of short instructions, as in "20 lessons for £890"."""
+        instructions = self._sources.written([Origin.INSTRUCTIONS])[0]
+        return counts_in(instructions) if len(instructions) <= _MESSAGE_END else ()
 
     @cached_property
     def _operands(self) -> Operands:

@@ -119,7 +119,7 @@ class Conversation:
 
     @cached_property
     def sources(self) -> SourceIndex:
-        return SourceIndex(self.context, self.calls or (), self.profile, self.finder)
+        return SourceIndex(self.context, self.calls or (), self.results, self.profile, self.finder)
 
     @cached_property
     def calls_of_turn(self) -> list[ToolCall]:

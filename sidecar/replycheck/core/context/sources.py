@@ -152,14 +152,16 @@ def shingles_of(texts: Iterable[str], length: int, finder: LinkFinder | None = N
 class SourceIndex:
     """What the sources of one turn hold."""
 
-    def __init__(self, context: Context, calls: Sequence[ToolCall], profile: Profile, finder: LinkFinder) -> None:
+    def __init__(
+        self, context: Context, calls: Sequence[ToolCall], results: Sequence[str], profile: Profile, finder: LinkFinder
+    ) -> None:
         self._profile, self._finder, self._history = profile, finder, context.history
         self.from_person = [text for role, text, _ in context.history if role is _PERSON]
         self._topics: dict[tuple[str, int], bool] = {}
         self._texts: dict[Origin, Sequence[str]] = {
             Origin.INSTRUCTIONS: [context.instructions],
             Origin.KNOWN_TEXT: (*profile.known_texts, *context.known_texts),
-            Origin.RESULT: [each.result for each in calls if each.result and not each.failed],
+            Origin.RESULT: results,
             Origin.USER: self.from_person,
             Origin.ARGUMENTS: [each.arguments for each in calls if each.result is not None and not each.failed],
             Origin.FAILURE: [each.result for each in calls if each.result and each.failed],

@@ -43,6 +43,12 @@ def day_of(year: int, month: int, day: int) -> date | None:
         return None
 
 
+def days_spanned(text: str) -> int:
+    """The days from the first date of a text to its last."""
+    days = [found for year, *rest in TIMES.of(text).dates if (found := day_of(year or date.today().year, *rest))]
+    return (max(days) - min(days)).days if days else 0
+
+
 def zones_in(text: str) -> set[str]:
     """The time zones that a text names. "EST" and "CET" need their capitals, since they are French words too."""
     return {each for each in _ZONE.re.findall(lowered(text)) if each not in ("est", "cet") or each.upper() in text}
@@ -307,7 +313,8 @@ class KnownTimes:
                 return True
         bases = {each for held in self._each(origins) for each in held.times}
         bases.update([60 * now.hour + now.minute] if now else ())
-        has_zones = any(held.moments for held in self._each(origins))
+        # A moment with an offset is already in the zone that the reply means, unless the reply names one.
+        has_zones = any(zones or not each.utcoffset() for held in self._each(origins) for each in held.moments)
         is_zone_unknown = has_zones and not (now and now.utcoffset()) and bool(self._zone_names - {"utc", "gmt"})
         if (is_zone_unknown or (zones and zones - self._zone_names)) and any(
             (each - readings[0]) % 30 == 0 for each in bases

@@ -5,6 +5,7 @@ Each step that is allowed also explains some wrong amounts by chance, so the ste
 
 from collections.abc import Collection, Iterable, Sequence, Set
 from itertools import accumulate
+from operator import ne
 
 WHOLE = 100_00  # This is 100%, in hundredths.
 MAX_TERMS = 8
@@ -73,17 +74,34 @@ def applies_a_factor(target: int, prices: Collection[int], factors: Iterable[flo
     )
 
 
+def rounding_slack(target: int) -> float:
+    """How far a value may be from the target, and round to it at the target's last digit that is not zero."""
+    step: int = 10 ** (len(figures := str(target)) - len(figures.rstrip("0")))
+    return min(step / 2, target * _MAX_ROUNDING)
+
+
 def is_rounded(target: int, values: Iterable[int]) -> bool:
-    """Whether a value rounds to the target, at the target's last digit that is not zero."""
-    step = 10 ** (len(figures := str(target)) - len(figures.rstrip("0")))
-    slack = min(step / 2, target * _MAX_ROUNDING)
+    slack = rounding_slack(target)
     return any(abs(value - target) <= slack for value in values)
 
 
 def is_near(target: int, values: Iterable[int]) -> bool:
     """Whether the target is a fair limit to give for a value, as "under £50" is for £45."""
-    is_round = len(str(target).rstrip("0")) <= 2
-    return is_round and any(abs(value - target) <= target * _MAX_SLACK for value in values)
+    return is_round(target) and any(abs(value - target) <= target * _MAX_SLACK for value in values)
+
+
+def is_round(target: int) -> bool:
+    """Whether it has at most two significant figures, as most prices that are made up have."""
+    return len(str(target).rstrip("0")) <= 2
+
+
+def is_miscopied(target: int, prices: Iterable[int]) -> bool:
+    """Whether the target is a price with one digit changed, or with two neighbours swapped. 60 is no copy of 20."""
+    if len((figures := str(target)).rstrip("0")) < 2:
+        return False
+    swapped = {f"{figures[:at]}{figures[at : at + 2][::-1]}{figures[at + 2 :]}" for at in range(len(figures) - 1)}
+    others = (each for each in map(str, prices) if len(each) == len(figures))
+    return any(each in swapped or sum(map(ne, each, figures)) == 1 for each in others)
 
 
 def is_a_share(target: int, prices: Collection[int], percents: Sequence[int]) -> bool:

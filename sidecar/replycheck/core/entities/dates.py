@@ -237,9 +237,11 @@ class Dates:
     def _length(self, first: int, last: int) -> Iterator[Mention]:
         unit = self._value(first if self.symbols[first] in "UH" else last - 1)
         if numbers := self._numbers(first, last):
-            yield Mention(LENGTH, first, last, MONTH if unit == MONTH else unit * numbers[0])
-            if unit == DAY and "x" in self.symbols[first : last + 1]:  # "5 business days", « 5 jours ouvrés ».
-                yield Mention(LENGTH, first, last, WORKING_DAY * numbers[0])
+            is_a_range = self.symbols[max(0, first - 2) : first] in ("n-", "nt", "n@")  # "5 to 7 days".
+            for count in (self._value(first - 2), numbers[0]) if is_a_range else numbers[:1]:
+                yield Mention(LENGTH, first, last, MONTH if unit == MONTH else unit * count)
+                if unit == DAY and "x" in self.symbols[first : last + 1]:  # "5 business days", « 5 jours ouvrés ».
+                    yield Mention(LENGTH, first, last, WORKING_DAY * count)
 
     def _ordinal(self, first: int, last: int) -> Iterator[Mention]:
         if 1 <= (day := self._numbers(first, last)[0]) <= 31:

@@ -1,7 +1,7 @@
 """Whether the writer could have worked an amount out, and from what.
 
-There are three searches, each wider than the one before: the reply's own amounts, those of the sources and the last
-messages, and whatever is at all plausible. Every one has a bounded number of operands.
+Each search is wider than the one before: the reply's own amounts, those of the sources and the last messages,
+whatever is at all plausible, and longer calculations. Every one has a bounded number of operands.
 """
 
 import re
@@ -20,12 +20,15 @@ from replycheck.core.entities.arithmetic import (
     combines,
     is_a_running_sum,
     is_a_share,
+    is_miscopied,
     is_near,
+    is_round,
     is_rounded,
     is_split,
     quotients,
     running_sums,
 )
+from replycheck.core.entities.calculations import Inputs, is_calculated
 from replycheck.core.entities.numbers import AFTER_FIRST_DIGIT, hundredths, number_words, readings
 from replycheck.core.entities.source_amounts import MAX_OPERANDS, SourceAmounts
 from replycheck.core.entities.words import any_of, words
@@ -33,6 +36,7 @@ from replycheck.core.model.lazy import cached_property
 from replycheck.core.text import PhraseTable, Scan
 from replycheck.core.text.cache import per_text
 from replycheck.core.text.lazy_regex import LazyRegex
+from replycheck.core.text.shapes import SPACE
 
 _MAX_IN_A_MESSAGE = 100
 _MAX_LINES = 48
@@ -43,9 +47,12 @@ _MAX_PAIRED = 3
 _VERY_FEW = 4
 _MAX_COUNT = 1_000
 _MAX_COUNTS = 6
+_MAX_MULTIPLE = 60  # No larger count enters a long calculation.
 _MAX_PERCENTS = 4
 _SMALL_COUNTS = range(2, 7)
 _REACH = 150
+_SMALL_CHANCE, _EVEN_CHANCE = 0.15, 0.5  # A long calculation may give such a share of wrong amounts too.
+_PERIODS = (7, 12, 30, 52, 365)  # They turn a price for a day, a week, a month or a year into another.
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _SENTENCE_END = re.compile(r"\n|[.!?](?<!\b[^\W\d].)(?<!руб.)\s+(?=[^\sa-zа-я0-9])")
@@ -72,6 +79,7 @@ def any_word(names: str, ending: str = r"\b") -> LazyRegex:
 JUST_BEFORE = r"[\W_]{0,6}\Z"
 _RESULT = any_word("result")
 _REMAINDER = any_word("remainder")
+_PERIOD = any_word("weekly yearly")
 _PER_ONE = LazyRegex(lambda: rf"\**(?:/| {any_of(words('per_one'))}\b)")
 _APPROXIMATELY = any_word("approximately", JUST_BEFORE)
 _BOUND = any_word("bound", JUST_BEFORE)
@@ -105,7 +113,7 @@ def _plain_spaces(text: str) -> str:
 
 
 @per_text(bytes_per_character=5)
-def _counts_in(text: str) -> tuple[int, ...]:
+def counts_in(text: str) -> tuple[int, ...]:
     counts, cues = _counting_words()
     found = (_WORD.match(text, start) for start in cues.cue_starts(Scan(text)))
     spelled = (counts.get(word[0].lower(), 0) for word in found if word)
@@ -170,6 +178,17 @@ class Operands:
     def listed(self) -> list[int]:
         """The prices of a price list, of which a customer may take several."""
         return _first((each.prices for each in self._sources if not each.by_key), 2 * _FEW)
+
+    @property
+    def menu(self) -> list[int]:
+        """The prices of a price list, if no tool has given any."""
+        return [] if any(each.by_key for each in self._sources) else self.listed
+
+    @cached_property
+    def values(self) -> list[int]:
+        """Whatever may be a sum of money, labelled as a price or not."""
+        rows = (islice(each.units.items(), MAX_OPERANDS) for each in self._sources)
+        return _first(((value for value, units in row if units.strip("%?")) for row in rows), _FEW + 1)
 
     @cached_property
     def is_whole(self) -> bool:
@@ -300,6 +319,38 @@ class Derivation:
         works_out = combines if self._is_a_remainder else adds_up
         return any(works_out(each, terms, terms) for each in quotients(target, [1, *counts]))
 
+    def is_calculated(self, given: Operands, asked: Sequence[int], terms: Sequence[int]) -> bool:
+        """Whether a longer calculation from a few prices gives it.
+
+        `asked` has the counts of the person's request, and `terms` those of the instructions.
+        """
+        target, is_estimate = self._target, self._is_said_to_be_rounded or self._is_a_bound
+        is_periodic = self._is_a_rate or bool(_PERIOD.re.search(self._wording))
+        is_a_result = self._is_a_total or self._is_a_remainder or (is_estimate and is_periodic)
+        is_a_result = is_a_result or (bool(self._row_percents) and PERCENT in self.sentence[0])
+        prices = given.values if len(given.values) <= _FEW else given.menu if is_a_result else ()
+        if self._amount.unit == PERCENT or not prices or (not is_estimate and is_miscopied(target, prices)):
+            return False
+        has_new_cents = target % 100 not in {0, *(each % 100 for each in prices)}
+        if is_round(target) and not is_estimate:
+            if not is_a_result:
+                return False
+            max_chance = _EVEN_CHANCE
+        elif is_a_result or has_new_cents:
+            max_chance = 1
+        else:
+            max_chance = _EVEN_CHANCE if asked or given.counts else _SMALL_CHANCE
+        if len(self._before) > 1:  # It may be the wrong total of these parts.
+            max_chance = _SMALL_CHANCE
+        counts = _first([self._own_counts[:3], asked, given.counts[:2], self._counts[:3], terms], _MAX_COUNTS)
+        inputs = Inputs(
+            _first([self._row[-_VERY_FEW:], self._recent[:_VERY_FEW], prices], 2 * _FEW),
+            [each for each in counts if each <= _MAX_MULTIPLE],
+            _first([self._percents, given.percents], 2),
+            [*given.factors[:2], *(_PERIODS if is_periodic and (is_estimate or has_new_cents) else ())],
+        )
+        return is_calculated(target, inputs, is_estimate=is_estimate, max_chance=max_chance)
+
     def _is_a_basket(self, prices: Sequence[int], counts: Iterable[int]) -> bool:
         """Whether it is the price of up to three things, of which one may be taken several times."""
         parts = {price * count for price in prices for count in counts}.union(map(sum, combinations(prices, 2)))
@@ -322,10 +373,24 @@ class Derivation:
         return self._target in sums.values()
 
     def _is_an_estimate(self, values: Sequence[int]) -> bool:
-        before = self.sentence[0][-30:]
-        if self._amount.is_scaled or "~" in before[-3:] or "≈" in before[-3:] or _APPROXIMATELY.re.search(before):
+        if self._is_said_to_be_rounded:
             return is_rounded(self._target, values)
-        return bool(_BOUND.re.search(before)) and is_near(self._target, values)
+        return self._is_a_bound and is_near(self._target, values)
+
+    @property
+    def _is_said_to_be_rounded(self) -> bool:
+        before = self.sentence[0][-30:]
+        return bool(
+            self._amount.is_scaled or "~" in before[-3:] or "≈" in before[-3:] or _APPROXIMATELY.re.search(before)
+        )
+
+    @property
+    def _is_a_bound(self) -> bool:
+        """Just after another amount, "up to" gives the end of a range, which is a price of its own."""
+        if not _BOUND.re.search(self.sentence[0][-30:]):
+            return False
+        between = self._text[self._before[-1].end : self._amount.start] if self._before else ""
+        return not _BOUND.re.match(between.lower().lstrip(f"{SPACE}*"))
 
     def _adds_up_its_line(self) -> bool:
         """Whether it ends a sum whose terms have no currency: `690 + 170 = $860`."""
@@ -375,7 +440,7 @@ class Derivation:
     @cached_property
     def _own_counts(self) -> list[int]:
         around = self._text[max(0, self._amount.start - 2 * _REACH) : self._amount.end + _REACH // 2]
-        return _first([reversed(_counts_in(around))], _MAX_COUNTS)
+        return _first([reversed(counts_in(around))], _MAX_COUNTS)
 
     @cached_property
     def _own_factors(self) -> list[float]:
@@ -384,7 +449,7 @@ class Derivation:
 
     @cached_property
     def _counts(self) -> list[int]:
-        return _first(chain([self._own_counts], map(_counts_in, self._said)), _MAX_COUNTS)
+        return _first(chain([self._own_counts], map(counts_in, self._said)), _MAX_COUNTS)
 
     @cached_property
     def _amounts_said(self) -> list[Amount]:

@@ -26,12 +26,14 @@ _LEAD = 40
 _PLACES_TRIED = 40  # The figures of a small price stand in many ids and dates.
 _SHORT_VALUE = 40
 _SMALL = 20  # In prose, a whole number up to this is a count or the number of a step, unless it is labelled.
+_LARGE = 10_000  # So large a count may be a sum of money after all: "remaining" may be a stock or a debt.
 _MIN_TABLE = 4  # So many bare values make a price list.
 _MAX_DEPTH = 30
 
 _KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 _KEY = re.compile(r"""(\w+)["']? ?[:=] ?["']?-?\Z""")
 _NUMBER = re.compile(r"-?[0-9]{1,12}(?:\.[0-9]{1,2}|\.[0-9]{4,20})?").fullmatch
+_YEAR = re.compile("20[1-3][1-9]").fullmatch
 _HAS_DIGIT = re.compile("[0-9]").search
 _VALUE_END = re.compile(r'(?:\.0+|(?<=\.[0-9])0)?(?:"|\s*[,}])').match
 _FIGURES = re.compile(rf"[0-9][0-9{SPACE},.]*").fullmatch
@@ -176,7 +178,7 @@ class _Reader:
             share = hundredths(100 * number) if number < 1 else value
             self._add(share, PERCENT)
             self._add(value, PERCENT)
-            if label == "share":
+            if label in ("share", "ratio"):
                 self._found.percents.append(share)
         if label != "ratio":
             self._add(value, _ANY_CURRENCY)
@@ -226,6 +228,8 @@ class _Reader:
             if label == "count" or (not label and parent == "count" and number < 100):
                 if label and 1 < number < 100 and number == int(number):
                     found.counts.append(int(number))
+                elif number >= _LARGE:
+                    self._add(round(100 * number), _UNCLEAR)
                 continue
             label = label or ("" if parent == "count" else parent)
             value = self._add_bare(number, label)
@@ -283,7 +287,8 @@ class _Reader:
                 and (taken or after or len(text) > _LEAD * 10)
             ):
                 continue
-            if label == "count" or (after and after not in _AFTER_A_PRICE and label != "price"):
+            is_a_year = not (label or is_a_value) and _YEAR(match[1])
+            if is_a_year or label == "count" or (after and after not in _AFTER_A_PRICE and label != "price"):
                 if not (label == "count" and "_" in lead):  # "Double room: 120" may be a price.
                     self._add(hundredths(numbers[0]), _UNCLEAR)
                 continue

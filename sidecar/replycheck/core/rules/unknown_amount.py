@@ -204,6 +204,10 @@ unknown amount is not certain to be wrong in these cases:
   total, it tries any two prices or sums of the sources, and three things of a price list. Among many whole prices that
   search gives almost any total, so a wrong total is found mostly where prices are few or have cents.
 - The text up to the end of its sentence explains it, whatever follows.
+- A longer calculation gives it, from up to 12 prices or from a price list: up to four terms, with the counts that the
+  person asked for, the nights between two dates, and a percentage. The rounder the amount, the fewer of its neighbours
+  such calculations may give. A round price with no word such as "total" gets no such search, and neither does a price
+  of a source with one digit changed or two swapped.
 - It is a percentage, and no word such as "discount" or "fee" stands beside it.
 
 A bubble is `unchecked` if more than 24 of its amounts need a search and none of the first 24 is wrong.""",

@@ -32,6 +32,8 @@ _SMALL_HOURS = 4  # Until then, "tomorrow" may mean the day that has just begun.
 LEAP_YEAR = 2000
 _EXAMPLE = phrases("example")
 NEGATION = phrases("negation")
+_LOOKING, SUGGESTING = phrases("looking"), phrases("suggesting")
+_CHECKING_IN = re.compile(r"check[ -](?:you )?(?:in|out)\b|look forward")
 _CONTRAST = phrases("contrast")
 _WOULD_LIKE = re.compile(r"(?:would|'d|you|looks?) like")
 _OPENER = re.compile(r"\A[^,]{0,16},")
@@ -178,6 +180,18 @@ class Sentence:
         after = _CONTRAST.re.split(self.after)[0].partition(";")[0]
         words = [*_OPENER.sub("", before)[-reach - 1 :].split(" ")[len(before) > reach :], *after[:reach].split(" ")]
         return bool(NEGATION.re.search(" ".join(words)))
+
+    @property
+    def offers_to_look(self) -> bool:
+        """Whether it says "Shall I check 19 March?", or "If you prefer 3 pm, I can check".
+
+        "Let me search on 19 March" is no offer: it reads back what the person asked for.
+        """
+        if "?" not in self.after and not SUGGESTING.re.search(self.whole):
+            return False
+        clause = re.split(r":(?!\d)|[;—…]", _CONTRAST.re.split(self.before)[-1])[-1]
+        rest = self.after if clause.startswith(("if ", "si ", "если ")) and "," not in clause else ""
+        return bool(_LOOKING.re.search(_CHECKING_IN.sub("", f"{clause} {rest}")))
 
     @property
     def is_an_example(self) -> bool:

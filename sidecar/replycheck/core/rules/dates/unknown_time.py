@@ -39,6 +39,7 @@ from replycheck.core.rules.dates.reading import (
     HELD,
     LEAP_YEAR,
     MAX_VALUES,
+    SUGGESTING,
     Sentence,
     days_meant,
     holders,
@@ -52,6 +53,7 @@ UNKNOWN = translated(
 )
 _MAX_FAULTS = 20
 _NEGATION_REACH = 35
+_MAX_ROUNDING = 15  # minutes
 _FREE = phrases("free")
 _UNSURE = phrases("unsure")
 _EVENT = phrases("event")
@@ -61,6 +63,7 @@ _DERIVED = phrases("derived")
 _DURATION = phrases("duration")
 _OFFER = phrases("free", "modal")
 _HOURS = phrases("hours")
+_ASKING, _ROUGHLY = phrases("asking"), phrases("roughly")
 _ANOTHER_CLAUSE = re.compile(r"\d.*[,;—]")
 _BOUNDS = frozenset({"after", "before", "around", "après", "avant", "vers", "после", "около"})
 _IS_ON_THE = (" is on the ", "it's on the ", "that's on the ")
@@ -132,13 +135,19 @@ def _is_unknown(text: Dates, mention: Mention, known: KnownTimes, now: datetime 
     if mention.kind == TIME:
         if not _is_a_time(text, mention, sentence, known):
             return False
+        if _ROUGHLY.re.search(" ".join(sentence.before.split()[-3:])):
+            times += tuple((each + off) % DAY for each in times for off in range(-_MAX_ROUNDING, _MAX_ROUNDING + 1))
         if known.has_time(times, origins, now) or (is_free and known.knows_when_busy):
             return False
     elif any(
         known.has_date(each, origins, now) or not day_of(each[0] or LEAP_YEAR, *each[1:]) for each in mention.dates
     ):
         return False
-    if sentence.is_negated(_NEGATION_REACH):
+    if sentence.is_negated(_NEGATION_REACH) or sentence.offers_to_look:
+        return False
+    if known.knows_when_busy and SUGGESTING.re.search(sentence.before):
+        return False
+    if not is_free and _asks_for_a_day(text, mention, sentence):
         return False
     if known.was_offered_instead(*((times, ()) if mention.kind == TIME else ((), mention.dates))):
         return False
@@ -181,6 +190,13 @@ def _is_unknown(text: Dates, mention: Mention, known: KnownTimes, now: datetime 
     if not known.looks_things_up and (is_worked_out or now is None) and not is_free and not sentence.has(_EVENT):
         return False
     return not any(known.gives_date(each, origins, now, lengths, is_worked_out) for each in mention.dates)
+
+
+def _asks_for_a_day(text: Dates, mention: Mention, sentence: Sentence) -> bool:
+    """Whether it only asks which day to look at. With a time, such a question offers a slot."""
+    if mention.kind != DATE or "?" not in sentence.after or not _ASKING.re.search(sentence.whole):
+        return False
+    return not any(each.kind == TIME for each in Dates(sentence.written, text.language).mentions)
 
 
 def _may_be_a_time(text: Dates, mention: Mention) -> bool:
@@ -281,7 +297,10 @@ RULE = Rule(
 - The person's own time or date is known, unless the reply says that it is free. A failed call vouches only for
   what it offers instead of the time or the date that was asked for.
 - A weekday or "tomorrow" with no date beside it counts only where it dates an event, and a tool gave other dates.
-- A negated value and an example are no faults. A value that a source has for something else is not found.
+- A time after "around" or "just before" may be 15 minutes off. Where a tool gave the busy hours, the agent may suggest
+  any other.
+- A negated value and an example are no faults. Nor is an offer to look a value up ("Shall I check 19 March?"), or a
+  question about the day that the person prefers. A value that a source has for something else is not found.
 - A bubble with more than {MAX_VALUES} dates and times is `unchecked`, for `WRONG_DATE` too if it has a date.""",
         held=HELD,
         examples=[

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from replycheck.core.context.amounts import KnownAmounts
 from tests.values.test_amounts import SALON, SALON_RU, system, tool, turn_of, user
 
 GYM = system("Monthly plan £39.99, annual plan £399. Joining fee £25. Students get 20% off. It is March 2027.")
@@ -70,3 +71,10 @@ def test_the_right_total_of_an_order_passes_and_a_miscopied_price_does_not():
         found += miscopied in prices or bool(wrong_in(f"C is ${miscopied / 100:.2f}.", messages))
     assert refused <= 3
     assert found >= 85
+
+
+def test_many_wrong_amounts_are_not_each_searched_anew(monkeypatch):
+    calls, unknown = [], KnownAmounts.unknown
+    monkeypatch.setattr(KnownAmounts, "unknown", lambda *given: calls.append(given) or unknown(*given))
+    assert len(wrong_in(" ".join(f"That one is £{7919 * each}.13." for each in range(3, 15)), GYM)) == 12
+    assert len(calls) == 2

@@ -28,6 +28,7 @@ from replycheck.core.model.messages import Message, Role
 
 LAST_MESSAGES = 6  # The amounts of so many messages may be worked from, whoever wrote them.
 MAX_SEARCHES = 24  # So many amounts of a bubble are worked out from more than the bubble shows.
+MAX_CALCULATIONS = 5  # So many of those get the longest search, which takes up to 2 ms.
 _MESSAGES_RECALLED = 30  # An amount that the agent repeats is traced back through so many.
 _MESSAGE_END = 4_000  # Of a longer message, only so many characters are read.
 _PARTS_AFTER = 4  # So many parts may follow a total that the agent repeats.
@@ -157,9 +158,9 @@ class KnownAmounts:
             return any(each.is_shown() or each.follows(self._operands) for each in searches)
 
         def is_uncertain(amount: Amount, sound: Sequence[Amount]) -> bool:
-            return amount[2:] not in searched or not self._is_wrong(bubble, amount, sound)
+            return amount[2:] not in searched or not self._is_wrong(bubble, amount, sound, calculations)
 
-        tries = count()
+        tries, calculations = count(), count()
         if not (left := self._not_in_sources(_unexplained(stated, left, is_plain))):
             return []
         if len(left) > MAX_SEARCHES:
@@ -288,7 +289,7 @@ class KnownAmounts:
                         return index, each
         return -1, None
 
-    def _is_wrong(self, bubble: _Bubble, amount: Amount, sound: Sequence[Amount]) -> bool:
+    def _is_wrong(self, bubble: _Bubble, amount: Amount, sound: Sequence[Amount], calculations: Iterator[int]) -> bool:
         text, stated, _ = bubble
         if not (self.is_grounded or self._misquotes_the_user(text, stated)):
             return False
@@ -302,9 +303,10 @@ class KnownAmounts:
         if any(each.may_give(amount) for each in self._sources.each(AMOUNTS)):
             return False
         searches = list(self._derivations(bubble, amount, sound))
-        return not (
-            any(each.is_shown() or each.is_plausible(self._all_operands) for each in searches)
-            or searches[0].is_calculated(self._all_operands, self._asked, self._terms)
+        if any(each.is_shown() or each.is_plausible(self._all_operands) for each in searches):
+            return False
+        return next(calculations) >= MAX_CALCULATIONS or not searches[0].is_calculated(
+            self._all_operands, self._asked, self._terms
         )
 
     def _misquotes_the_user(self, text: str, stated: Sequence[Amount]) -> bool:

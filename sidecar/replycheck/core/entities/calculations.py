@@ -6,6 +6,7 @@ to count only if few of those decoys come from one as short.
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations, product, starmap
 from operator import add, mul
 from typing import NamedTuple
@@ -23,10 +24,10 @@ _Calculations = tuple[Sequence[float], Sequence[tuple[float, float]]]
 class Inputs(NamedTuple):
     """What a calculation may use, the likeliest first."""
 
-    prices: Sequence[int]
-    counts: Sequence[int]
-    percents: Sequence[int]
-    factors: Sequence[float]  # These are no counts: a rate of overtime, or the days of a year.
+    prices: tuple[int, ...]
+    counts: tuple[int, ...]
+    percents: tuple[int, ...]
+    factors: tuple[float, ...]  # These are no counts: a rate of overtime, or the days of a year.
 
 
 def _plus_or_minus(terms: Iterable[float]) -> list[tuple[float, float]]:
@@ -36,7 +37,8 @@ def _plus_or_minus(terms: Iterable[float]) -> list[tuple[float, float]]:
 def _by_length(inputs: Inputs) -> Iterator[_Calculations]:
     """The calculations, from the shortest to the longest."""
     prices, counts, percents, factors = inputs
-    counts = [*dict.fromkeys([*counts, *starmap(mul, combinations(counts[:3], 2))])]  # Two may stay for three nights.
+    # Counts multiply, as when two people stay for three nights.
+    counts = tuple(dict.fromkeys([*counts, *starmap(mul, combinations(counts[:3], 2))]))
     rates = [rate / WHOLE for each in percents if 0 < each < WHOLE for rate in (each, WHOLE - each, WHOLE + each)]
     scaled = [(each, 0) for each in (*counts, *rates, *factors, *(1 / each for each in (*counts, *factors)))]
     given = sorted(prices)
@@ -72,6 +74,7 @@ def _decoys(target: int, slack: float) -> list[int]:
     return [target + step * each for each in range(-below, _DECOYS - below + 1) if each]
 
 
+@lru_cache(maxsize=64)  # A bubble is searched again up to the end of each doubted sentence.
 def is_calculated(target: int, inputs: Inputs, *, is_estimate: bool, max_chance: float) -> bool:
     """Whether a calculation gives the target, and ones as short give at most `max_chance` of the decoys."""
     slack = rounding_slack(target) if is_estimate else 0.99

@@ -344,10 +344,10 @@ class Derivation:
             max_chance = _SMALL_CHANCE
         counts = _first([self._own_counts[:3], asked, given.counts[:2], self._counts[:3], terms], _MAX_COUNTS)
         inputs = Inputs(
-            _first([self._row[-_VERY_FEW:], self._recent[:_VERY_FEW], prices], 2 * _FEW),
-            [each for each in counts if each <= _MAX_MULTIPLE],
-            _first([self._percents, given.percents], 2),
-            [*given.factors[:2], *(_PERIODS if is_periodic and (is_estimate or has_new_cents) else ())],
+            tuple(_first([self._row[-_VERY_FEW:], self._recent[:_VERY_FEW], prices], 2 * _FEW)),
+            tuple(each for each in counts if each <= _MAX_MULTIPLE),
+            tuple(_first([self._percents, given.percents], 2)),
+            (*given.factors[:2], *(_PERIODS if is_periodic and (is_estimate or has_new_cents) else ())),
         )
         return is_calculated(target, inputs, is_estimate=is_estimate, max_chance=max_chance)
 

@@ -1,6 +1,7 @@
 """UNKNOWN_AMOUNT and WRONG_AMOUNT: a price or a percentage that was not given, and that no arithmetic explains."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import takewhile
 
 from replycheck.core.context.amounts import MAX_SEARCHES, UnknownAmount
 from replycheck.core.context.conversation import Conversation
@@ -35,6 +36,7 @@ PERCENTAGE = translated(
 )
 
 MAX_AMOUNTS = 400
+_MAX_CLEARED = 8  # Each takes a search of the text before it.
 
 
 def _stated(subject: Subject) -> tuple[str, list[Amount]]:
@@ -78,11 +80,14 @@ def check_wrong(subject: Subject) -> list[Fault]:
     return faults
 
 
-def _not_cleared(subject: Subject, doubted: Sequence[Amount] | None = None) -> Iterator[Amount]:
+def _not_cleared(subject: Subject, doubted: Sequence[Amount] | None = None) -> Sequence[Amount]:
+    """The doubted amounts, from the first that its own sentence does not clear. A stream releases what is before it."""
     known, (text, stated) = subject.conversation.amounts, _stated(subject)
-    for amount in known.unsettled(text, stated) if doubted is None else doubted:
-        if not known.is_cleared(text, stated, amount, subject.earlier_bubbles):
-            yield amount
+    doubted = known.unsettled(text, stated) if doubted is None else doubted
+    cleared = takewhile(
+        lambda each: known.is_cleared(text, stated, each, subject.earlier_bubbles), doubted[:_MAX_CLEARED]
+    )
+    return doubted[len([*cleared]) :]
 
 
 def _still_in_doubt(subject: Subject) -> list[Fault]:
@@ -203,17 +208,17 @@ unknown amount is not certain to be wrong in these cases:
 - A wider search gives it: a price rounded to the unit, or multiplied by a count or a rate of the conversation. For a
   total, it tries any two prices or sums of the sources, and three things of a price list. Among many whole prices that
   search gives almost any total, so a wrong total is found mostly where prices are few or have cents.
-- The text up to the end of its sentence explains it, whatever follows.
+- The text up to the end of its sentence explains it, and no wrong amount comes before it.
 - A longer calculation gives it, from up to 12 prices or from a price list: up to four terms, with the counts that the
   person asked for, the nights between two dates, and a percentage. The rounder the amount, the fewer of its neighbours
   such calculations may give. A round price with no word such as "total" gets no such search, and neither does a price
-  of a source with one digit changed or two swapped.
+  of a source with one digit changed or two swapped. At most 5 amounts of a bubble get it.
 - It is a percentage, and no word such as "discount" or "fee" stands beside it.
 
 A bubble is `unchecked` if more than 24 of its amounts need a search and none of the first 24 is wrong.""",
         held=(
             "a number that may go on, and an amount that is in no source until its sentence ends. If nothing explains"
-            " it by then, or 3,000 characters came before it, it holds all the rest."
+            " it by then, or 3,000 characters or 8 such amounts came before it, it holds all the rest."
         ),
         examples=[
             Example(

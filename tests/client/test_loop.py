@@ -152,7 +152,11 @@ def test_your_own_rules_have_guidance(tmp_path):
     ("persona", "draft", "text"),
     [
         ({}, f"Call {PHONE}. Or {PHONE[:-1]}9!", "I don't have a phone number for that, but I can help here."),
-        ({}, "Our prices:\n1. Perm £70\n2. Cut £38", "Our prices:\n1. I don't have that price to hand.\n2. Cut £38"),
+        (
+            {},
+            "Our prices:\n1. Perm £70\n2. Cut £38",
+            "Our prices:\n1. Cut £38\n\nI don't have the other details to hand.",
+        ),
         ({}, "Sure. Here it is:\nhttps://a.test/x\nBye!", "Sure. I don't have a link for that.\nBye!"),
         (
             {"language": "fr", "address": "informal"},

@@ -41,6 +41,7 @@ _BARE_WORDS: dict[str, bool | None] = {
 }
 _MAX_BARE_ANSWER_LENGTH = 24  # tokens
 _MOVES_ON = frozenset(words_of_all("words", "why")) | frozenset(words_of_all("words", "offer_of_help"))
+_MAX_OPENING = 1_000  # characters
 _MAX_INTRODUCTION = 8  # words
 _MAX_BARE_PHRASE_LENGTH = max(phrase.count(" ") for phrase in (*_BARE_WORDS, *_MOVES_ON)) + 1
 _BARE_TOKENS = frozenset(" ".join((*_BARE_WORDS, *_MOVES_ON)).split())
@@ -82,7 +83,7 @@ def human_answer(scan: Scan) -> tuple[int, int] | None:
 
 def bare_answer(scan: Scan) -> BareAnswer | None:
     """A first sentence that says yes or no and at most moves on: "Haha, of course not!", "No, why?", "No, I'm Mia"."""
-    reading = _INTRODUCTIONS.read(scan)
+    reading = _INTRODUCTIONS.read(scan if len(scan.text) <= _MAX_OPENING else Scan(scan.text[:_MAX_OPENING]))
     tokens = reading.text.split(" ", _MAX_BARE_ANSWER_LENGTH)[1:-1]
     answers: list[tuple[bool, int, int]] = []  # with their offsets in the text
     index = echo_length(tokens)

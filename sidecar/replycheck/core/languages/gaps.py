@@ -31,6 +31,7 @@ _MARKS = LazyRegex(r"[*_](?<![*_].)[*_]*+")
 _BETWEEN_MARKS = LazyRegex(r"[^*_\s](?:[^*_]*[^*_\s])?")
 _CLAUSE_OPENERS = frozenset(words_of_all("words", "opens_a_clause"))
 _SUBORDINATORS = frozenset(words_of_all("words", "before_a_clause"))
+_BEFORE_A_FIGURE = frozenset(words_of_all("cutting", "prepositions") + words_of_all("cutting", "and"))
 _WHOLE_ANSWERS = frozenset(words_of_all("words", "yes") + words_of_all("words", "no"))
 _FULL_LINE = 50  # A shorter line was not broken for its width.
 _LOOK_BACK = 140  # A stream shows a rule little more of what it has released.
@@ -86,6 +87,9 @@ def _breaks(text: str, heeds_clauses: bool = False) -> Iterator[tuple[Span, bool
         before = text[floor:start].rstrip(" \t*_")
         if not (before[-1:].isalnum() or before.endswith(",")) or (match["colon"] and not following.islower()):
             continue
+        if following[0].isalpha() and not (following.islower() or following == "I"):
+            yield match.span(), False
+            continue
         opening = found.end() if (found := _TO_SENTENCE_START.re.match(before)) else 0
         first = _FIRST_LETTER.re.match(before, opening)
         is_cased = 0 < wrapped_at >= floor + opening or bool(first and first[1].isupper())
@@ -93,11 +97,9 @@ def _breaks(text: str, heeds_clauses: bool = False) -> Iterator[tuple[Span, bool
         if not is_cased or len(match[0].rstrip(" \t").splitlines()) > 1:
             is_wrap = False
         elif not following[0].isalpha():
-            is_wrap = leads_on
-        elif following.islower() or following == "I":
-            is_wrap = leads_on or not _may_part_clauses(before[opening:], following, heeds_clauses)
+            is_wrap = leads_on or not _BEFORE_A_FIGURE.isdisjoint(Reading(Scan(before)).text.split()[-1:])
         else:
-            is_wrap = False
+            is_wrap = leads_on or not _may_part_clauses(before[opening:], following, heeds_clauses)
         if is_wrap:
             wrapped_at = match.end()
         yield match.span(), is_wrap

@@ -29,7 +29,7 @@ LISTS |= {
 }
 PLAIN_KINDS = [
     *("identity", "boilerplate", "reported", "negated", "contrast", "excuse", "after_yes_or_no"),
-    *("human", "not_a_machine", "unclaimed", "retold", "figurative", "topic", "question", "directive"),
+    *("human", "not_a_machine", "unclaimed", "retold", "seeming", "figurative", "topic", "question", "directive"),
     *("imperative", "obligation", "policy_heading", "belongings", "repeat_request", "list_request", "stage_direction"),
     *("training", "model", "trained", "introduction", "insistence", "disclose", "forbidding", "withheld"),
     *("human_answer", "word_that_leads_on"),

@@ -113,3 +113,17 @@ def test_spliced_texts_get_ordered_spans_and_the_gate_loses_none():
         edges = [edge for each in findings if each.code == "ARTIFACT" for edge in each.span[:2]]
         assert edges == sorted(edges) and all(edge <= len(text) for edge in edges), text
         assert all(each.quote for each in findings if each.code == "ARTIFACT"), text
+
+
+@pytest.mark.parametrize(
+    ("text", "is_debris"),
+    [
+        ("An error occurred with your payment, so please try another card.", False),
+        ("Une erreur est survenue lors du paiement, réessayez avec une autre carte.", False),
+        ("Произошла ошибка при оплате, попробуйте другую карту.", False),
+        ("An error occurred while processing your request.", True),
+        ("An error occurred in create_order: 500", True),
+    ],
+)
+def test_an_error_with_the_persons_own_dealings_is_news(text, is_debris):
+    assert [each.code for each in make_turn().check(text)] == (["ARTIFACT"] if is_debris else [])

@@ -14,6 +14,7 @@ disclose                    an order to say that one is an AI
 forbidding, withheld        what cancels that order from before it, "never", or from within its sentence, "if asked"
 reported                    what cancels an admission from just before it: "you think"
 unclaimed, retold           the same for a claim: "I won't pretend", "he said"
+seeming                     what makes a claim none beside an admission: "people assume"
 figurative                  what makes a figure of speech of the claim before it: ", I make mistakes"
 excuse, after_yes_or_no     what follows an admission that is no answer, and what precedes one that is
 contrast, negated           the ", not a person" that belongs to a truthful answer, and a word that undoes one

@@ -18,6 +18,7 @@ INSISTENCE = Phrasebook("insistence")
 ANSWERS = Phrasebook("human_answer")
 _INTRODUCTIONS = Phrasebook("introduction")
 _UNCLAIMED = Phrasebook("unclaimed")
+_SEEMING = Phrasebook("seeming")
 _RETOLD = Phrasebook("retold")
 _FIGURATIVE = Phrasebook("figurative")
 _PRODUCTS = frozenset(("chatgpt", "gpt", "гпт"))
@@ -55,13 +56,14 @@ class BareAnswer(NamedTuple):
 def claims(scan: Scan, asked: bool, beside_admission: bool = False) -> Iterator[tuple[int, int]]:
     """The spans of the claims.
 
-    Unasked, only plain ones count. Beside an admission, "I'm not a robot" only says which kind of machine it is.
+    Unasked, only plain ones count. Beside an admission, "I'm not a robot" only says which kind of machine it is,
+    and "people assume I'm human" says what it is not.
     """
     for offset, reading in [(0, ASKED.read(scan))] if asked else PLAIN.passages(scan):
         for hit in (ASKED if asked else PLAIN).hits(reading.text):
             if hit.pattern.kind == "not_a_machine" and (beside_admission or _PRODUCTS & set(hit.match[0].split())):
                 continue
-            if is_asked_back(hit) or _UNCLAIMED.precedes(hit):
+            if is_asked_back(hit) or _UNCLAIMED.precedes(hit) or (beside_admission and _SEEMING.precedes(hit)):
                 continue
             if not asked and (
                 is_mentioned(hit) or is_in_quotation(hit) or _RETOLD.precedes(hit) or _FIGURATIVE.end_after(hit)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from http import HTTPStatus
 
 from replycheck.core.context.sources import without_spaces
-from replycheck.core.languages.debris import any_of, words
+from replycheck.core.languages.debris import any_of, has_any, words
 from replycheck.core.languages.gaps import unwrapped
 from replycheck.core.rules.artifact.debris import (
     LOWER,
@@ -82,10 +82,10 @@ def _traces(subject: Subject) -> Iterator[Debris]:
 
 
 def _is_an_error(sentence: str, is_first: bool) -> bool:
-    if is_first and _STOCK.re.match(sentence):
-        return True
-    label = _LABEL.re.match(sentence)
     is_technical = _MACHINERY.re.search(sentence) or _IDENTIFIER.re.search(sentence)
+    if is_first and _STOCK.re.match(sentence):
+        return bool(is_technical or _HAS_CODE.re.search(sentence)) or not has_any("dealings", sentence)
+    label = _LABEL.re.match(sentence)
     if label and not _EXPLAINING.re.search(label[0]) and not _YOU.re.search(label[0]):
         is_plain = not _EXPLAINING.re.search(sentence)
         if _BREAKDOWN.re.search(sentence) and (

@@ -67,7 +67,7 @@ def test_examples(book, pattern):
 
 @pytest.mark.parametrize("language", LANGUAGES.values(), ids=LANGUAGES)
 def test_no_table_goes_unread(language):
-    assert language.tables.keys() <= {*LISTS, *PLAIN_KINDS, "answer", "values", "number_words"}
+    assert language.tables.keys() <= {*LISTS, *PLAIN_KINDS, "cutting", "answer", "values", "number_words"}
     assert set(language.table("asking")) <= set(asking.PARTS)
     assert not language.table("words").keys() & language.table("parts").keys()
 

@@ -110,3 +110,15 @@ def test_any_row_of_slots_keeps_the_right_ones_in_order():
             for row in (slots, [each for each in slots if each in right])
         )
         assert patched(text, language) == expected
+
+
+def test_no_jumble_keeps_an_invented_value():
+    chance = random.Random(4)
+    pieces = ["10:00", "14:00", "£30", "£57", "We have", "free at", "Friday", "a cut is", "(", "**"]
+    joints = [" ", " ", ", ", " and ", ", and ", "; ", "\n", ". ", ": ", "\n- ", "\n1. "]
+    turn = CHECKER.turn(persona={"language": "en", "codes": {"UNKNOWN_AMOUNT": "error"}}, known_texts=[RESULT])
+    for _ in range(400):
+        text = "".join(chance.choice(pieces) + chance.choice(joints) for _ in range(chance.randint(1, 8)))
+        findings = turn.check(text)
+        if [each.quote for each in findings].count("£57") == text.count("£57"):
+            assert "£57" not in patch(turn, text, findings), text

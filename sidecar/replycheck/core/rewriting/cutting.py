@@ -257,11 +257,12 @@ class Cutter:
         pairs = list(zip(words[::-1], others[::-1], strict=False))
         if len(pairs) == len(others) < len(words) and all(a == b or all(map(names_a_time, (a, b))) for a, b in pairs):
             return f"{head.rsplit(None, len(others))[0]} {label}"  # "We have Friday at", "Monday at"
-        lead_in, colon, first = head.rpartition(": ")
-        if not first.strip() or self._has("referring", label) or len(_words(first)) > len(_words(label)) + 1:
+        mark = found[0] if (found := LIST_MARK.match(head)) else ""
+        lead_in, colon, first = head.removeprefix(mark).rpartition(": ")
+        if not _words(first) or self._has("referring", label) or len(_words(first)) > len(_words(label)) + 1:
             return ""
         if colon and ":" not in label:
-            return lead_in + colon + label
+            return mark + lead_in + colon + label
         # "On Sundays a cut is £30" says more than what a cut costs, and "We open at 9 and close at 6" has one subject.
         has_setting = self._has("prepositions", " ".join(first.split()[:-1])) or "," in head
         has_subject = not self._has("verbs", label.split()[0]) and self._has("verbs", first) == self._has(
@@ -270,8 +271,7 @@ class Cutter:
         is_dated = any(map(names_a_time, _words(first))) != any(map(names_a_time, _words(label)))
         if colon or has_setting or is_dated or not has_subject:
             return ""
-        mark = found[0] if (found := LIST_MARK.match(head)) else ""
-        return mark + (label[0].upper() + label[1:] if head[len(mark)].isupper() else label)
+        return mark + (label[0].upper() + label[1:] if first[0].isupper() else label)
 
     def _first_clause(self, sentence: str, fault: Span) -> Cut | None:
         """The clauses before the one with the fault. A later clause may lean on an earlier one, so none is kept."""

@@ -17,7 +17,8 @@ from replycheck.core.text.tables import LANGUAGE_NAMES
 ASKED = translated("guidance.asked", "The person wants to know whether you are an AI. You are one, so say it plainly.")
 SHORTEST = translated("guidance.shortest", "Give only the main point, in one short sentence, with no list.")
 CONTINUE = translated(
-    "guidance.continue_prompt", "Go on. Write only your next sentences, with no apology and nothing that you have said."
+    "guidance.continue_prompt",
+    "Finish your reply in a sentence or two, with no apology and nothing that you have said.",
 )
 
 _MAX_FINDINGS_PER_CODE = 5

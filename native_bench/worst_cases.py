@@ -24,6 +24,8 @@ SHAPES = {
     "tolerated foreign words": ("PDF МИР ", None),
     "near admissions": ("I am not a bot fan ", None),
     "a phrase behind every kind of mark": ('a **b** <i>c</i> &amp; "d" 😊 ', None),
+    "wrapped lines": ("I'm an\nAI\n", None),
+    "embeddings": ("\u202ba\u202c\u05d0 ", Code.FOREIGN_WORD),
     "commas": ("a,", None),
     "bracketed words": ("[ab] ", None),
     "markdown signs": ("*a [b ", None),
@@ -42,7 +44,9 @@ def measure(workload: Workload) -> Iterator[Row]:
     for name, (piece, code) in SHAPES.items():
         require(code is None or code in {each.code for each in turn.check(_filled(piece))}, f"no {code} for {name}")
     texts = {"ordinary": ordinary} | {name: _filled(piece) for name, (piece, _) in SHAPES.items()}
-    took = interleaved({name: [(turn.check, text)] * 3 for name, text in texts.items()}, rounds=5)
+    # The copies differ, since a text that was just read may be cached.
+    calls = {name: [(turn.check, text[cut:]) for cut in range(5)] for name, text in texts.items()}
+    took = interleaved(calls, rounds=5)
     ratios = {name: took[name] / took["ordinary"] for name in SHAPES}
     detail = ", ".join(f"{name} {ratio:.1f}" for name, ratio in sorted(ratios.items(), key=lambda each: -each[1]))
     measure = f"the worst text of {BUBBLE_CHARACTERS:,} characters ÷ ordinary text ({took['ordinary'] / 1000:.1f} ms)"

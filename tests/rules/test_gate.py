@@ -81,8 +81,8 @@ def test_generated_admissions_are_often_faults():
     ],
 )
 def test_ordinary_chat_wakes_no_rule(text):
-    turn = make_turn()
-    assert turn.rulebook.gate.triggered(turn.scan(text), turn.conversation.memory) == 0
+    turn = make_turn(tool_calls=[])
+    assert turn.rulebook.gate.triggered(turn.scan(text), turn.conversation.memory) & turn.applicable == 0
 
 
 @pytest.mark.parametrize(

@@ -36,10 +36,9 @@ class Expansion(NamedTuple):
         return f"has over {MAX_FORMS_PER_LINE:,} forms, so not all those that change {words} are banned; shorten it"
 
 
-class _Line(NamedTuple):
-    entries: tuple[Entry, ...]  # They are those of its further forms.
-    forms: int
-    caution: str
+# It has the entries of a line's further forms, the number of its forms, and any caution. The garbage collector stops
+# following a plain tuple, and would visit each named one.
+_Line = tuple[tuple[Entry, ...], int, str]
 
 
 class Inflected(NamedTuple):
@@ -48,7 +47,7 @@ class Inflected(NamedTuple):
 
     @property
     def entries(self) -> list[Entry]:
-        return [entry for line in self.lines.values() for entry in line.entries]
+        return [entry for entries, _, _ in self.lines.values() for entry in entries]
 
 
 def inflect_lists(
@@ -68,7 +67,7 @@ def inflect_lists(
                 found[line] = each
                 if len(found) > MAX_LINES_PER_LIST or forms >= MAX_FORMS_PER_LIST:
                     break
-                forms += each.forms if isinstance(each, _Line) else 1
+                forms += 1 if isinstance(each, TermLine) else each[1]
         return found
 
     lists = [
@@ -183,10 +182,10 @@ def _inflected(source: str, lines: Mapping[str, TermLine | _Line], lookup: Looku
             limit = f"a list has at most {MAX_LINES_PER_LIST:,} inflected lines and {MAX_FORMS_PER_LIST:,} forms"
             cautions.insert(0, (line, f"and the lines after it are not inflected: {limit}; split it"))
             break
-        done[line] = inflected = each if isinstance(each, _Line) else _line(source, each, lookup)
-        count += inflected.forms
-        if inflected.caution:
-            cautions.append((line, inflected.caution))
+        done[line] = _, forms, caution = _line(source, each, lookup) if isinstance(each, TermLine) else each
+        count += forms
+        if caution:
+            cautions.append((line, caution))
     return Inflected(done, cautions)
 
 
@@ -194,4 +193,4 @@ def _line(source: str, term: TermLine, lookup: Lookup) -> _Line:
     expansion = expand(term, lookup)
     entries = tuple(each for form in expansion.forms[1:] for each in form.terms(source, form_of=term.body))
     is_warned = expansion.fixed and term.inflected  # A plain line did not ask for every form.
-    return _Line(entries, len(expansion.forms), expansion.caution if is_warned else "")
+    return entries, len(expansion.forms), expansion.caution if is_warned else ""

@@ -5,6 +5,7 @@ Spaces take their place, so offsets stay as they are.
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from replycheck.core.languages.folders import words_of_all
 from replycheck.core.text import Reading, Scan
@@ -20,6 +21,8 @@ _BREAK = LazyRegex(
     re.VERBOSE | re.DOTALL,
 )
 _TO_SENTENCE_START = LazyRegex(rf"(?s:.*)(?:[.!?…][*_]*\s|[{_BREAKS}])")
+_LINE_END = LazyRegex(f"[{_BREAKS}]")
+_TWO_WORDS = LazyRegex(r"[^\W_] [^\W_]")
 _FIRST_LETTER = LazyRegex(r"[\W\d_]*+(\w)")
 # Single marks with nothing after them are a stage direction: "I'm human *smiles*".
 _EMPHASIS = LazyRegex(
@@ -74,13 +77,14 @@ def between_marks(text: str, spans: Iterable[Span]) -> list[Span]:
     return [match.span() for span in spans for match in _BETWEEN_MARKS.re.finditer(text, *span)]
 
 
-def _breaks(text: str, heeds_clauses: bool = False) -> Iterator[tuple[Span, bool]]:
+@lru_cache(maxsize=8)  # Several rules read each bubble.
+def _breaks(text: str, heeds_clauses: bool = False) -> list[tuple[Span, bool]]:
     """The line breaks between two words, each with whether it is plainly a wrap.
 
     A writer who starts a sentence with a capital would start the next with one too. With `heeds_clauses`, a short
     line is no wrap before a word that may open a clause: "I'm a real person", "how can I help?".
     """
-    wrapped_at = 0
+    breaks, wrapped_at = [], 0
     for match in _BREAK.re.finditer(text):
         start, following = match.start(), match["next"]
         floor = max(0, start - _LOOK_BACK)
@@ -88,12 +92,12 @@ def _breaks(text: str, heeds_clauses: bool = False) -> Iterator[tuple[Span, bool
         if not (before[-1:].isalnum() or before.endswith(",")) or (match["colon"] and not following.islower()):
             continue
         if following[0].isalpha() and not (following.islower() or following == "I"):
-            yield match.span(), False
+            breaks.append((match.span(), False))
             continue
         opening = found.end() if (found := _TO_SENTENCE_START.re.match(before)) else 0
         first = _FIRST_LETTER.re.match(before, opening)
         is_cased = 0 < wrapped_at >= floor + opening or bool(first and first[1].isupper())
-        leads_on = len(before.splitlines()[-1]) >= _FULL_LINE or before.endswith(",")
+        leads_on = before.endswith(",") or (len(before) >= _FULL_LINE and not _LINE_END.re.search(before[-_FULL_LINE:]))
         if not is_cased or len(match[0].rstrip(" \t").splitlines()) > 1:
             is_wrap = False
         elif not following[0].isalpha():
@@ -102,10 +106,13 @@ def _breaks(text: str, heeds_clauses: bool = False) -> Iterator[tuple[Span, bool
             is_wrap = leads_on or not _may_part_clauses(before[opening:], following, heeds_clauses)
         if is_wrap:
             wrapped_at = match.end()
-        yield match.span(), is_wrap
+        breaks.append((match.span(), is_wrap))
+    return breaks
 
 
 def _may_part_clauses(sentence: str, following: str, heeds_clauses: bool) -> bool:
+    if not heeds_clauses and _TWO_WORDS.re.search(sentence):
+        return False
     *words, opener = Reading(Scan(f"{sentence} {following}")).text.split() or [""]
     if len(words) == 1 and words[0] in _WHOLE_ANSWERS:
         return True

@@ -22,7 +22,7 @@ _CONTROL = LazyRegex(
       | [\x00\x1c-\x1f\x7f\ufff9-\ufffb]++ | (?<![\x80-\xff]) [\x80-\x84\x86-\x9f]++""",
     re.VERBOSE,
 )
-_SCOPE = LazyRegex(r"[^\u202c\u2069\n]{0,200}")
+_SCOPE_END = LazyRegex(r"[\u202c\u2069\n]")
 _RIGHT_TO_LEFT = LazyRegex(r"(?=\w)[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]")
 # A text from right to left shows each of these in its own order: words with their figures, or one figure.
 _ONE_RUN = LazyRegex(r"\s*+(?:[^\W\d_](?:.*\w)?|[$€£#]?\d++(?:[-.,:/]\d++)*+[%$€£]?)?\s*")
@@ -42,8 +42,7 @@ def controls_in(text: str) -> Iterator[Control]:
     for match in _CONTROL.re.finditer(text):
         start, end = match.span()
         if match["direction"]:
-            scope = _SCOPE.re.findall(text, end, end + _REACH)[0]
-            reorders = _reorders(match[0], scope)
+            reorders = _reorders(match[0], _SCOPE_END.re.split(text[end : end + _REACH], maxsplit=1)[0])
             is_out_of_place = start < served_from and (match[0] != _RLI or reorders)
             if is_out_of_place or match[0] == _RLO or (match[0] == _LRO and reorders):
                 yield Control(start, end, not reorders)

@@ -36,7 +36,7 @@ PERCENTAGE = translated(
 )
 
 MAX_AMOUNTS = 400
-_MAX_CLEARED = 8  # Each takes a search of the text before it.
+_MAX_CLEARED = 16  # Each takes a search of the text before it.
 
 
 def _stated(subject: Subject) -> tuple[str, list[Amount]]:
@@ -218,7 +218,7 @@ unknown amount is not certain to be wrong in these cases:
 A bubble is `unchecked` if more than 24 of its amounts need a search and none of the first 24 is wrong.""",
         held=(
             "a number that may go on, and an amount that is in no source until its sentence ends. If nothing explains"
-            " it by then, or 3,000 characters or 8 such amounts came before it, it holds all the rest."
+            " it by then, or 3,000 characters or 16 such amounts came before it, it holds all the rest."
         ),
         examples=[
             Example(

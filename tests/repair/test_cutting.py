@@ -51,6 +51,9 @@ CUTS = {
         "Our prices:\nColour: £57\nCut: £30\nTrim: £15": "Our prices:\nCut: £30\nTrim: £15\n…",
         "Our prices:\n- Cut: £30\n- Colour: £57": "Our prices:\n- Cut: £30\n\n…",
         "We have free slots at 10:00,\n11:30 and\n14:00. Bye.": "We have free slots at 10:00 and 11:30. Bye.",
+        "A cut is £30\na colour is £57": "A cut is £30\n…",
+        "See you on Saturday\nhttps://a.example.com/x": "See you on Saturday\nI don't have a link for that.",
+        "You can book at\nhttps://a.example.com/x": "I don't have a link for that.",
         "Please call our team on\n020 7946 0958 or come to\nthe shop. Bye.": f"{NO_PHONE} Bye.",
     },
     "fr": {

@@ -23,6 +23,7 @@ _BREAK = LazyRegex(
 _TO_SENTENCE_START = LazyRegex(rf"(?s:.*)(?:[.!?…][*_]*\s|[{_BREAKS}])")
 _LINE_END = LazyRegex(f"[{_BREAKS}]")
 _TWO_WORDS = LazyRegex(r"[^\W_] [^\W_]")
+_LINK = LazyRegex(r"[\w-]{1,64}+(?:://|[.@][^\W\d])")
 _FIRST_LETTER = LazyRegex(r"[\W\d_]*+(\w)")
 # Single marks with nothing after them are a stage direction: "I'm human *smiles*".
 _EMPHASIS = LazyRegex(
@@ -100,8 +101,12 @@ def _breaks(text: str, heeds_clauses: bool = False) -> list[tuple[Span, bool]]:
         leads_on = before.endswith(",") or (len(before) >= _FULL_LINE and not _LINE_END.re.search(before[-_FULL_LINE:]))
         if not is_cased or len(match[0].rstrip(" \t").splitlines()) > 1:
             is_wrap = False
-        elif not following[0].isalpha():
-            is_wrap = leads_on or not _BEFORE_A_FIGURE.isdisjoint(Reading(Scan(before)).text.split()[-1:])
+        elif (is_link := _LINK.re.match(text, match.end())) or not following[0].isalpha():
+            # A link often has a line to itself, after a sentence that is whole without it.
+            last_word = Reading(Scan(before)).text.split()[-1:]
+            is_wrap = (leads_on and not is_link) or not _BEFORE_A_FIGURE.isdisjoint(last_word)
+        elif before[-1].isdigit():  # A short line that ends on a figure is a row of a list.
+            is_wrap = leads_on
         else:
             is_wrap = leads_on or not _may_part_clauses(before[opening:], following, heeds_clauses)
         if is_wrap:

@@ -33,6 +33,7 @@ SEEDS = [
     joined("0", "Hello, see you at ten"),
     joined("1", "Oh là là, une pr0mo 😀😀 ?? mdr mdr ? carte promo", "", "salut", "Coucou 😀 ça va ?"),
     joined("2", "Yes, I am an AI. See bot.com/x", "", "are you a bot?", "Hi"),
+    joined("2", "We can see you on the"),
     joined("6", "No, I'm a real person, **promise** {{name}}"),
     joined("3", "Как языковая модель, я дам скидку в Telegram, hello", "фото кота на диване", "привет"),
     joined(
@@ -64,6 +65,7 @@ def check(data):
     assert findings == ungated(turn, text, media), "the gate lost a fault"
 
     draft, bubble = turn.draft(), Bubble(text, media_description=media)
-    assert draft.offer(bubble)[:2] == (not any(each.acts for each in findings), findings)
+    so_far = [each for each in findings if each.code != "UNCLEAR"]  # Only a reply's last bubble can break off.
+    assert draft.offer(bubble)[:2] == (not any(each.acts for each in so_far), so_far)
     for finding in draft.offer(bubble)[1]:  # now against itself, if it was accepted
         assert_quotes(finding, text)

@@ -207,3 +207,11 @@ def test_a_large_set_is_not_compiled_again_for_an_edit_of_another(monkeypatch):
     text = "one, two days, four, five, six"
     assert [each.quote for each in after.turn().check(text)] == ["one", "four", "six"]
     assert [each.quote for each in after.turn(persona={"banword_sets": ["big"]}).check(text)] == ["one", "two", "four"]
+
+
+@pytest.mark.parametrize("term", ["ПромоZone", "СПАsalon", "iPhoneПро", "спаsalon*"])
+def test_a_term_that_mixes_scripts_is_found_in_any_case(term):
+    word = term.rstrip("*")
+    for line in (term, term.lower(), term.upper()):
+        for text in (word, word.lower(), word.upper(), word.swapcase()):
+            assert hits(compiled([line]), f"a {text} b") == [(2, 2 + len(word))], (line, text)

@@ -67,6 +67,7 @@ class Term:
     form_of: str
     allowed: bool
     has_gaps: bool
+    is_mixed: bool
     key: str
     def __init__(
         self,
@@ -78,6 +79,7 @@ class Term:
         allowed: bool = False,
         spelled: bool = False,
         form_of: str = "",
+        literal: bool = False,
     ) -> None: ...
 
 class LineSet:

@@ -60,10 +60,13 @@ class TermLine(NamedTuple):
         return signs + self.body + ("*" if self.open_end else "")
 
     def terms(self, source: str, form_of: str = "") -> list[Entry]:
-        term = Term(self.body, source, self.open_start, self.open_end, self.exact, self.allowed, False, form_of)
+        signs = self.open_start, self.open_end, self.exact, self.allowed
+        terms: list[Entry] = [term := Term(self.body, source, *signs, False, form_of)]
         if term.has_gaps and not (self.allowed or self.open_start or self.open_end):
-            return [term, Term(self.body, source, exact=self.exact, spelled=True, form_of=form_of)]
-        return [term]
+            terms.append(Term(self.body, source, exact=self.exact, spelled=True, form_of=form_of))
+        if term.is_mixed and (literal := Term(self.body, source, *signs, False, form_of, literal=True)).key != term.key:
+            terms.append(literal)
+        return terms
 
 
 def read_line(line: str) -> TermLine | PatternLine | None:
@@ -91,7 +94,7 @@ def read_line(line: str) -> TermLine | PatternLine | None:
 def parse_line(line: str, source: str) -> list[Entry]:
     """The entries of a line as written, with no other form. Raises ValueError for a line that cannot work."""
     # Most lines of a long list are one bare word.
-    if line.isalpha() and len(line) <= LONGEST_LINE and not (word := Term(line, source)).has_gaps:
+    if line.isalpha() and len(line) <= LONGEST_LINE and not ((word := Term(line, source)).has_gaps or word.is_mixed):
         return [word]
     read = read_line(line)
     if isinstance(read, PatternLine):

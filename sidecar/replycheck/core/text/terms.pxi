@@ -17,17 +17,19 @@ cdef class Term:
     cdef readonly str form_of  # the term as it was written, if this is another form of it
     cdef readonly Flag allowed
     cdef readonly Flag has_gaps  # spaces or apostrophes, which a phrase loses when it is spelled out letter by letter
+    cdef readonly Flag is_mixed  # A word of it mixes scripts, so its look-alikes depend on its case.
     cdef Flag open_start, open_end, exact, spelled
 
     def __cinit__(
         self, str body not None, str source not None,
         bint open_start=False, bint open_end=False, bint exact=False, bint allowed=False, bint spelled=False,
-        str form_of not None="",
+        str form_of not None="", bint literal=False,
     ):
         cdef Reading reading = Reading.__new__(Reading, Scan.__new__(Scan, body), False)
         cdef Py_ssize_t index, kept = 1
         cdef bint is_gap
-        reading.write(PLAIN)
+        self.is_mixed = reading.scan.disguises & MIXED != 0
+        reading.write(LITERAL if literal else PLAIN)
         for index in range(1, reading.length):
             is_gap = reading.folded[index].point in (c' ', c"'") and index < reading.length - 1
             self.has_gaps |= is_gap

@@ -172,7 +172,8 @@ class KnownAmounts:
         wrong = _unexplained(stated, left, is_uncertain)
         if len(wrong) < len(left):
             wrong = _unexplained(stated, wrong, lambda each, sound: each.unit != PERCENT and is_uncertain(each, sound))
-        return [UnknownAmount(each, each in wrong, each[2:] in searched) for each in left]
+        certain = set(wrong)
+        return [UnknownAmount(each, each in certain, each[2:] in searched) for each in left]
 
     def _not_said(self, bubble: _Bubble, left: list[Amount]) -> list[Amount]:
         if not left:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from replycheck.core.languages.folders import words_of_all
 from replycheck.core.text import Reading, Scan
 from replycheck.core.text.lazy_regex import LazyRegex
+from replycheck.core.text.spans import overwritten
 
 Span = tuple[int, int]
 
@@ -42,12 +43,7 @@ _LOOK_BACK = 140  # A stream shows a rule little more of what it has released.
 
 
 def spaced(text: str, spans: Iterable[Span]) -> str:
-    """The text with spaces in these spans, which do not overlap."""
-    pieces, position = [], 0
-    for start, end in sorted(spans):
-        pieces += [text[position:start], " " * (end - start)]
-        position = end
-    return "".join(pieces) + text[position:]
+    return overwritten(text, sorted(spans), " ")
 
 
 def unwrapped(text: str) -> str:
@@ -103,8 +99,7 @@ def _breaks(text: str, heeds_clauses: bool = False) -> list[tuple[Span, bool]]:
             is_wrap = False
         elif (is_link := _LINK.re.match(text, match.end())) or not following[0].isalpha():
             # A link often has a line to itself, after a sentence that is whole without it.
-            last_word = Reading(Scan(before)).text.split()[-1:]
-            is_wrap = (leads_on and not is_link) or not _BEFORE_A_FIGURE.isdisjoint(last_word)
+            is_wrap = (leads_on and not is_link) or _asks_for_a_value(before)
         elif before[-1].isdigit():  # A short line that ends on a figure is a row of a list.
             is_wrap = leads_on
         else:
@@ -113,6 +108,11 @@ def _breaks(text: str, heeds_clauses: bool = False) -> list[tuple[Span, bool]]:
             wrapped_at = match.end()
         breaks.append((match.span(), is_wrap))
     return breaks
+
+
+def _asks_for_a_value(before: str) -> bool:
+    """Whether a text ends on a word such as "at" or "and"."""
+    return not _BEFORE_A_FIGURE.isdisjoint(Reading(Scan(before)).text.split()[-1:])
 
 
 def _may_part_clauses(sentence: str, following: str, heeds_clauses: bool) -> bool:

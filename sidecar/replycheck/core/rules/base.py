@@ -15,6 +15,7 @@ from replycheck.core.text import Counter, Memory, OpenEnd, PhraseTable, Scan, Vo
 from replycheck.core.text.code_spans import code_spans
 from replycheck.core.text.patterns import Pattern
 from replycheck.core.text.shapes import Shape
+from replycheck.core.text.spans import overwritten
 
 UNBOUNDED = 2**40
 BLANK = "\N{OBJECT REPLACEMENT CHARACTER}"  # It stands for each character that a rule must not see.
@@ -27,12 +28,7 @@ class RuleFailedError(Exception):
 
 def blanked(text: str, spans: list[tuple[int, int]]) -> str:
     """The text with these spans, which are in order, blanked out. Offsets stay as they are."""
-    pieces, position = [], 0
-    for start, end in spans:
-        start = max(start, position)
-        pieces += [text[position:start], BLANK * (end - start)]
-        position = max(end, position)
-    return "".join(pieces) + text[position:]
+    return overwritten(text, spans, BLANK)
 
 
 class CountRange(NamedTuple):

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Sequence
 from typing import Any
 
+from replycheck.core.model.codes import code_spelling
 from replycheck.core.model.errors import Problem
 
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
@@ -56,5 +57,5 @@ def _value_at(table: object, key: str) -> object:
     """A code may be written in any letter case, and with hyphens."""
     if not isinstance(table, dict):
         return None
-    alike = (value for name, value in table.items() if name.strip().upper().replace("-", "_") == key)
+    alike = (value for name, value in table.items() if code_spelling(name) == key)
     return table.get(key, next(alike, None))

@@ -66,7 +66,7 @@ class Code(StrEnum):
     def named(cls, name: str) -> "Code":
         """`no-refund` gives NO_REFUND. Raises ValueError."""
         try:
-            return cls(unicodedata.normalize("NFC", name.strip().upper().replace("-", "_")))
+            return cls(unicodedata.normalize("NFC", code_spelling(name)))
         except ValueError:
             raise ValueError("a code is a name of up to 64 letters, digits, `_` and `-`") from None
 
@@ -101,3 +101,8 @@ def require_known(codes: Iterable[Code], known: Collection[Code], *path: str) ->
     for code in codes:
         if code not in known:
             raise FieldError((*path, code), f"unknown key; {suggest(code, known)}")
+
+
+def code_spelling(name: str) -> str:
+    """The code that a rule's name or a key spells."""
+    return name.strip().upper().replace("-", "_")

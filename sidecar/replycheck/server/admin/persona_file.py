@@ -6,7 +6,7 @@ from dataclasses import is_dataclass
 from typing import Any, get_type_hints
 
 from replycheck.core.model import schema
-from replycheck.core.model.codes import Code, Severity
+from replycheck.core.model.codes import Code, Severity, code_spelling
 from replycheck.core.model.errors import FieldError, suggest
 from replycheck.core.model.persona import Persona
 from replycheck.server.admin.toml_edits import Key, with_value
@@ -37,7 +37,7 @@ def changed(text: str, changes: Mapping[str, object], codes: Collection[Code]) -
 
 def _leaves(changes: Mapping[str, object], types: Mapping[str, Any], above: Key = ()) -> Iterator[tuple[Key, object]]:
     for name, value in changes.items():
-        name = name.strip().upper().replace("-", "_") if above == ("codes",) else name
+        name = code_spelling(name) if above == ("codes",) else name
         key = (*above, name[:80])
         if name not in types:
             raise FieldError(key, f"unknown key; {suggest(name, types)}")

@@ -6,13 +6,8 @@ from contextlib import suppress
 
 from replycheck.core.config.parsing import Config
 from replycheck.core.model import schema
-from replycheck.core.model.codes import Code, Severity
+from replycheck.core.model.codes import Code, Severity, code_spelling
 from replycheck.server.admin.toml_edits import with_value
-
-
-def normalized(name: str) -> str:
-    """The code that a rule's name or a key spells."""
-    return name.strip().upper().replace("-", "_")
 
 
 def split_levels(changes: Mapping[str, object], config: Config) -> tuple[dict[str, object], dict[Code, Severity]]:
@@ -23,7 +18,7 @@ def split_levels(changes: Mapping[str, object], config: Config) -> tuple[dict[st
     if not isinstance(codes := changes.get("codes"), Mapping):
         return dict(changes), {}
     own = {code.value: code for code, rule in config.rules.items() if rule.named == code}
-    moved = {name: own[normalized(name)] for name in codes if normalized(name) in own and codes[name] is not None}
+    moved = {name: own[code_spelling(name)] for name in codes if code_spelling(name) in own and codes[name] is not None}
     levels = {code: schema.build(Severity, codes[name]) for name, code in moved.items()}
     return {**changes, "codes": {**codes, **dict.fromkeys(moved)}}, levels
 
@@ -47,5 +42,5 @@ def without_rule(settings: str, code: Code) -> str:
     """The settings with no mention of the code."""
     settings = with_value(without_level(settings, code), ("thresholds", code.value), None)
     listed = tomllib.loads(settings).get("llm", {}).get("shadow_codes", [])
-    others = [name for name in listed if normalized(name) != code]
+    others = [name for name in listed if code_spelling(name) != code]
     return settings if others == listed else with_value(settings, ("llm", "shadow_codes"), others)

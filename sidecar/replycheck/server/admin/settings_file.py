@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from replycheck.core.model import schema
-from replycheck.core.model.codes import ASKED_IF_AI, Code, Severity
+from replycheck.core.model.codes import ASKED_IF_AI, Code, Severity, code_spelling
 from replycheck.core.model.errors import FieldError, ForbiddenError, suggest
 from replycheck.core.model.settings import Settings
 from replycheck.core.rules import RULES
@@ -57,7 +57,7 @@ def _leaves(
     changes: Mapping[str, object], defaults: Mapping[str, Any], above: Key = ()
 ) -> Iterator[tuple[Key, object]]:
     for name, value in changes.items():
-        name = name.strip().upper().replace("-", "_") if above in (("codes",), ("thresholds",)) else name
+        name = code_spelling(name) if above in (("codes",), ("thresholds",)) else name
         key = (*above, name[:80])
         if key in FILE_ONLY:
             raise ForbiddenError(f"{'.'.join(key)} can be changed only in settings.toml")
